@@ -1,0 +1,1 @@
+"""Agent definitions, their YAML files and the default roster."""

@@ -1,0 +1,1 @@
+"""Metrics, intervals and strategy estimation. No I/O."""

@@ -1,0 +1,1 @@
+"""Designs, their expansion into matches, results, and files in and out."""

@@ -1,0 +1,1 @@
+"""Moves, payoffs, seeded draws, policies and the batch engine. No I/O."""

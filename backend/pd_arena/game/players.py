@@ -1,0 +1,64 @@
+"""The one interface behind which policies and models play."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from pydantic import Field
+
+from pd_arena.game.draws import Purpose, draw
+from pd_arena.game.machine import Machine
+from pd_arena.game.moves import Move, Seat
+from pd_arena.game.rules import Game
+from pd_arena.schema import Public
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """The finished rounds from one seat, as played. It never holds a move of the round being decided."""
+
+    game: Game
+    seed: int
+    seat: Seat
+    own: str = ""
+    other: str = ""
+
+    @property
+    def round(self) -> int:
+        return len(self.own) + 1
+
+
+class Turn(Public):
+    """What a model's move came with. A policy's has none."""
+
+    reasoning: str | None = None
+    model: str | None = Field(None, description="The model that answered, as its provider named it.")
+    reasked: bool = Field(False, description="An earlier reply in this round stated no move.")
+    cut_off: bool = Field(False, description="A reply in this round hit the token cap.")
+    refused_parameters: list[str] = Field(
+        [], description="Parameters left out because the model refuses them."
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    move: Move
+    turn: Turn | None = None
+
+
+class Player(Protocol):
+    async def decide(self, view: View) -> Decision: ...
+
+
+class PolicyPlayer:
+    """Follows a machine through one match, catching up on whatever rounds it has not yet seen."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._state = 0
+        self._seen = 0
+
+    async def decide(self, view: View) -> Decision:
+        self._state = self._machine.state_after(view.own[self._seen :], view.other[self._seen :], self._state)
+        self._seen = len(view.own)
+        chance = self._machine.states[self._state].cooperate
+        return Decision("C" if draw(view.seed, view.round, view.seat, Purpose.MOVE) < chance else "D")

@@ -1,0 +1,66 @@
+"""The record of one match: its moves as chosen and as played. Everything else derives from it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from pd_arena.game.moves import Seat
+
+# Packed, a round is four bits, each set for D: chosen A, chosen B, played A, played B from the highest
+# down. The low two are thus the outcome from seat A. A byte holds two rounds, the earlier in its high half.
+CHOSEN_A, CHOSEN_B, PLAYED_A, PLAYED_B = 8, 4, 2, 1
+
+_DIGITS = "0123456789abcdef"
+_MOVES = [
+    str.maketrans(_DIGITS, "".join("D" if code & bit else "C" for code in range(16)))
+    for bit in (PLAYED_A, PLAYED_B, CHOSEN_A, CHOSEN_B)
+]
+_BITS = str.maketrans("CD", "01")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    moves_a: str = ""
+    moves_b: str = ""
+    chosen_a: str = ""
+    chosen_b: str = ""
+
+    @classmethod
+    def without_noise(cls, moves_a: str, moves_b: str) -> Self:
+        return cls(moves_a, moves_b, moves_a, moves_b)
+
+    @classmethod
+    def unpack(cls, packed: bytes, rounds: int) -> Self:
+        digits = packed.hex()[:rounds]
+        return cls(*(digits.translate(table) for table in _MOVES))
+
+    def pack(self) -> bytes:
+        # Read as hexadecimal, a string of 0 and 1 puts each round in its own four bits.
+        planes = zip(
+            (self.moves_a, self.moves_b, self.chosen_a, self.chosen_b),
+            (PLAYED_A, PLAYED_B, CHOSEN_A, CHOSEN_B),
+            strict=True,
+        )
+        number = sum(int("0" + moves.translate(_BITS), 16) * bit for moves, bit in planes)
+        return (number << 4 * (len(self) % 2)).to_bytes((len(self) + 1) // 2, "big")
+
+    def __len__(self) -> int:
+        return len(self.moves_a)
+
+    def moves(self, seat: Seat) -> str:
+        return self.moves_a if seat == "a" else self.moves_b
+
+    def chosen(self, seat: Seat) -> str:
+        return self.chosen_a if seat == "a" else self.chosen_b
+
+    def first(self, rounds: int) -> "Record":
+        return Record(
+            self.moves_a[:rounds], self.moves_b[:rounds], self.chosen_a[:rounds], self.chosen_b[:rounds]
+        )
+
+    def __add__(self, later: "Record") -> "Record":
+        return Record(
+            self.moves_a + later.moves_a,
+            self.moves_b + later.moves_b,
+            self.chosen_a + later.chosen_a,
+            self.chosen_b + later.chosen_b,
+        )

@@ -1,0 +1,39 @@
+"""The settings of one game."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, model_validator
+
+from pd_arena.game.payoffs import Payoffs
+from pd_arena.schema import IsNumber, Probability, Strict
+
+MAX_ROUNDS = 10_000
+
+Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS), IsNumber]
+
+
+class Game(Strict):
+    rounds: Rounds = Field(
+        100, description="The length, or the cap (then 10,000 by default) if play can stop."
+    )
+    stop_probability: Probability = Field(0.0, description="The chance that the match ends after each round.")
+    noise: Probability = Field(
+        0.0, description="The chance that a move is flipped. Both see the flipped move."
+    )
+    payoffs: Payoffs = Payoffs()
+    window: Rounds = Field(10, description="How many past rounds a model is shown.")
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _cap_open_ended_games(cls, data: Any, handler: Any) -> Any:
+        game = handler(data)
+        if isinstance(data, dict) and "rounds" not in data and game.stop_probability > 0:
+            # In place, because a validator cannot replace the object that `Game(...)` is building.
+            game.__dict__["rounds"] = MAX_ROUNDS
+        return game
+
+    @property
+    def expected_rounds(self) -> float:
+        if self.stop_probability < 1e-12:
+            return self.rounds
+        return (1 - (1 - self.stop_probability) ** self.rounds) / self.stop_probability

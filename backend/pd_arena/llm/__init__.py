@@ -1,0 +1,1 @@
+"""Prompts, providers, prices and the reading of replies."""

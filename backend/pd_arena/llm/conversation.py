@@ -1,0 +1,41 @@
+"""What is said to a model and what comes back, in no provider's format."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import Field
+
+from pd_arena.schema import Public
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    system: str
+    messages: tuple[Message, ...]
+
+
+class Reply(Public):
+    text: str = Field(description="The content as it came, with any <think> block.")
+    thinking: str | None = Field(None, description="Reasoning that the provider sent apart from the content.")
+    refusal: str | None = None
+    model: str | None = Field(None, description="The model that answered, as its provider named it.")
+    finish_reason: str | None = None
+    cut_off: bool = False
+    input_tokens: int | None = Field(None, description="Cached tokens included.")
+    cached_tokens: int = 0
+    output_tokens: int | None = None
+    raw: dict[str, Any] = Field({}, description="The provider's whole answer.")
+
+
+class Reading(Public):
+    """How a reply was read."""
+
+    value: str | None = Field(description="What the reply states, such as C or D; null if it states nothing.")
+    rule: str = Field(description="The rule that found it, or why none did.")
+    quote: str | None = Field(None, description="The words that state it.")

@@ -1,0 +1,1 @@
+"""The match loop, scheduling, limits, budgets and the live feed."""

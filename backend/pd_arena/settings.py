@@ -1,0 +1,79 @@
+"""The operator's settings, from the environment or `.env`."""
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from pd_arena.errors import Invalid
+from pd_arena.schema import Strict, explain
+
+DEFAULT_CONCURRENCY = 16
+
+
+class Endpoint(Strict):
+    """An OpenAI-compatible server that the operator names."""
+
+    base_url: str
+    api_key: SecretStr | None = None
+
+
+class Price(Strict):
+    """US dollars per million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="PD_ARENA_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        populate_by_name=True,
+    )
+
+    database_url: str = Field("sqlite:///pd-arena.db", repr=False)
+    default_llm: str = "gpt-6-luna"
+
+    openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
+    openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
+    anthropic_api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY")
+    anthropic_base_url: str | None = Field(None, validation_alias="ANTHROPIC_BASE_URL")
+    openrouter_api_key: SecretStr | None = Field(None, validation_alias="OPENROUTER_API_KEY")
+    gemini_api_key: SecretStr | None = Field(None, validation_alias="GEMINI_API_KEY")
+    ollama_base_url: str | None = Field(None, validation_alias="OLLAMA_BASE_URL")
+    endpoints: dict[str, Endpoint] = {}
+    prices: dict[str, Price] = {}
+
+    # One number for every provider, or a mapping by provider.
+    concurrency: PositiveInt | dict[str, PositiveInt] = DEFAULT_CONCURRENCY
+    calls_per_minute: PositiveFloat | dict[str, PositiveFloat] | None = None
+
+    call_timeout_seconds: PositiveFloat = 120
+    retry_base_seconds: PositiveFloat = 0.5
+    outage_seconds: PositiveFloat = 60
+    takeover_seconds: PositiveFloat = 20
+
+    def concurrency_of(self, provider: str) -> int:
+        limit = self.concurrency
+        return limit.get(provider, DEFAULT_CONCURRENCY) if isinstance(limit, dict) else limit
+
+    def calls_per_minute_of(self, provider: str) -> float | None:
+        limit = self.calls_per_minute
+        return limit.get(provider) if isinstance(limit, dict) else limit
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        named = [{**each, "loc": (_variable(str(each["loc"][0])),)} for each in error.errors()]
+        raise Invalid(f"A setting is wrong. {explain(named)}") from None
+    except SettingsError as error:
+        field = next((name for name in Settings.model_fields if f'"{name}"' in str(error)), "")
+        raise Invalid(f"{_variable(field)} is not valid JSON; .env.example shows its form.") from None
+
+
+def _variable(field: str) -> str:
+    return field if field.isupper() else f"PD_ARENA_{field.upper()}"
