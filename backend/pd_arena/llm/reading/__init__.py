@@ -1,0 +1,1 @@
+"""Reading a model's reply for the move that it states."""
