@@ -1,0 +1,61 @@
+"""Sets of rounds as bit planes: `plane[word, match]` holds 64 rounds, the earliest in the lowest bit."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Plane = NDArray[np.uint64]
+Floats = NDArray[np.float64]
+
+_FULL = np.uint64(2**64 - 1)
+_LOWEST = np.array([2**bits - 1 for bits in range(65)], np.uint64)
+
+
+def _words(rounds: int) -> int:
+    return max(1, -(-rounds // 64))
+
+
+def plane_of(flags: NDArray[np.uint8] | NDArray[np.bool_]) -> Plane:
+    """The rounds where `flags[match, round]` is not 0."""
+    matches, rounds = flags.shape
+    packed = np.zeros((matches, 8 * _words(rounds)), np.uint8)
+    packed[:, : -(-rounds // 8)] = np.packbits(flags, axis=1, bitorder="little")
+    return np.ascontiguousarray(packed.view("<u8").T, np.uint64)
+
+
+def first_rounds(lengths: NDArray[np.int64], rounds: int) -> Plane:
+    """Each match's first `lengths[match]` rounds, in a plane with room for `rounds`."""
+    return _LOWEST.take(lengths - 64 * np.arange(_words(rounds))[:, None], mode="clip")
+
+
+def after(plane: Plane) -> Plane:
+    """The rounds that directly follow those of `plane`."""
+    shifted = plane << np.uint64(1)
+    shifted[1:] |= plane[:-1] >> np.uint64(63)
+    return shifted
+
+
+def latch(sets: Plane, holds: Plane) -> Plane:
+    """A flag at the start of each round: off at first, then `sets | (flag & holds)` of the round before.
+
+    That is how an adder carries, so one addition runs the flag through 64 rounds.
+    """
+    either = sets | holds
+    total = either + sets
+    overflows, passes = total < either, total == _FULL
+    carry = np.zeros(total.shape, np.bool_)
+    for word in range(1, len(total)):
+        carry[word] = overflows[word - 1] | (passes[word - 1] & carry[word - 1])
+    return (total + carry) ^ either ^ sets
+
+
+def count(plane: Plane) -> Floats:
+    return np.asarray(np.bitwise_count(plane).sum(axis=0, dtype=np.uint32), np.float64)
+
+
+def ratio(part: Floats, whole: Floats) -> Floats:
+    """NaN where the denominator is empty."""
+    return part / np.where(whole > 0, whole, np.nan)
+
+
+def share(events: Plane, among: Plane) -> Floats:
+    return ratio(count(events & among), count(among))
