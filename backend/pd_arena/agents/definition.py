@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from pd_arena.agents.model_choice import Llm, Temperature
+from pd_arena.agents.model_choice import Llm, ModelChoice, Temperature
 from pd_arena.game.machine import Machine
 from pd_arena.game.policies import PERSONA_RULES, POLICIES, random_policy
 from pd_arena.schema import Name, Probability, Strict, Text
@@ -21,6 +21,16 @@ class LlmAgent(Strict):
     llm: Llm | None = Field(None, description="Left out, the server's default model plays.")
     temperature: Temperature = 0.0
     persona_type: PersonaType = "custom"
+
+    @model_validator(mode="after")
+    def _one_temperature(self) -> Self:
+        """The model's temperature becomes the agent's, so that the one shown and edited is the one played."""
+        if isinstance(self.llm, ModelChoice):
+            rest = self.llm.model_copy(update={"temperature": None})
+            if self.llm.temperature is not None:
+                self.__dict__["temperature"] = self.llm.temperature
+            self.__dict__["llm"] = rest.model if rest == ModelChoice(model=rest.model) else rest
+        return self
 
     def rule(self) -> Machine | None:
         """The rule that `simulate` plays and that adherence is measured against."""

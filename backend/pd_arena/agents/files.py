@@ -1,0 +1,142 @@
+"""Agent files in and out: the flat form, and CrewAI's mapping of names to agents."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from pd_arena.agents.definition import LlmAgent, PolicyAgent
+from pd_arena.agents.file_fields import read_fields
+from pd_arena.agents.yaml_reader import YamlMapping, load_yaml_documents, quoted
+from pd_arena.errors import Invalid
+from pd_arena.schema import parse, storable
+
+_PERSONA_KEYS = {"role", "goal", "backstory"}
+_AGENT_KEYS = _PERSONA_KEYS | {"policy"}
+_NO_AGENT = (
+    "The file holds no agent. Give 'role', 'goal' and 'backstory' (or 'policy') as lines of 'key: value', "
+    "either at the top or indented under each agent's name."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class AgentFile:
+    agents: list[LlmAgent | PolicyAgent]
+    warnings: list[str]
+
+
+def read_agents(data: bytes, filename: str | None = None) -> AgentFile:
+    """Every agent in a file, or an error for the first that is wrong."""
+    warnings: list[str] = []
+    entries = [entry for document in load_yaml_documents(data) for entry in _entries(document, warnings)]
+    if not entries:
+        raise Invalid(_NO_AGENT)
+    stem = _stem(filename) if filename and len(entries) == 1 else None
+    agents = []
+    for key, entry in entries:
+        where = ""
+        if key or len(entries) > 1:
+            where = f"Agent {quoted(key)}: " if key else f"The agent on line {entry.line}: "
+        try:
+            model, fields, notes = read_fields(entry)
+            if "name" not in fields:
+                fields["name"] = _name_from(key, stem, fields.get("role"), fields.get("policy"))
+            agents.append(parse(model, fields))
+        except Invalid as error:
+            raise Invalid(f"{where}{error}") from None
+        warnings += [where + note for note in notes]
+    return AgentFile(agents, warnings)
+
+
+def _entries(document: Any, warnings: list[str]) -> Iterator[tuple[str | None, YamlMapping]]:
+    """Each agent's mapping, with its key if it has one."""
+    if isinstance(document, list):
+        for item in document:
+            yield from _entries(item, warnings)
+    elif not isinstance(document, YamlMapping):
+        raise Invalid(_NO_AGENT)
+    elif _is_flat(document):
+        yield None, document
+    else:
+        for key, value in document.items():
+            where = f"{quoted(key)} on line {document.lines[key]}"
+            if key in document.anchored and _is_template(key, value):
+                continue
+            if key.lower() == "agents" and isinstance(value, list | YamlMapping) and not _is_flat(value):
+                yield from _entries(value, warnings)
+            elif isinstance(value, YamlMapping):
+                yield key, value
+            elif key.lower() in ("version", "name", "description"):
+                warnings.append(f"{where} belongs to no agent and was ignored.")
+            else:
+                raise Invalid(f"{where} is not an agent; indent it under one, or give it fields of its own.")
+
+
+def _keys(mapping: YamlMapping) -> set[str]:
+    return {key.strip().lower() for key in mapping}
+
+
+def _is_flat(value: Any) -> bool:
+    if not isinstance(value, YamlMapping):
+        return False
+    # An agent may itself be called `role` or `llm`, so only the values tell the two forms apart.
+    nested = [key for key, item in value.items() if isinstance(item, YamlMapping | list)]
+    if any(key.strip().lower() in _AGENT_KEYS for key in value.keys() - nested):
+        return True
+    return not any(
+        key.lower() == "agents" or (isinstance(value[key], YamlMapping) and _keys(value[key]) & _AGENT_KEYS)
+        for key in nested
+    ) and (len(nested) < len(value) or not value)
+
+
+def _is_template(key: str, value: Any) -> bool:
+    """Whether an anchored entry only holds settings for agents to share."""
+    if not isinstance(value, YamlMapping) or key.startswith((".", "_", "x-")):
+        return True
+    return not (_keys(value) >= _PERSONA_KEYS or "policy" in _keys(value))
+
+
+def _stem(filename: str) -> str:
+    return re.sub(r"(\.(ya?ml|json|txt))+$", "", re.split(r"[/\\]", filename)[-1], flags=re.IGNORECASE)
+
+
+def _name_from(*candidates: object) -> str:
+    text = next((text for text in candidates if isinstance(text, str) and text.strip()), "Agent")
+    text = storable(" ".join(text.split()))
+    return text if len(text) <= 200 else textwrap.wrap(text[:200], 80)[0]
+
+
+def write_agent(agent: LlmAgent | PolicyAgent) -> str:
+    """The flat form."""
+    return _dump(_fields(agent))
+
+
+def write_agents(agents: Mapping[str, LlmAgent | PolicyAgent]) -> str:
+    """CrewAI's agents.yaml, under the given keys."""
+    return "\n".join(_dump({key: _fields(agent)}) for key, agent in agents.items())
+
+
+def _fields(agent: LlmAgent | PolicyAgent) -> dict[str, Any]:
+    return agent.model_dump(mode="json", exclude={"kind"}, exclude_none=True)
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        style = None
+        if not text.replace("\n", "").isprintable():
+            style = '"'  # only escapes keep characters that YAML treats as line breaks or padding
+        elif "\n" in text:
+            style = "|"
+        elif len(text) > 80:
+            style = ">"
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def _dump(data: dict[str, Any]) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
