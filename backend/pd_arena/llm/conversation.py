@@ -29,7 +29,9 @@ class Reply(Public):
     cut_off: bool = False
     input_tokens: int | None = Field(None, description="Cached tokens included.")
     cached_tokens: int = 0
-    output_tokens: int | None = None
+    cache_write_tokens: int = 0
+    output_tokens: int | None = Field(None, description="Thinking tokens included.")
+    thinking_tokens: int = 0
     raw: dict[str, Any] = Field({}, description="The provider's whole answer.")
 
 

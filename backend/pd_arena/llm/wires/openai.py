@@ -1,0 +1,103 @@
+"""OpenAI's Chat Completions format, which Ollama, OpenRouter, Gemini and most local servers speak too."""
+
+import os
+from collections.abc import Awaitable
+from typing import Any
+
+import openai
+
+from pd_arena.llm.conversation import Conversation, Reply
+from pd_arena.llm.endpoints import Provider
+from pd_arena.llm.parameters import Parameters
+from pd_arena.llm.wires.base import (
+    HttpStatus,
+    Json,
+    as_object,
+    as_objects,
+    as_text,
+    as_tokens,
+    joined,
+    transport_options,
+)
+
+
+class OpenAIWire:
+    def __init__(self, provider: Provider) -> None:
+        key = provider.api_key or "none"  # left out, the SDK would take the environment's
+        self._client = openai.AsyncOpenAI(
+            api_key=key,
+            base_url=provider.base_url,
+            max_retries=0,
+            default_headers={**_withheld_headers(provider), "Authorization": f"Bearer {key}"},
+            http_client=openai.DefaultAioHttpClient(**transport_options()),
+        )
+
+    def body(self, model: str, parameters: Parameters, conversation: Conversation) -> Json:
+        messages = [{"role": "system", "content": conversation.system}] if conversation.system else []
+        messages += [{"role": each.role, "content": each.content} for each in conversation.messages]
+        body: Json = {"model": model, "messages": messages, parameters.cap_name: parameters.cap}
+        if parameters.temperature is not None:
+            body["temperature"] = parameters.temperature
+        if parameters.effort is not None:
+            body["reasoning_effort"] = parameters.effort
+        return body
+
+    def reply(self, answer: Json) -> Reply | None:
+        choice = next(iter(as_objects(answer.get("choices"))), {})
+        message, finish = as_object(choice.get("message")), as_text(choice.get("finish_reason"))
+        content = message.get("content")
+        explained = finish in ("length", "content_filter")
+        if finish == "error" or not (message or explained) or not isinstance(content, str | list | None):
+            return None
+        filtered = "the provider's content filter stopped it" if finish == "content_filter" else None
+        return Reply(
+            text=content if isinstance(content, str) else joined(as_objects(content), "text"),
+            thinking=as_text(message.get("reasoning")) or as_text(message.get("reasoning_content")),
+            refusal=as_text(message.get("refusal")) or filtered,
+            model=as_text(answer.get("model")),
+            finish_reason=finish,
+            cut_off=finish == "length",
+            raw=answer,
+            **_usage(as_object(answer.get("usage"))),
+        )
+
+    async def post(self, body: Json) -> str:
+        return await _text_of(self._client.post("/chat/completions", cast_to=str, body=body))
+
+    async def get_models(self) -> str:
+        return await _text_of(self._client.get("/models", cast_to=str))
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+
+async def _text_of(call: Awaitable[str]) -> str:
+    try:
+        return await call
+    except openai.APIStatusError as error:
+        raise HttpStatus(error.status_code, error.response.headers, error.response.text) from None
+
+
+def _usage(usage: Json) -> Json:
+    sent, said = as_tokens(usage.get("prompt_tokens")), as_tokens(usage.get("completion_tokens"))
+    if sent is not None and said is not None:  # some servers count thinking in the total alone
+        said = max(said, (as_tokens(usage.get("total_tokens")) or 0) - sent)
+    cache = as_object(usage.get("prompt_tokens_details"))
+    output = as_object(usage.get("completion_tokens_details"))
+    return {
+        "input_tokens": sent,
+        "cached_tokens": as_tokens(cache.get("cached_tokens")) or 0,
+        "cache_write_tokens": as_tokens(cache.get("cache_write_tokens")) or 0,
+        "output_tokens": said,
+        "thinking_tokens": as_tokens(output.get("reasoning_tokens")) or 0,
+    }
+
+
+def _withheld_headers(provider: Provider) -> dict[str, Any]:
+    """The SDK adds headers from OPENAI_* variables to every client. They are for OpenAI alone."""
+    if provider.key_setting == "OPENAI_API_KEY":
+        return {}
+    lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+    custom = [line.partition(":")[0].strip() for line in lines if ":" in line]
+    names = ["OpenAI-Organization", "OpenAI-Project", *custom]
+    return {name: openai.omit for name in names if name.lower() != "authorization"}
