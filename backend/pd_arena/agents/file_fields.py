@@ -60,7 +60,7 @@ def _known_fields(mapping: YamlMapping, known: Collection[str], warnings: list[s
             raise repeated_key(written, seen[key], line)
         seen[key] = line
         if key in known:
-            if value is not None and (not isinstance(value, str) or value.strip()):
+            if value not in (None, ""):
                 fields[key] = _tidy(key, value)
         elif written not in mapping.anchored:
             warnings.append(_ignore(key, line, known))

@@ -1,7 +1,7 @@
 """The one reader of users' YAML.
 
 It builds values straight from the parser's events. No tag can construct an object, every limit is checked
-before the work that it bounds, and a scalar stays text: `No` is "No", and the schema decides what is a number.
+before the work that it bounds, and a scalar stays text: `No` is "No", and the schema finds the numbers.
 """
 
 import re
@@ -21,6 +21,8 @@ MAX_NODES = 10_000
 
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = {"", "~", "null", "Null", "NULL"}
+# Pasted from a chat. The line breaks stay, so that errors name the true line.
+_FENCED = re.compile(r"(?P<blank>\n*)```\w*(?P<body>\n.*\n)```", re.DOTALL)
 _CORE = "tag:yaml.org,2002:"
 _TAGS = {None, "!", *(_CORE + name for name in ("str", "int", "float", "bool", "null", "map", "seq"))}
 
@@ -49,6 +51,8 @@ def load_yaml_documents(data: bytes) -> list[Any]:
     if len(data) > MAX_YAML_BYTES:
         raise TooLarge("The YAML file is larger than the limit of 1 MB; split it or shorten it.")
     text = re.sub(r"\r+\n?", "\n", decode_text(data))
+    if fenced := _FENCED.fullmatch(text.rstrip()):
+        text = fenced["blank"] + fenced["body"]
     if found := Reader.NON_PRINTABLE.search(text):
         line = text.count("\n", 0, found.start()) + 1
         raise Invalid(
@@ -58,6 +62,8 @@ def load_yaml_documents(data: bytes) -> list[Any]:
         documents = _Builder(yaml.parse(text, _PARSER)).documents()
     except yaml.MarkedYAMLError as error:
         raise Invalid(_describe(error, text)) from None
+    except UnicodeDecodeError:
+        raise Invalid("The YAML holds a tag with a broken %-escape; remove the tag.") from None
     if not documents:
         raise Invalid("The YAML file is empty; write its settings as lines of 'key: value'.")
     return documents
@@ -74,15 +80,23 @@ def repeated_key(key: str, first: int, again: int) -> Invalid:
     )
 
 
+def _too_deep(line: int) -> str:
+    return f"The YAML is nested deeper than the limit of {MAX_LEVELS} levels on line {line}; flatten it."
+
+
 def _describe(error: yaml.MarkedYAMLError, text: str) -> str:
     """The parser's own message would quote the line, which may hold a secret."""
     lines = text.rstrip("\n").split("\n")
     line = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(lines))
     cause = f"{error.problem}"
+    if "nesting depth" in cause:  # libyaml looks ahead, so its own far higher limit can come first
+        return _too_deep(line)
     if error.context and error.context_mark:
         cause += f" {error.context} that starts on line {min(error.context_mark.line + 1, len(lines))}"
     if re.match(" *\t", lines[line - 1]):
         mend = "Indent with spaces, not tabs."
+    elif any("\xa0" in near for near in lines[max(line - 2, 0) : line]):
+        mend = "Replace the no-break spaces (U+00A0) there with ordinary ones."
     elif "quoted scalar" in cause:
         mend = "Close the quotation marks, and write a backslash inside double ones as two."
     else:
@@ -149,10 +163,7 @@ class _Builder:
     def _admit(self, event: Any, nodes: int, levels: int) -> None:
         self._nodes += nodes
         if levels > MAX_LEVELS:
-            raise Invalid(
-                f"The YAML is nested deeper than the limit of {MAX_LEVELS} levels on line {_line(event)}; "
-                "flatten it."
-            )
+            raise Invalid(_too_deep(_line(event)))
         if self._nodes > MAX_NODES:
             raise Invalid(
                 f"The YAML passes the limit of {MAX_NODES:,} nodes, once aliases are expanded, on line "
