@@ -1,0 +1,146 @@
+import clsx from "clsx";
+import { type KeyboardEvent, useId, useLayoutEffect, useRef, useState } from "react";
+import { MoveChip, moveName } from "./move-chip";
+
+export type Ribbon = { name: string; moves: string /** The moves before noise. */; chosen?: string };
+
+type Props = {
+  ribbons: Ribbon[];
+  /** Empty places are drawn up to this round. */
+  length?: number;
+  /** The round that is marked and kept in view, counted from 1; 0 for none. */
+  current: number;
+  /** A click, or Enter. */
+  onOpen: (round: number) => void;
+  large?: boolean;
+};
+
+const COLUMN_EM = 2.4;
+const SPARE_COLUMNS = 8;
+const KEY_STEPS: Record<string, number> = {
+  ArrowLeft: -1,
+  ArrowRight: 1,
+  PageUp: -10,
+  PageDown: 10,
+  Home: -Infinity,
+  End: Infinity,
+};
+
+/** Moves side by side, a column a round. Only the columns in view exist, so any length stays smooth. */
+export function MoveRibbons({ ribbons, length = 0, current, onOpen, large }: Props) {
+  const id = useId();
+  const scroller = useRef<HTMLDivElement>(null);
+  const [left, setLeft] = useState(0);
+  const [browsed, setBrowsed] = useState<number>();
+  const fontSize = large ? 22 : 13;
+  const column = fontSize * COLUMN_EM;
+  const played = Math.max(0, ...ribbons.map((ribbon) => ribbon.moves.length));
+  const total = Math.max(played, length);
+  const marked = Math.min(played, browsed ?? current);
+
+  useLayoutEffect(() => {
+    const box = scroller.current;
+    if (!box) return;
+    const least = (marked + 2) * column - box.clientWidth;
+    box.scrollLeft = Math.min(Math.max(box.scrollLeft, least), Math.max(0, (marked - 3) * column));
+    setLeft(box.scrollLeft);
+  }, [marked, column]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    const step = KEY_STEPS[event.key];
+    if (step) setBrowsed(Math.max(1, Math.min(played, marked + step)));
+    else if (event.key === "Enter" && marked) onOpen(marked);
+    else return;
+    event.preventDefault();
+  }
+
+  const first = Math.max(1, Math.floor(left / column) - SPARE_COLUMNS);
+  const last = Math.min(total, Math.ceil((left + window.innerWidth) / column) + SPARE_COLUMNS);
+  const rounds = Array.from({ length: Math.max(0, last - first + 1) }, (_, index) => first + index);
+
+  return (
+    <div className="flex min-w-0 gap-[0.8em]" style={{ fontSize }}>
+      <div aria-hidden className="max-w-[min(11em,26%)] shrink-0 font-medium">
+        <div className="h-[1.9em] content-center font-normal text-muted">
+          <span className="text-[0.85em]">Round</span>
+        </div>
+        {ribbons.map((ribbon, row) => (
+          <div key={row} className="h-[2.4em] content-center truncate">
+            {ribbon.name}
+          </div>
+        ))}
+      </div>
+      <div
+        ref={scroller}
+        role="listbox"
+        aria-label="Moves by round. Arrow keys choose a round and Enter opens it."
+        aria-orientation="horizontal"
+        aria-busy={played === 0}
+        aria-activedescendant={marked >= first && marked <= last ? `${id}-${marked}` : undefined}
+        tabIndex={0}
+        className="relative min-w-0 flex-1 overflow-x-auto overflow-y-hidden rounded-md [scrollbar-width:thin]"
+        style={{ height: fontSize * (2.1 + COLUMN_EM * ribbons.length) + 10 }}
+        onScroll={({ currentTarget }) => setLeft(currentTarget.scrollLeft)}
+        onKeyDown={onKeyDown}
+        onBlur={() => setBrowsed(undefined)}
+      >
+        <div className="h-px" style={{ width: total * column }} />
+        {rounds.map((round) => {
+          const place = { left: (round - 1) * column, width: column };
+          const cells = <Cells ribbons={ribbons} round={round} marked={round === marked} />;
+          if (round > played) {
+            return (
+              <div key={round} aria-hidden className="absolute top-0" style={place}>
+                {cells}
+              </div>
+            );
+          }
+          const moves = ribbons.map(({ name, moves }) => `${name}: ${moveName(moves.charAt(round - 1))}`);
+          return (
+            // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the listbox takes the keys
+            <div
+              key={round}
+              id={`${id}-${round}`}
+              role="option"
+              aria-selected={round === marked}
+              aria-label={`Round ${round}. ${moves.join(". ")}`}
+              className="absolute top-0 cursor-pointer rounded-[0.45em] pb-[0.15em] hover:bg-sunken aria-selected:bg-sunken aria-selected:shadow-[inset_0_0_0_1px_var(--line-strong)]"
+              style={place}
+              onClick={() => onOpen(round)}
+            >
+              {cells}
+            </div>
+          );
+        })}
+      </div>
+    </div>
+  );
+}
+
+function Cells({ ribbons, round, marked }: { ribbons: Ribbon[]; round: number; marked: boolean }) {
+  return (
+    <>
+      <div className={clsx("grid h-[1.9em] place-content-center", marked ? "font-semibold" : "text-muted")}>
+        <span className="text-[0.8em] tabular-nums">
+          {(marked || round === 1 || round % 5 === 0) && round}
+        </span>
+      </div>
+      {ribbons.map(({ moves, chosen }, row) => {
+        const move = moves[round - 1];
+        return (
+          <div key={row} className="grid h-[2.4em] place-items-center">
+            {move ? (
+              <MoveChip
+                move={move}
+                flipped={(chosen?.[round - 1] ?? move) !== move}
+                className={marked ? "motion-safe:animate-arrive" : ""}
+              />
+            ) : (
+              <span className="size-[0.35em] rounded-full bg-line" />
+            )}
+          </div>
+        );
+      })}
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import { useState } from "react";
+import type { Machine } from "@/api/types";
+import { Pager } from "@/components/ui/pager";
+import { Table, Td, Th } from "@/components/ui/table";
+import { percent } from "@/lib/format";
+import { OUTCOMES } from "./machine-edges";
+import { MoveChip } from "./move-chip";
+
+const PAGE_SIZE = 12;
+
+export function StateTable({ machine: { states } }: { machine: Machine }) {
+  const [wanted, setPage] = useState(1);
+  const page = Math.min(wanted, Math.ceil(states.length / PAGE_SIZE));
+  const start = (page - 1) * PAGE_SIZE;
+  const rows = states.slice(start, start + PAGE_SIZE).map((state, row) => ({ ...state, index: start + row }));
+  return (
+    <div className="rounded-lg border">
+      <Table label="States">
+        <caption className="caption-bottom border-t px-4 py-2 text-left text-muted text-xs">
+          Play starts in the first state. Each outcome, own move first, leads to the state in its column.
+        </caption>
+        <thead>
+          <tr>
+            <Th>State</Th>
+            <Th>Plays</Th>
+            {OUTCOMES.map((outcome) => (
+              <Th key={outcome}>After {outcome}</Th>
+            ))}
+          </tr>
+        </thead>
+        <tbody className="whitespace-nowrap">
+          {rows.map(({ index, name, cooperate, next }) => (
+            <tr key={index}>
+              <Th scope="row">{name}</Th>
+              <Td>{cooperate % 1 ? `${percent(cooperate)} C` : <MoveChip move={cooperate ? "C" : "D"} />}</Td>
+              {OUTCOMES.map((outcome, column) => (
+                <Td key={outcome} className="text-muted">
+                  {states[next[column] ?? 0]?.name}
+                </Td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+      <Pager page={page} size={PAGE_SIZE} total={states.length} onChange={setPage} />
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+import { ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight } from "lucide-react";
+import { number } from "@/lib/format";
+import { IconButton } from "./button";
+
+type Props = {
+  /** Counted from 1. */
+  page: number;
+  size: number;
+  total: number;
+  onChange: (page: number) => void;
+};
+
+export function Pager({ page, size, total, onChange }: Props) {
+  const last = Math.max(1, Math.ceil(total / size));
+  if (last === 1 && page === 1) return null;
+  const step = (label: string, icon: typeof ChevronLeft, to: number) => (
+    <IconButton label={label} icon={icon} disabled={to === page || to < 1} onClick={() => onChange(to)} />
+  );
+  return (
+    <div className="flex items-center border-t py-1.5 pr-2 pl-4">
+      <p className="flex-1 text-muted text-xs tabular-nums">
+        {number(Math.min(total, (page - 1) * size + 1))}–{number(Math.min(total, page * size))} of{" "}
+        {number(total)}
+      </p>
+      {step("First page", ChevronsLeft, 1)}
+      {step("Previous page", ChevronLeft, Math.min(last, page - 1))}
+      {step("Next page", ChevronRight, Math.min(last, page + 1))}
+      {step("Last page", ChevronsRight, last)}
+    </div>
+  );
+}

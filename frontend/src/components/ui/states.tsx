@@ -1,0 +1,59 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { CircleAlert, CircleDashed, LoaderCircle, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { isPassing } from "@/api/client";
+import { Button, buttonStyle } from "./button";
+
+export function Loading({ children = "Loading…" }: { children?: ReactNode }) {
+  return (
+    <div role="status" className="flex flex-1 items-center justify-center gap-2 px-4 py-12 text-muted">
+      <LoaderCircle className="size-4 motion-safe:animate-spin" />
+      {children}
+    </div>
+  );
+}
+
+type EmptyProps = { title: string; icon?: LucideIcon; action?: ReactNode; children: ReactNode };
+
+/** The children say what to do next. */
+export function Empty({ title, icon: Icon = CircleDashed, action, children }: EmptyProps) {
+  return (
+    <div className="flex flex-1 flex-col items-center justify-center px-4 py-10 text-center">
+      <Icon className="mb-3 size-6 text-muted" strokeWidth={1.5} />
+      <p className="font-medium">{title}</p>
+      <p className="wrap-anywhere mt-1 max-w-md text-muted">{children}</p>
+      {action && <div className="mt-4 flex flex-wrap justify-center gap-2">{action}</div>}
+    </div>
+  );
+}
+
+export function ErrorState({ error, onRetry }: { error: unknown; onRetry: () => void }) {
+  const action = isPassing(error) ? (
+    <Button onClick={onRetry}>Try again</Button>
+  ) : (
+    <Link to="/" className={buttonStyle()}>
+      Go to the Arena
+    </Link>
+  );
+  return (
+    <div role="alert">
+      <Empty title="This could not be shown" icon={CircleAlert} action={action}>
+        {error instanceof Error ? error.message : String(error)}
+      </Empty>
+    </div>
+  );
+}
+
+/** A query's data, or its loading or error state. Data already shown stays when a refresh fails. */
+export function Loaded<T>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<T>;
+  children: (data: T) => ReactNode;
+}) {
+  if (query.data !== undefined) return children(query.data);
+  if (query.error) return <ErrorState error={query.error} onRetry={() => query.refetch()} />;
+  return <Loading />;
+}

@@ -1,0 +1,36 @@
+import { Check, Copy } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Button } from "./button";
+import { toast } from "./toast";
+
+type Props = { label: string; text: string /** The text with parts marked. */; children?: ReactNode };
+
+/** Exact text, such as a prompt or a reply, with a way to copy it. */
+export function TextBlock({ label, text, children }: Props) {
+  const [copied, setCopied] = useState<string>();
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(text);
+      setCopied(text);
+    } catch {
+      toast("The browser refused the clipboard. Select the text and copy it.", "caution");
+    }
+  }
+  return (
+    <figure aria-label={label} className="min-w-0 rounded-lg bg-sunken">
+      <div className="flex items-center justify-between pt-1 pr-1 pl-3">
+        <span className="eyebrow">{label}</span>
+        <Button
+          aria-label={`Copy: ${label}`}
+          variant="ghost"
+          size="sm"
+          icon={copied === text ? Check : Copy}
+          onClick={copy}
+        />
+      </div>
+      <pre className="wrap-anywhere whitespace-pre-wrap px-3 pb-3 font-mono text-xs leading-relaxed">
+        {children ?? text}
+      </pre>
+    </figure>
+  );
+}

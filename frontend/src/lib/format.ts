@@ -1,0 +1,48 @@
+/** Numbers as text. What is undefined shows as a dash, and an unknown price as "unknown": never as 0. */
+
+type Maybe = number | null | undefined;
+
+const NONE = "–";
+
+export function number(value: Maybe, digits = 2): string {
+  return value == null ? NONE : value.toLocaleString("en-US", { maximumFractionDigits: digits });
+}
+
+export function fixed(value: Maybe, digits = 2): string {
+  if (value == null) return NONE;
+  return value.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+}
+
+/** A share that is not quite none or all never reads as 0% or 100%. */
+export function percent(share: Maybe, digits = 0): string {
+  if (share == null) return NONE;
+  const step = 10 ** -digits;
+  const shown = Number((share * 100).toFixed(digits));
+  if (shown === 0 && share > 1e-9) return `<${fixed(step, digits)}%`;
+  if (shown === 100 && share < 1 - 1e-9) return `>${fixed(100 - step, digits)}%`;
+  return `${fixed(shown, digits)}%`;
+}
+
+export function dollars(usd: Maybe): string {
+  if (usd == null) return "unknown";
+  if (usd > 0 && usd < 0.1) return `$${usd.toLocaleString("en-US", { maximumSignificantDigits: 2 })}`;
+  return `$${fixed(usd)}`;
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${number(count)} ${count === 1 ? one : many}`;
+}
+
+export function ago(timestamp: string, now = Date.now()): string {
+  const minutes = Math.floor((now - Date.parse(timestamp)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
+  return new Date(timestamp).toLocaleDateString("en-GB", { dateStyle: "medium" });
+}
+
+/** `mutual_cooperation` as "Mutual cooperation". */
+export function words(name: string): string {
+  const spaced = name.replaceAll(/[_-]/g, " ");
+  return spaced.charAt(0).toUpperCase() + spaced.slice(1);
+}
