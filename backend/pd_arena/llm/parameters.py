@@ -13,6 +13,9 @@ from pd_arena.llm.failures import Complaint
 PLAIN_CAP = 512
 THINKING_CAP = 4096
 
+# Some Claude models turn thinking off only under the second name.
+THINKING_OFF = ("none", "between_tools")
+
 _NEVER_THINKS = re.compile(r"(ft:|openai/)?(gpt-4|gpt-3\.5|chatgpt-4o)")
 _NAMES_THINKING = re.compile(r"reasoning|thinking|effort|output_config")
 _MUST_THINK = re.compile(r"\bnone\b|disabled|supported values|mandatory|thinking mode|always")
@@ -54,14 +57,11 @@ class Quirks:
         if temperature is not None and _temperature_case(choice) in self.temperatures:
             temperature = None
             refused.append("temperature")
-        effort: str | None = choice.reasoning_effort or "none"
-        if effort in self.efforts:
-            effort = None
-            if choice.reasoning_effort or self.must_think or self.seen_thinking:
-                refused.append("reasoning_effort")
-        elif choice.reasoning_effort is None and _NEVER_THINKS.match(self.model):
-            effort = None
-        cap = output_cap(choice, thinks=self.must_think or self.seen_thinking)
+        effort = next((each for each in self._spellings(choice) if each not in self.efforts), None)
+        thinks = self.must_think or self.seen_thinking
+        if effort is None and (choice.reasoning_effort or thinks):
+            refused.append("reasoning_effort")
+        cap = output_cap(choice, thinks=thinks)
         return Parameters(self._cap_name(self.renamed_cap), cap, temperature, effort, tuple(refused))
 
     def learn_from_refusal(self, choice: ModelChoice, sent: Parameters, complaint: Complaint) -> str | None:
@@ -74,7 +74,7 @@ class Quirks:
                 return "temperature"
             if sent.effort is not None and _NAMES_THINKING.search(words):
                 self.efforts.add(sent.effort)
-                self.must_think |= sent.effort == "none" and bool(_MUST_THINK.search(message))
+                self.must_think |= self._shows_it_must_think(sent.effort, message)
                 return "reasoning_effort"
             renamable = self.provider != "anthropic" and sent.cap_name == self._cap_name(renamed=False)
             if renamable and sent.cap_name in words and _UNKNOWN_NAME.search(message):
@@ -85,6 +85,19 @@ class Quirks:
     def learn_from_reply(self, choice: ModelChoice, reply: Reply) -> None:
         if choice.reasoning_effort in (None, "none"):
             self.seen_thinking |= bool(reply.thinking or reply.thinking_tokens or _thinks_aloud(reply.text))
+
+    def _spellings(self, choice: ModelChoice) -> tuple[str, ...]:
+        """The ways to ask for the chosen effort, in the order in which they are tried."""
+        if choice.reasoning_effort is None and _NEVER_THINKS.match(self.model):
+            return ()
+        effort = choice.reasoning_effort or "none"
+        return THINKING_OFF if effort == "none" and self.provider == "anthropic" else (effort,)
+
+    def _shows_it_must_think(self, refused_effort: str, message: str) -> bool:
+        """A model that cannot think refuses the parameter. One that must think refuses its value."""
+        if self.provider == "anthropic":
+            return self.efforts.issuperset(THINKING_OFF)
+        return refused_effort == "none" and bool(_MUST_THINK.search(message))
 
     def _cap_name(self, renamed: bool) -> str:
         return "max_completion_tokens" if (self.provider == "openai") != renamed else "max_tokens"

@@ -54,7 +54,7 @@ class Tariff:
 def price_of(settings: Settings, llm_name: str) -> Price | None:
     """The plain rates of a model. The first look-up in the catalogue takes most of a second."""
     tariff = tariff_of(settings, *split_model(settings, llm_name))
-    return tariff and Price(input=tariff.input[0][1], output=tariff.output[0][1])
+    return Price(input=tariff.input[0][1], output=tariff.output[0][1]) if tariff else None
 
 
 def tariff_of(settings: Settings, provider: str, model: str) -> Tariff | None:
@@ -69,7 +69,7 @@ def tariff_of(settings: Settings, provider: str, model: str) -> Tariff | None:
 
 @functools.lru_cache(maxsize=1024)
 def _listed(provider_id: str | None, address: str | None, model: str, half_hour: int) -> Tariff | None:
-    """From the data bundled with genai-prices. `half_hour` expires the cache: some prices follow the clock."""
+    """From the data bundled with genai-prices. `half_hour` expires the cache: prices can follow the clock."""
     from genai_prices import Usage, calc_price
 
     try:

@@ -6,7 +6,7 @@ import anthropic
 
 from pd_arena.llm.conversation import Conversation, Reply
 from pd_arena.llm.endpoints import Provider
-from pd_arena.llm.parameters import Parameters
+from pd_arena.llm.parameters import THINKING_OFF, Parameters
 from pd_arena.llm.wires.base import (
     HttpStatus,
     Json,
@@ -40,8 +40,8 @@ class AnthropicWire:
         body["max_tokens"] = parameters.cap
         if parameters.temperature is not None:
             body["temperature"] = parameters.temperature
-        if parameters.effort == "none":
-            body["thinking"] = {"type": "disabled"}
+        if parameters.effort in THINKING_OFF:
+            body["thinking"] = {"type": "disabled" if parameters.effort == "none" else parameters.effort}
         elif parameters.effort is not None:
             body |= {"thinking": {"type": "adaptive"}, "output_config": {"effort": parameters.effort}}
         return body

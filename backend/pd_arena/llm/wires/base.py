@@ -25,8 +25,8 @@ class HttpStatus(Exception):
 class Wire(Protocol):
     """One provider's client. Making one imports its SDK.
 
-    Requests go through the SDK's `post` and come back as text. Its typed methods cost several times the
-    CPU, and trust a 200 to be well formed.
+    Requests go through the SDK's `post` and come back as text. Its typed methods would rebuild every
+    body, and they trust a 200 to be well formed.
     """
 
     def body(self, model: str, parameters: Parameters, conversation: Conversation) -> Json: ...

@@ -1,0 +1,67 @@
+import pytest
+
+from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.llm.clients import Clients
+from pd_arena.llm.conversation import Conversation, Message
+from pd_arena.llm.failures import ProviderError
+from tests.support.model_server import ModelServer
+
+HELLO = Conversation("Be brief.", (Message("user", "C or D?"),))
+
+
+class Caller:
+    """Real clients, with the least that the runtime does around them."""
+
+    def __init__(self, settings):
+        self.clients = Clients(settings)
+
+    async def prepare(self, model, conversation=HELLO, **parameters):
+        choice = ModelChoice(model=model, **parameters)
+        await self.clients.load(choice)
+        return self.clients.prepare(choice, conversation)
+
+    async def call(self, model, conversation=HELLO, **parameters):
+        """The request that got through, and its reply."""
+        for _ in range(6):
+            request = await self.prepare(model, conversation, **parameters)
+            try:
+                return request, await self.clients.send(request)
+            except ProviderError as error:
+                if error.kind != "parameter":
+                    raise
+        pytest.fail("Refused parameters never ran out.")
+
+    async def failure(self, model, **parameters):
+        with pytest.raises(ProviderError) as caught:
+            await self.call(model, **parameters)
+        return caught.value
+
+
+@pytest.fixture
+def provider():
+    with ModelServer() as running:
+        yield running
+
+
+@pytest.fixture
+async def connect(provider):
+    callers = []
+
+    def with_settings(**overrides):
+        callers.append(Caller(provider.settings(**overrides)))
+        return callers[-1]
+
+    yield with_settings
+    for each in callers:
+        await each.clients.aclose()
+
+
+@pytest.fixture
+def caller(connect):
+    return connect()
+
+
+@pytest.fixture(params=["gpt-6-luna", "claude-haiku-5-5"])
+def model(request):
+    """A model for each wire format."""
+    return request.param

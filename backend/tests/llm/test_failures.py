@@ -1,0 +1,119 @@
+import socket
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pd_arena.llm.failures import ProviderError, backoff, complaint_in
+from pd_arena.settings import Settings
+from tests.support import model_server as scripted
+from tests.support.model_server import OPENAI_KEY, Raw, in_turn, status
+
+BILLING_LINK = "Rate limit reached. Add a payment method on the billing page to raise your quota."
+
+FAILURES = [
+    *((status(number), "passing", "server_error", False) for number in (408, 409, 500, 502, 503, 529)),
+    (Raw("<html>Bad gateway</html>", 502), "passing", "server_error", False),
+    (scripted.rate_limited(), "rate_limit", "rate_limited", False),
+    (status(429, BILLING_LINK), "rate_limit", "rate_limited", False),
+    (scripted.dropped(), "passing", "connection_lost", True),
+    (scripted.truncated(), "passing", "connection_lost", True),
+    (scripted.html_page(), "passing", "malformed_reply", True),
+    (scripted.null_choices(), "passing", "malformed_reply", True),
+    (scripted.broken_json(), "passing", "malformed_reply", True),
+    *(
+        (Raw(body), "passing", "malformed_reply", True)
+        for body in (
+            "",
+            '"C"',
+            b"\xff\xfe",
+            "[" * 100_000,
+            {"choices": []},
+            {"choices": [None]},
+            {"choices": [{"message": None}]},
+            {"choices": [{"message": {"content": 5}}], "content": "C"},
+            {"choices": [{"message": {"content": "C"}, "finish_reason": "error"}]},
+            {"error": {"message": "Upstream failed.", "code": 502}},
+        )
+    ),
+    (scripted.bad_key(), "account", "bad_key", False),
+    (Raw([{"error": {"message": "API key not valid."}}], 400), "account", "bad_key", False),
+    (status(403), "account", "forbidden", False),
+    (scripted.no_credit(), "account", "no_credit", False),
+    (status(402), "account", "no_credit", False),
+    (status(429, code="enforced_spend_limit_reached"), "account", "no_credit", False),
+    (status(429, details={"error_code": "enforced_spend_limit_reached"}), "account", "no_credit", False),
+    (status(400, "You have reached your specified API usage limits."), "account", "no_credit", False),
+    (status(400, "Your credit balance is too low."), "account", "no_credit", False),
+    (scripted.unknown_model(), "model", "unknown_model", False),
+    (status(400, "The prompt is too long."), "request", "rejected", False),
+    (status(413), "request", "rejected", False),
+]
+
+
+async def test_each_failure_is_classified_after_one_request(caller, provider, model):
+    for count, (answer, *expected) in enumerate(FAILURES, 1):
+        provider.script = in_turn(answer)
+        error = await caller.failure(model)
+        assert [error.kind, error.code, error.maybe_billed] == expected, answer
+        assert len(provider.requests) == count
+
+
+async def test_a_call_past_its_deadline_may_have_been_billed(connect, provider, model):
+    provider.script = in_turn(scripted.hang())
+    error = await connect(call_timeout_seconds=0.05).failure(model)
+    assert (error.kind, error.code, error.maybe_billed) == ("passing", "timeout", True)
+    assert "PD_ARENA_CALL_TIMEOUT_SECONDS" in error.message
+
+
+async def test_a_refused_connection_is_not_billed(connect, model):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        error = await connect(OPENAI_BASE_URL=url, ANTHROPIC_BASE_URL=url).failure(model)
+    assert (error.kind, error.code, error.maybe_billed) == ("passing", "unreachable", False)
+    assert "_BASE_URL" in error.message and "127.0.0.1" not in error.message
+
+
+async def test_a_message_quotes_the_provider_briefly_and_without_keys(caller, provider, model):
+    provider.script = in_turn(status(401, f"Bad\x00 key {OPENAI_KEY}. " + "Sorry. " * 10_000))
+    message = (await caller.failure(model)).message
+    assert "Bad\ufffd key [key]." in message and "_API_KEY" in message
+    assert len(message) < 600
+
+
+async def test_retry_after_is_read_in_each_form_and_capped(caller, provider, model):
+    for headers, seconds in [
+        ({"retry-after": "7"}, 7),
+        ({"retry-after": "1", "retry-after-ms": "250"}, 0.25),
+        ({"retry-after": "86400"}, 60),
+        ({"retry-after": "-3"}, 0),
+        ({"retry-after": "Fri, 31 Dec 2100 23:59:59 GMT"}, 60),
+        ({"retry-after": "nan"}, None),
+        ({"retry-after": "soon"}, None),
+        ({}, None),
+    ]:
+        provider.script = in_turn(status(429, headers=headers))
+        assert (await caller.failure(model)).retry_after == seconds
+
+
+@pytest.mark.parametrize(("tries", "ceiling"), [(1, 0.5), (2, 1), (5, 8), (10_000, 8)])
+def test_backoff_doubles_up_to_a_cap_with_jitter(tries, ceiling):
+    settings = Settings(_env_file=None, retry_base_seconds=0.5)
+    waits = {backoff(settings, tries, ProviderError("passing", "timeout", "")) for _ in range(20)}
+    assert len(waits) > 1 and all(ceiling / 2 <= wait <= ceiling for wait in waits)
+    assert backoff(settings, tries, ProviderError("rate_limit", "", "", retry_after=30)) == 30
+
+
+FIELDS = st.sampled_from(["error", "detail", "message", "msg", "loc", "type", "code", "param"])
+BODIES = st.recursive(
+    st.none() | st.integers() | st.text(),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(FIELDS, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@given(BODIES)
+def test_any_error_body_gives_one_short_line(body):
+    quoted = complaint_in(body).quoted
+    assert len(quoted) < 420 and "\n" not in quoted
