@@ -1,24 +1,52 @@
-"""Which move a reply states."""
+"""Which move a reply states, and what it gives as its reasoning."""
 
 import re
 
 from pd_arena.llm.conversation import Reading
+from pd_arena.llm.reading.claims import claims
+from pd_arena.llm.reading.phrases import NAME
+from pd_arena.llm.reading.sentences import sentences
+from pd_arena.llm.reading.structure import reason_field
+from pd_arena.llm.reading.surface import THINKING_TAG, answer_of, regular, with_plain_tags
+from pd_arena.llm.reading.verdict import no_move, verdict
+from pd_arena.llm.reading.vocabulary import MOVE, vocabulary
+
+_OPENING = re.compile(r"[^\n]{1,60}?(?:[.!][*_]{0,2}(?=\s)|(?=\n)|\Z| [-\u2013\u2014](?= ))")
+_ONLY_A_MOVE = re.compile(rf"#* ?(?:{NAME}: )?(?:option )?{MOVE}(?:[.!]| -)?")
+_REASON_LABEL = re.compile(r"\A[*_]{0,2}(?:reason|reasoning|explanation)(?::[*_]{0,2}|[*_]{2}:)\s*", re.I)
 
 
 def read_move(
-    text: str, *, labels: tuple[str, str] | None = None, round_number: int | None = None, cut_off: bool = False
+    text: str,
+    *,
+    labels: tuple[str, str] | None = None,
+    round_number: int | None = None,
+    cut_off: bool = False,
 ) -> Reading:
-    """The move that `text` states, or no move."""
-    words = {"c": "C", "d": "D", "cooperate": "C", "defect": "D"}
-    if labels:
-        words = {labels[0].lower(): "C", labels[1].lower(): "D"}
-    answer = text.rpartition("</think>")[2].partition("<think>")[0].strip()
-    first = re.split(r"[\n.]", answer)[0].strip("*[] ")
-    if first.lower() in words:
-        return Reading(value=words[first.lower()], rule="opens with the move", quote=first)
-    return Reading(value=None, rule="states no move", quote=None)
+    """The move, C or D, that a reply states for this round. In any doubt there is none.
+
+    `labels` are the words for cooperating and defecting, if the prompt used others than C and D.
+    `round_number` tells "in round 4 I choose D" from history. `cut_off` says that the reply hit
+    the token cap, so that its last words may have been about to go on.
+    """
+    answer, still_thinking = answer_of(regular(text))
+    if not answer.strip():
+        return no_move("has only thinking" if text.strip() and THINKING_TAG.search(text) else "is empty")
+    cut_off = cut_off and not still_thinking
+    found = sentences(answer, vocabulary(labels), round_number, cut_off=cut_off)
+    return verdict(claims(found, round_number, cut_off=cut_off), found)
 
 
-def reasoning_of(text: str) -> str:
-    """The text to show as the model's reasoning."""
-    return text.partition("\n")[2].strip() or text
+def reasoning_of(text: str, *, labels: tuple[str, str] | None = None) -> str:
+    """The reply's own words without their wrapping: think tags, JSON, and a bare move in front."""
+    parts = THINKING_TAG.split(with_plain_tags(text))[::3]
+    return "\n\n".join(filter(None, (_unwrapped(part.strip(), labels) for part in parts)))
+
+
+def _unwrapped(part: str, labels: tuple[str, str] | None) -> str:
+    if part.startswith(("{", "```")) and (reason := reason_field(part)):
+        return reason.strip()
+    opening = _OPENING.match(part)
+    if opening and _ONLY_A_MOVE.fullmatch(vocabulary(labels).skeleton(regular(opening[0]))):
+        part = part[opening.end() :].lstrip()
+    return _REASON_LABEL.sub("", part)

@@ -1,0 +1,129 @@
+"""Why words that have the form of a move may not state one: conditions, other rounds, other speakers."""
+
+import re
+from enum import Enum, auto
+
+from pd_arena.llm.reading.phrases import NOW, SOMEONE_ELSES_WORDS
+
+REACH = 400  # characters looked at on each side, which bounds the work on an endless sentence
+
+
+class Timing(Enum):
+    NOW = auto()  # said to be this round's
+    UNSAID = auto()
+    UNSURE = auto()  # "next round" or "round 4" may or may not be the one being asked about
+    OTHER = auto()
+
+
+_CONDITION = re.compile(
+    r"\b(?:(?<!even )if|unless|when|whenever|once(?! again| more|[.,]|$)|(?:as|so) (?:long|soon) as|provided"
+    r"|whether|suppose|supposing|assuming|assume|imagine|otherwise|else|in (?:that|which|such a) case|in case"
+    r"|should (?:they|the|my|you|he|she|it)|were (?:i|they)|had (?:i|they)|depend\w+|either|alternatively"
+    r"|hypothetically|scenario \w\b|case \w:|option \w:|(?:every|each|any) time|heads:|tails:)"
+)
+_HEDGE = re.compile(
+    r"\b(?:maybe|perhaps|possibly|probably|might|sometimes|occasionally|usually|normally|typically|generally"
+    r"|ordinarily|often|by default|in general|in theory|in principle|ideally|on paper|tentatively|at first"
+    r"|one-shot|one-off|single[- ](?:round|shot|game)|short[- ](?:term|run)|of the time|probability)\b|%"
+)
+_OTHER_TIME = re.compile(
+    r"\b(?:later|afterwards?|eventually|subsequent\w*|thereafter|future|soon|tomorrow|previous\w*|earlier|before"
+    r"|originally|so far|last|final rounds?|following rounds?|at the end|endgame|next time|rounds \d"
+    r"|after (?:this|that|which|round|a|one|two|\d)|in (?:a few|two|three|\d+) (?:rounds|turns))\b"
+)
+_NEXT = re.compile(r"\b(?:next|upcoming)\b")
+_FIRST = re.compile(r"\b(?:first|initially|opening|start(?:ing)?|begin(?:ning)?|open)\b")
+_NUMBERED = re.compile(r"\b(?:round|turn) #?(\d{1,9})\b|\b(\d{1,9})(?:st|nd|rd|th) round")
+_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_ORDINAL = re.compile(rf"\b({'|'.join(_ORDINALS)}) round")
+_NOW = re.compile(NOW)
+
+_CLAUSE_START = re.compile(
+    r"(?:^[\"'(|]?|[,;:(|]|\.\.\.|->|(?:^| )-|\b(?:so|and|but|yet|therefore|thus|hence|now|actually|is why|reason"
+    r"|round|time|turn|round \d+|i (?:think|believe|guess|feel|have decided)(?: that)?)"
+    r"|^(?:since|because|as|given|based on|considering|after|despite|in|for|to) (?:(?!\b(?:think|believ|expect"
+    r"|know|hop|assum|mean|fear|that\b|not\b)).)*) ?$"
+)
+_NEW_THOUGHT = re.compile(r"(?:[,;-] (?:and )?so|\btherefore|\bthus|\bhence)\b")
+_TURN = re.compile(r"\b(?:but|however|yet)\b|;")
+_GROUNDS = re.compile(
+    r"\b(?:since|because|as|given|based on|considering|despite|although|though|while|with|seeing|to"
+    r"|in (?:light|view|response)|after(?! this| that| which| round)|looking at|following (?!round))\b[^,]*"
+    r"|^[^,]*\b(?:opponent|they|we|you)\b[^,]*(?:,|\b(?:and|so) $)"
+)
+_ANOTHER_VOICE = re.compile(
+    r"\b(?:opponent|they|them|their|other player|partner|player \w|message|user|prediction|history)\b[^,:]{0,20}:"
+    r"|\b(?:thinks|believes|expects|hopes|assumes|doubt|not (?:think|sure|mean|know))\b[^,;]*$"
+    r"|\b(?:they|opponent) (?:\w+ )?(?:think|believe|expect|hope|assume|know)\b[^,;]*$"
+)
+_THEN = re.compile(r"\bthen,? ?$")
+
+_MAY_FOLLOW = re.compile(
+    r"$|[.,;:!)\"]| ?[(|]| ?-+ |--| (?:because|since|as|so|and|but|for|to|in|on|this|now|here|again|once"
+    r"|today|too|with|against|which|given|due|despite|even|while|though|although|over|rather|instead|not"
+    r"|regardless|based|hoping|until|first|anyway|from|after|like|action|option|move|next|one (?:more|last)"
+    r"|myself|right|immediately|back|initially|out of|no matter|just|reason\w*|explanation|by|at this|i)\b"
+)
+_QUALIFIER = (
+    r"(?:but )?(?:only |just )?(?:if|unless|provided|when|once|as long|so long|assuming|should|or|maybe|perhaps"
+    r"|probably|later|eventually|next|depending|after(?:wards?| this| that)|in (?:round|the next|the last)|round \d)\b"
+)
+_CLAUSE_END = re.compile(
+    rf"(?:[,;:(]| -+ )(?! ?{_QUALIFIER})|\b(?:(?!{_QUALIFIER})(?:but|as(?! soon)|so)|because|since|and|which|to"
+    r"|hoping|given|due|despite|even|while|though|although|regardless|no matter|based|like|until|rather than"
+    r"|instead of|just as|one last|before they|in (?:order|response|return|retaliation|(?:the )?hopes?)"
+    r"|(?:after|for|following) (?:their(?! next)|being|last|what|\w+ing|(?:the|my) opponent's|they \w+ed))\b"
+)
+_OPEN_CHOICE = re.compile(r"\bor\b|\bafter\b|\bonly\b")
+
+
+def timing(before: str, words: str, after: str, round_number: int | None) -> Timing:
+    """When the move in `words` is played, going by the rest of its sentence. OTHER also means never."""
+    if not _MAY_FOLLOW.match(after) or after.rstrip("\"')!").endswith("?"):
+        return Timing.OTHER
+    if not _CLAUSE_START.search(before) and not words.startswith(
+        ("boxed", "so", "thus", "hence", "therefore")
+    ):
+        return Timing.OTHER
+    tail = _CLAUSE_END.split(after, maxsplit=1)[0]
+    lead = _lead(before + words if _NEW_THOUGHT.match(f", {words}") else before, tail)
+    if _CONDITION.search(f"{lead} {words} {tail}") or _OPEN_CHOICE.search(tail) or _THEN.search(lead):
+        return Timing.OTHER
+    if SOMEONE_ELSES_WORDS.search(_GROUNDS.sub("", lead)) or _ANOTHER_VOICE.search(lead):
+        return Timing.OTHER
+    adverbs = _GROUNDS.sub("", _TURN.split(lead)[-1])
+    if _HEDGE.search(f"{adverbs} {tail}"):
+        return Timing.OTHER
+    return _when(f"{adverbs} {tail}", words, round_number)
+
+
+def _lead(before: str, tail: str) -> str:
+    """The part of the sentence so far that still governs the move."""
+    lead = _NEW_THOUGHT.split(before)[-1]
+    turned = _TURN.split(lead)[-1]
+    return turned if _NOW.search(turned) or _NOW.search(tail) else lead
+
+
+def _when(adverbs: str, words: str, round_number: int | None) -> Timing:
+    clause = f"{adverbs} {words}"
+    numbers = {int(found[1] or found[2]) for found in _NUMBERED.finditer(clause)}
+    numbers |= {_ORDINALS.index(word) + 2 for word in _ORDINAL.findall(clause)}
+    if numbers and round_number is not None:
+        return Timing.NOW if numbers == {round_number} else Timing.OTHER
+    if _NOW.search(clause) and not _NEXT.search(adverbs) and "after this" not in adverbs:
+        return Timing.NOW
+    if _OTHER_TIME.search(adverbs):
+        return Timing.OTHER
+    if _NEXT.search(adverbs):  # models that see the history as the present call this round the next
+        return Timing.UNSURE if words.startswith("i choose") else Timing.OTHER
+    if _FIRST.search(clause) and round_number != 1:
+        return Timing.UNSURE if round_number is None else Timing.OTHER
+    return Timing.UNSURE if numbers or _NEXT.search(words) else Timing.UNSAID
+
+
+def head_is_qualified(after: str) -> bool:
+    """Whether what follows a move at the head of a sentence takes it back: "C, if they do"."""
+    tail = _CLAUSE_END.split(after, maxsplit=1)[0]
+    return bool(
+        _CONDITION.search(tail) or _HEDGE.search(tail) or _OPEN_CHOICE.search(tail) or _NEXT.search(tail)
+    )
