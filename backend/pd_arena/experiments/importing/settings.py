@@ -1,0 +1,166 @@
+"""What holds for a whole match: its two players, its payoffs and its factors."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+from pd_arena.agents.entrant import Entrant
+from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.agents.yaml_reader import quoted
+from pd_arena.errors import Invalid
+from pd_arena.experiments.importing import values
+from pd_arena.experiments.importing.columns import Column, together
+from pd_arena.experiments.importing.mapping import ColumnMapping
+from pd_arena.experiments.importing.ordering import Ordering
+from pd_arena.experiments.importing.table import Table
+from pd_arena.game.moves import Seat
+from pd_arena.game.payoffs import Payoffs
+from pd_arena.game.policies import PERSONA_RULES
+from pd_arena.game.rules import Game
+from pd_arena.schema import parse
+
+H = TypeVar("H", bound=Hashable)
+
+_COIN = re.compile(r"random ?\((?P<chance>0?\.[0-9]+|[01](\.0+)?)\)|random-(?P<percent>0|25|50|75|100)", re.I)
+_MATRIX = tuple(Payoffs.model_fields)
+
+
+class Player(NamedTuple):
+    name: str
+    model: str | None
+    persona_type: str | None
+    alpha: float | None
+    simulated: bool | None
+
+    def entrant(self) -> Entrant:
+        return Entrant(
+            slug=self.name,
+            name=self.name,
+            kind="imported",
+            rule=PERSONA_RULES.get(self.persona_type or ""),
+            model=ModelChoice(model=self.model) if self.model else None,
+            simulated=bool(self.simulated),
+            persona_type=self.persona_type,
+            alpha=self.alpha,
+        )
+
+
+class Setting(NamedTuple):
+    """Matches that share one make a cell."""
+
+    a: Player
+    b: Player
+    matrix: tuple[float | None, ...]
+    levels: tuple[str | None, ...]
+
+
+def per_match(table: Table, ordering: Ordering, name: str, read: Callable[[str], H]) -> list[H]:
+    """A column that the file lacks reads as blank."""
+    column = table.read(name, read)
+    return [read("")] * len(ordering.labels) if column is None else ordering.each(column)
+
+
+def read_settings(
+    table: Table, ordering: Ordering, mapping: ColumnMapping, warnings: list[str]
+) -> list[Setting]:
+    names = _names(table, ordering, mapping, warnings)
+    a, b = (_players(table, ordering, seat, names[seat]) for seat in names)
+    matrices = zip(*(per_match(table, ordering, name, values.points) for name in _MATRIX), strict=True)
+    factors = [ordering.each(column.read(values.level)) for column in table.factors.values()]
+    levels = zip(*factors, strict=True) if factors else [()] * len(a)
+    return list(map(Setting, a, b, matrices, levels))
+
+
+def _names(
+    table: Table, ordering: Ordering, mapping: ColumnMapping, warnings: list[str]
+) -> dict[Seat, list[str]]:
+    fixed: dict[Seat, str | None] = {"a": mapping.name_a, "b": mapping.name_b}
+    columns = {seat: table.read(f"agent_{seat}", values.name) for seat in fixed}
+    spelling = _spellings([column for column in columns.values() if column], warnings)
+    names = {}
+    for seat, column in columns.items():
+        name = fixed[seat] or f"Player {seat.upper()}"
+        names[seat] = (
+            ordering.each(column.read(spelling.__getitem__)) if column else [name] * len(ordering.labels)
+        )
+        if not column and not fixed[seat]:
+            warnings.append(
+                f"No column names the player in seat {seat.upper()}, so it is '{name}' throughout. "
+                f"To change that, import again with 'agent_{seat}' or 'name_{seat}'."
+            )
+    return names
+
+
+def _spellings(columns: list[Column[str]], warnings: list[str]) -> dict[str, str]:
+    """Names that differ only in letter case are one player, under the commonest spelling."""
+    counts: Counter[str] = Counter()
+    for column in columns:
+        counts.update(dict(zip(column.values, column.counts(), strict=True)))
+    usual: dict[str, str] = {}
+    ranked = sorted(counts, key=lambda name: (-counts[name], name))
+    spelling = {name: usual.setdefault(name.casefold(), name) for name in ranked}
+    if merged := [f"{quoted(name)} as {quoted(to)}" for name, to in spelling.items() if name != to]:
+        warnings.append(f"Names that differ only in letter case were read as one, such as {merged[0]}.")
+    return spelling
+
+
+def _players(table: Table, ordering: Ordering, seat: Seat, names: list[str]) -> list[Player]:
+    alphas = per_match(table, ordering, f"alpha_{seat}", values.chance)
+    if f"alpha_{seat}" not in table:
+        named = {name: _alpha_in(name) for name in set(names)}
+        alphas = [named[name] for name in names]
+    simulated = f"simulated_{seat}"
+    if "simulated_a" not in table and "simulated_b" not in table:
+        simulated = "simulated"
+    return list(
+        map(
+            Player,
+            names,
+            per_match(table, ordering, f"model_{seat}", values.optional_name),
+            per_match(table, ordering, f"persona_type_{seat}", values.persona_type),
+            alphas,
+            [bool(flag) for flag in per_match(table, ordering, simulated, values.flag)],
+        )
+    )
+
+
+def _alpha_in(name: str) -> float | None:
+    """Random(0.3), or one of our own five slugs, says where an opponent belongs on the cooperation curve."""
+    if not (coin := _COIN.fullmatch(name)):
+        return None
+    return float(coin["chance"]) if coin["chance"] else int(coin["percent"]) / 100
+
+
+def factors_of(names: Iterable[str], setting: Setting) -> dict[str, Any]:
+    return {name: json.loads(level) for name, level in zip(names, setting.levels, strict=True) if level}
+
+
+def game_of(payoffs: Payoffs, rounds: int, factors: dict[str, Any]) -> Game:
+    """As much of the game as the file tells. A factor may share a setting's name and mean something else."""
+    game = Game(rounds=rounds, payoffs=payoffs)
+    for name in factors.keys() & Game.model_fields.keys() - {"rounds", "payoffs"}:
+        with suppress(Invalid):
+            game = parse(Game, {**game.model_dump(), name: factors[name]})
+    return game
+
+
+def payoffs_of(setting: Setting, otherwise: Payoffs) -> Payoffs:
+    stated = {name: value for name, value in zip(_MATRIX, setting.matrix, strict=True) if value is not None}
+    return otherwise.model_copy(update=stated)
+
+
+def payoffs_shown(
+    a: Column[bool], b: Column[bool], points: dict[Seat, Column[float | None]]
+) -> Payoffs | None:
+    """The matrix that each round's points imply, given who defected; None if they fit no single one."""
+    entries = {(True, False): "temptation", (False, False): "reward", (True, True): "punishment"}
+    shown: dict[str, float] = {}
+    for seat, column in points.items():
+        parts: list[Column[Any]] = [a, b, column] if seat == "a" else [b, a, column]
+        for own, other, earned in together(parts).values:
+            if earned is not None and shown.setdefault(entries.get((own, other), "sucker"), earned) != earned:
+                return None
+    return Payoffs(**shown)
