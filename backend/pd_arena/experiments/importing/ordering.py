@@ -32,9 +32,11 @@ class Ordering:
         if changed.any():
             place = int(changed.argmax())
             match = int(self.starts.searchsorted(place, "right")) - 1
+            rows = np.array([self.rows[place], firsts[match]])
+            here, there = ("a blank" if value is None else quoted(str(value)) for value in column.at(rows))
             raise column.error(
-                self.rows[place],
-                f"the value differs from that on line {column.lines[firsts[match]]}, in the same match "
+                rows[0],
+                f"{here} differs from {there} on line {column.lines[rows[1]]}, in the same match "
                 f"{quoted(self.labels[match])}. {_WIDER_KEY}; otherwise make the two agree.",
             )
         return column.at(firsts)

@@ -65,13 +65,13 @@ def _between(text: str, low: float, high: float, what: str, *, whole: bool = Fal
 
 
 def _whole(text: str, high: int) -> int | None:
+    if re.fullmatch(r"[1-9][0-9]{0,2}([.,\s][0-9]{3})+", text):  # in a count, marks can only group thousands
+        text = re.sub("[^0-9]", "", text)
     found = _between(text, 0, high, "a whole number", whole=True)
     return None if found is None else int(found)
 
 
 def round_number(text: str) -> int:
-    if re.fullmatch(r"[1-9][0-9]?[.,][0-9]{3}", text):  # a count, so the mark can only group thousands
-        text = re.sub("[.,]", "", text)
     if (found := _whole(text, MAX_SEED)) is None:
         raise Invalid("the round's number is missing; fill it in, or remove the row.")
     if found > MAX_ROUNDS:
