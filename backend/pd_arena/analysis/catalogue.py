@@ -94,14 +94,14 @@ METRICS: list[MetricInfo] = [
         "rule",
         "own_dependence",
         "Dependence on own move",
-        "How much likelier the Random persona chose C after its own C than after its own D; a coin averages 0.",
+        "How much likelier the Random persona chose C after its own C than after its own D.",
         (-1, 1),
     ),
     _metric(
         "rule",
         "opponent_dependence",
         "Dependence on opponent",
-        "How much likelier the Random persona chose C after the opponent's C than after its D.",
+        "How much likelier the Random persona chose C after meeting C than after meeting D.",
         (-1, 1),
     ),
 ]

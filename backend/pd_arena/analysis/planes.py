@@ -1,5 +1,7 @@
 """Sets of rounds as bit planes: `plane[word, match]` holds 64 rounds, the earliest in the lowest bit."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +16,7 @@ def _words(rounds: int) -> int:
     return max(1, -(-rounds // 64))
 
 
-def plane_of(flags: NDArray[np.uint8] | NDArray[np.bool_]) -> Plane:
+def plane_of(flags: NDArray[np.integer[Any]] | NDArray[np.bool_]) -> Plane:
     """The rounds where `flags[match, round]` is not 0."""
     matches, rounds = flags.shape
     packed = np.zeros((matches, 8 * _words(rounds)), np.uint8)
@@ -45,7 +47,7 @@ def latch(sets: Plane, holds: Plane) -> Plane:
     carry = np.zeros(total.shape, np.bool_)
     for word in range(1, len(total)):
         carry[word] = overflows[word - 1] | (passes[word - 1] & carry[word - 1])
-    return (total + carry) ^ either ^ sets
+    return np.asarray((total + carry) ^ either ^ sets)
 
 
 def count(plane: Plane) -> Floats:

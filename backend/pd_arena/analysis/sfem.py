@@ -1,0 +1,213 @@
+"""Strategy frequency estimation: the mixture of candidate strategies that best explains the moves."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from pd_arena.analysis.intervals import Span
+from pd_arena.analysis.mixture import Mixture
+from pd_arena.analysis.planes import Floats, count, first_rounds, plane_of
+from pd_arena.analysis.tracing import trace
+from pd_arena.errors import Invalid
+from pd_arena.game.grid import Grid
+from pd_arena.game.machine import Machine
+from pd_arena.game.policies import POLICIES
+from pd_arena.game.record import CHOSEN_A
+from pd_arena.schema import Public, suggest
+
+Evidence = NDArray[np.int64]  # by unit and by column of the mixture
+
+DEFAULT_CANDIDATES = ("ALLC", "ALLD", "TFT", "GRIM", "GTFT", "WSLS", "STFT", "TF2T", "RANDOM")
+RESAMPLES = 200
+MAX_FITTED = 10_000  # different units in the estimate
+MAX_RESAMPLED = 400  # different units in a resample
+
+_STARTS = (0.95, 0.8, 0.6)
+_COIN_BETA = 0.75
+_COIN_MARGIN, _COIN_MARGIN_PER_MOVE = 5.0, 0.005  # the latter is what a 55% coin gains on a fair one
+
+
+class Estimate(Public):
+    shares: dict[str, float]
+    share_intervals: dict[str, Span] | None = Field(description="95% bootstrap intervals; null for one unit.")
+    beta: float | None = Field(description="The chance that a move is as intended; null for a pure coin.")
+    beta_interval: Span | None
+    gamma: float | None = Field(description="1 / ln(beta / (1 - beta)): 0 where no move slipped.")
+    log_likelihood: float
+    units: int
+    fitted_units: int = Field(description="Fewer than `units` where the estimate comes from a sample.")
+    resampled_units: int = Field(description="Fewer than `units` where the intervals are wider than need be.")
+    indistinguishable: list[list[str]] = Field(
+        description="Sets of candidates that fit every unit equally; only a set's total share is known."
+    )
+
+
+def candidates_named(names: Iterable[str] | None = None) -> dict[str, Machine]:
+    """In any letter case. Without any name, the default candidates."""
+    wanted = [name.strip().upper() for name in names or () if name.strip()] or DEFAULT_CANDIDATES
+    for name in wanted:
+        if name not in POLICIES:
+            near = suggest(name, [known.lower() for known in POLICIES])
+            raise Invalid(f"'{name[:100]}' is not a candidate; use any of {', '.join(POLICIES)}.{near}")
+    return {name: POLICIES[name] for name in wanted}
+
+
+def _levels(machine: Machine) -> list[float]:
+    return sorted({state.cooperate for state in machine.states})
+
+
+def evidence(grid: Grid, candidates: Mapping[str, Machine]) -> Evidence:
+    """Seat A's chosen C and D under each of each candidate's chances. Rows of one unit may be added."""
+    played = first_rounds(grid.lengths, grid.codes.shape[1])
+    chose_d = plane_of(grid.codes & CHOSEN_A)
+    columns = []
+    for machine in candidates.values():
+        levels = _levels(machine)
+        by_state = np.array([levels.index(state.cooperate) for state in machine.states], np.uint16)
+        traced = trace(machine, grid, by_state.astype(np.min_scalar_type(len(levels))))
+        for level in range(len(levels)):
+            rounds = plane_of(traced == level) & played
+            columns += [count(rounds & ~chose_d), count(rounds & chose_d)]
+    return np.array(columns, np.int64).T
+
+
+def estimate(units: Evidence, candidates: Mapping[str, Machine], seed: int = 0) -> Estimate:
+    """The order of the units plays no part."""
+    mixture, counts, weights = _collapse(units, candidates)
+    chance = np.random.default_rng(seed)
+    fitted = weights
+    if len(weights) > MAX_FITTED:
+        fitted = chance.multivariate_hypergeometric(weights, MAX_FITTED)
+    shares, beta = _best_fit(mixture, counts[fitted > 0], fitted[fitted > 0])
+    log_likelihood = mixture.log_likelihood(
+        counts[None], weights[None].astype(float), shares[None], np.array([beta])
+    )
+
+    names, alike = list(candidates), _alike(mixture, counts)
+    resampled = len(units) if len(weights) <= MAX_RESAMPLED else MAX_RESAMPLED
+    intervals, beta_interval = None, None
+    if len(units) > 1:
+        all_shares, betas = _bootstrap(mixture, counts, weights, shares, beta, chance)
+        beta_interval = _interval(betas, beta)
+        intervals = {name: _interval(all_shares[:, k], shares[k]) for k, name in enumerate(names)}
+        for members in alike:
+            _, high = _interval(all_shares[:, members].sum(axis=1), shares[members].sum())
+            intervals |= {names[k]: (0.0, high) for k in members}
+
+    beta, has_beta = round(beta, 8), shares[~_coins(mixture)].sum() > 1e-6
+    gamma = None if beta == 0.5 else 0.0 if beta == 1 else round(1 / math.log(beta / (1 - beta)), 8)
+    return Estimate(
+        shares=dict(zip(names, shares.round(8).tolist(), strict=True)),
+        share_intervals=intervals,
+        beta=beta if has_beta else None,
+        beta_interval=beta_interval if has_beta else None,
+        gamma=gamma if has_beta else None,
+        log_likelihood=round(float(log_likelihood[0]), 5) + 0.0,
+        units=len(units),
+        fitted_units=int(fitted.sum()),
+        resampled_units=resampled,
+        indistinguishable=[[names[k] for k in members] for members in alike],
+    )
+
+
+def _collapse(
+    units: Evidence, candidates: Mapping[str, Machine]
+) -> tuple[Mixture, Floats, NDArray[np.int64]]:
+    """Join the columns that give a move the same chance, then the units that are equal."""
+    columns = [
+        (owner, round(chance, 12))
+        for owner, machine in enumerate(candidates.values())
+        for level in _levels(machine)
+        for chance in (level, 1 - level)
+    ]
+    kept = sorted(set(columns))
+    joined = np.zeros((len(units), len(kept)), ">u8")
+    for index, column in enumerate(columns):
+        joined[:, kept.index(column)] += units[:, index].astype(np.uint64)
+    # Sorting rows as bytes is several times faster than `axis=0`.
+    _, rows, weights = np.unique(
+        joined.view(f"V{8 * len(kept)}").ravel(), return_index=True, return_counts=True
+    )
+    mixture = Mixture(np.array([owner for owner, _ in kept]), np.array([chance for _, chance in kept]))
+    return mixture, joined[rows].astype(np.float64), weights
+
+
+def _coins(mixture: Mixture) -> NDArray[np.bool_]:
+    """By candidate: whether it tosses a fair coin in every state."""
+    return np.asarray(np.bincount(mixture.owners, mixture.chances != 0.5) == 0)
+
+
+def _fit(
+    mixture: Mixture,
+    counts: Floats,
+    weights: Floats,
+    shares: Floats,
+    beta: Floats,
+    tolerance: float,
+    steps: int,
+) -> tuple[Floats, Floats, Floats]:
+    shares, beta = mixture.maximise(counts, weights, shares, beta, tolerance=tolerance, steps=steps)
+    log_likelihood = mixture.log_likelihood(counts, weights, shares, beta)
+    coins = _coins(mixture)
+    if coins.any():
+        # Near beta = 1/2 every strategy is a coin, and the best of them would only be fitting luck.
+        tossed = np.tile(coins / coins.sum(), (len(beta), 1))
+        moves = (weights * counts[:, :, mixture.owners == 0].sum(axis=2)).sum(axis=1)
+        margin = np.maximum(_COIN_MARGIN, _COIN_MARGIN_PER_MOVE * moves)
+        luck = (beta < _COIN_BETA) & (log_likelihood - moves * math.log(0.5) < margin)
+        shares, beta = np.where(luck[:, None], tossed, shares), np.where(luck, 0.5, beta)
+    return shares, beta, log_likelihood
+
+
+def _best_fit(mixture: Mixture, counts: Floats, weights: NDArray[np.int64]) -> tuple[Floats, float]:
+    starts, size = len(_STARTS), mixture.owners.max() + 1
+    shares, beta, log_likelihood = _fit(
+        mixture,
+        np.broadcast_to(counts, (starts, *counts.shape)),
+        np.tile(weights.astype(float), (starts, 1)),
+        np.full((starts, size), 1 / size),
+        np.array(_STARTS),
+        tolerance=1e-8,
+        steps=min(2000, 1_000_000 // len(counts)),
+    )
+    best = np.argmax(log_likelihood.round(6))
+    return shares[best], float(beta[best])
+
+
+def _bootstrap(
+    mixture: Mixture,
+    counts: Floats,
+    weights: NDArray[np.int64],
+    shares: Floats,
+    beta: float,
+    chance: np.random.Generator,
+) -> tuple[Floats, Floats]:
+    odds = weights / weights.sum()
+    if len(weights) <= MAX_RESAMPLED:
+        drawn = chance.multinomial(weights.sum(), odds, RESAMPLES).astype(float)
+        samples = np.broadcast_to(counts, (RESAMPLES, *counts.shape))
+    else:
+        drawn = np.ones((RESAMPLES, MAX_RESAMPLED))
+        samples = counts[chance.choice(len(odds), drawn.shape, p=odds)]
+    # EM cannot leave a share of 0 or a beta at its bounds, so each resample starts a little inside.
+    inside = np.tile(0.9 * shares + 0.1 / len(shares), (RESAMPLES, 1))
+    betas = np.full(RESAMPLES, min(max(beta, 0.6), 0.999))
+    return _fit(mixture, samples, drawn, inside, betas, tolerance=3e-4, steps=40)[:2]
+
+
+def _interval(resampled: Floats, value: float) -> Span:
+    low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
+    return round(min(low, float(value)), 8), round(max(high, float(value)), 8)
+
+
+def _alike(mixture: Mixture, counts: Floats) -> list[list[int]]:
+    sets: defaultdict[bytes, list[int]] = defaultdict(list)
+    used = counts.any(axis=0)
+    for candidate in range(mixture.owners.max() + 1):
+        columns = used & (mixture.owners == candidate)
+        sets[mixture.chances[columns].tobytes() + counts[:, columns].tobytes()].append(candidate)
+    return [members for members in sets.values() if len(members) > 1]

@@ -1,0 +1,92 @@
+"""Cooperation over rounds. The bins are fixed, so sums from any matches can be added."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pd_arena.analysis.intervals import t_quantile, wilson
+from pd_arena.analysis.planes import Floats, ratio
+from pd_arena.analysis.tally import add_lists
+from pd_arena.game.grid import Grid
+from pd_arena.game.record import PLAYED_A, PLAYED_B
+from pd_arena.game.rules import MAX_ROUNDS
+
+_STRETCHES = ((0, 100, 1), (100, 300, 5), (300, 1000, 25), (1000, MAX_ROUNDS, 250))  # start, stop, bin width
+EDGES = np.concatenate([np.arange(*stretch) for stretch in _STRETCHES] + [[MAX_ROUNDS]])
+_WIDTHS = np.diff(EDGES)
+_UNIT = 10**6
+
+
+@dataclass(frozen=True, slots=True)
+class RoundSums:
+    """By bin: the matches that reached it, and sums of their shares of D there, in millionths."""
+
+    counts: list[int] = field(default_factory=list)
+    totals: list[int] = field(default_factory=list)
+    squares: list[int] = field(default_factory=list)
+    longest: int = 0
+
+    def __add__(self, other: "RoundSums") -> "RoundSums":
+        return RoundSums(
+            add_lists(self.counts, other.counts),
+            add_lists(self.totals, other.totals),
+            add_lists(self.squares, other.squares),
+            max(self.longest, other.longest),
+        )
+
+
+def round_sums(grid: Grid, seats: Sequence[str]) -> RoundSums:
+    """The seats are averaged into one unit. Every match has at least one round."""
+    last = np.searchsorted(EDGES, grid.lengths) - 1
+    bins, matches = int(last.max()) + 1, np.arange(len(grid))
+    codes = np.zeros((EDGES[bins], len(grid)), np.uint8)
+    codes[: grid.codes.shape[1]] = grid.codes.T[: len(codes)]
+    defected = np.bitwise_count(codes & sum(PLAYED_A if seat == "a" else PLAYED_B for seat in seats))
+    defections = np.concatenate(
+        [
+            defected[start:stop].reshape(-1, width, len(grid)).sum(axis=1, dtype=np.uint16)
+            for start, stop, width in _STRETCHES
+        ]
+    )
+    # A match may end inside its last bin, so that one has a denominator of its own.
+    moves = len(seats) * (grid.lengths - EDGES[last])
+    final = np.rint(defections[last, matches] / moves * _UNIT).astype(np.int64)
+    defections[last, matches] = 0
+    step = _UNIT // (len(seats) * _WIDTHS[:bins])
+    totals = step * defections.sum(axis=1, dtype=np.int64)
+    squares = step**2 * np.einsum("ij,ij->i", defections, defections, dtype=np.int64)
+    np.add.at(totals, last, final)
+    np.add.at(squares, last, final**2)
+    counts = np.cumsum(np.bincount(last)[::-1])[::-1]
+    return RoundSums(counts.tolist(), totals.tolist(), squares.tolist(), int(grid.lengths.max()))
+
+
+def cooperation_by_bin(families: Sequence[Sequence[RoundSums]]) -> tuple[Floats, Floats, Floats, Floats]:
+    """The mean, its bounds (NaN for none) and n, over all the groups.
+
+    Groups in one family share luck, so their margins add in full; families are independent.
+    """
+    groups = [group for family in families for group in family]
+    bins = max(len(group.counts) for group in groups)
+    sums = np.zeros((3, len(groups), bins))
+    for row, group in enumerate(groups):
+        sums[:, row, : len(group.counts)] = group.counts, group.totals, group.squares
+    counts, totals, squares = sums
+    n = np.maximum(counts, 1)
+    means = 1 - totals / (n * _UNIT)
+    variances = ratio(np.maximum(squares - totals**2 / n, 0) / _UNIT**2, counts - 1)
+
+    sizes, places = np.unique(n, return_inverse=True)
+    quantiles = np.array([t_quantile(max(size - 1, 1)) for size in sizes.tolist()])[places].reshape(n.shape)
+    half = quantiles * np.sqrt(variances / n)
+    low, high = wilson(means, n)
+    margins = np.where(_WIDTHS[:bins] == 1, [means - low, high - means], half)
+    varies = variances > 1e-12
+    margins = np.where(varies | (counts == 1), margins, 0)
+
+    weights = counts / counts.sum(axis=0)
+    starts = np.cumsum([0] + [len(family) for family in families[:-1]])
+    below, above = np.sqrt((np.add.reduceat(margins * weights, starts, axis=1) ** 2).sum(axis=1))
+    mean, shown = (means * weights).sum(axis=0), np.where(varies.any(axis=0), 1, np.nan)
+    return mean, shown * np.maximum(mean - below, 0), shown * np.minimum(mean + above, 1), counts.sum(axis=0)

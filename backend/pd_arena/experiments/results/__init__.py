@@ -1,0 +1,1 @@
+"""From played matches to results, comparisons and estimated strategies. No I/O."""

@@ -1,0 +1,142 @@
+"""What results are made from: cells and their matches."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pd_arena.agents.entrant import Entrant
+from pd_arena.analysis.catalogue import BY_NAME
+from pd_arena.analysis.intervals import Span
+from pd_arena.analysis.tracing import select
+from pd_arena.errors import Invalid
+from pd_arena.game.grid import Grid
+from pd_arena.game.machine import Machine
+from pd_arena.game.moves import Seat
+from pd_arena.game.players import Turn
+from pd_arena.game.policies import PERSONA_RULES
+from pd_arena.game.rules import Game
+from pd_arena.schema import suggest
+
+Factors = dict[str, Any]
+Level = tuple[int, float, str]
+FactorKey = tuple[tuple[str, Level], ...]
+Integers = Sequence[int] | NDArray[np.integer[Any]]
+
+
+class Side(NamedTuple):
+    """A cell as one of its agents saw it. In self-play there is one side, with both seats."""
+
+    agent: Entrant
+    opponent: Entrant
+    seats: tuple[Seat, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """A pairing under one set of factors."""
+
+    id: int
+    a: Entrant
+    b: Entrant
+    game: Game
+    factors: Factors = field(default_factory=dict)
+    planned: int = 0  # matches in the design, so that those not yet created count as unfinished
+    independent: bool = True  # False where a replicate is told about the earlier ones
+
+    @property
+    def sides(self) -> list[Side]:
+        if self.a.slug == self.b.slug:
+            return [Side(self.a, self.b, ("a", "b"))]
+        return [Side(self.a, self.b, ("a",)), Side(self.b, self.a, ("b",))]
+
+
+class SeatTurn(NamedTuple):
+    match: int  # its id
+    round: int  # from 1
+    seat: Seat
+    turn: Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """Some matches of one cell, in any order, each sequence in the order of the grid."""
+
+    grid: Grid
+    ids: Integers
+    replicates: Integers
+    seeds: Sequence[int | None] | NDArray[np.integer[Any]] | None = None
+    statuses: Sequence[str] | None = None  # left out, all are completed
+    subjects: Sequence[str | None] | None = None  # who sat in seat A
+    turns: Sequence[SeatTurn] = ()
+
+    def completed(self) -> "Matches":
+        """Those that may enter a mean."""
+        done = self.grid.lengths > 0
+        if self.statuses is not None:
+            done &= np.array([status == "completed" for status in self.statuses], np.bool_)
+        if done.all():
+            return self
+        rows = np.flatnonzero(done)
+
+        def kept(values: Sequence[Any] | NDArray[Any] | None) -> list[Any] | None:
+            return None if values is None else [values[row] for row in rows.tolist()]
+
+        return Matches(
+            select(self.grid, rows),
+            np.asarray(self.ids)[rows],
+            np.asarray(self.replicates)[rows],
+            seeds=kept(self.seeds),
+            subjects=kept(self.subjects),
+            turns=self.turns,
+        )
+
+    def seen_from(self, seat: Seat) -> Grid:
+        return self.grid if seat == "a" else self.grid.swapped()
+
+    def turns_played(self, seats: Sequence[Seat]) -> list[tuple[int, SeatTurn]]:
+        """The turns of these seats that became moves of these matches, each with its row of the grid."""
+        if not self.turns:
+            return []
+        rows = {int(match): row for row, match in enumerate(self.ids)}
+        lengths = self.grid.lengths.tolist()
+        found = ((rows[each.match], each) for each in self.turns if each.seat in seats and each.match in rows)
+        return [(row, each) for row, each in found if each.round <= lengths[row]]
+
+
+Played = Iterable[tuple[Cell, Matches]]  # a cell may come several times, each with other matches
+
+
+def persona_rule(entrant: Entrant) -> Machine | None:
+    """The rule that adherence is measured against. An imported persona has only its type."""
+    return None if entrant.kind == "policy" else entrant.rule or PERSONA_RULES.get(entrant.persona_type or "")
+
+
+def span_of(metric: str, cells: Iterable[Cell]) -> Span:
+    if known := BY_NAME[metric].range:
+        return known
+    points = [points for cell in cells for points in cell.game.payoffs.by_outcome]
+    return min(points), max(points)
+
+
+def level_key(level: Any) -> Level:
+    """Sorts numbers by size, and before all else."""
+    if isinstance(level, int | float) and not isinstance(level, bool):
+        return (0, level, "")
+    return (1, 0, level) if isinstance(level, str) else (2, 0, json.dumps(level, sort_keys=True))
+
+
+def factor_key(factors: Mapping[str, Any]) -> FactorKey:
+    return tuple(sorted((name, level_key(level)) for name, level in factors.items()))
+
+
+def require_agent(slug: str, cells: Iterable[Cell]) -> None:
+    known = sorted({entrant.slug for cell in cells for entrant in (cell.a, cell.b)})
+    if slug not in known:
+        raise Invalid(
+            f"'{slug[:100]}' does not play in this experiment; use one of {', '.join(known[:20])}."
+            + suggest(slug, known)
+        )

@@ -1,0 +1,204 @@
+"""Two agents, or two levels of a factor, compared on one metric."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from pd_arena.analysis.catalogue import metric_named
+from pd_arena.analysis.differences import NO_SEED, Difference, Sample, contrast, difference, holm
+from pd_arena.analysis.planes import Floats
+from pd_arena.errors import Invalid
+from pd_arena.experiments.results.cells import (
+    Cell,
+    FactorKey,
+    Factors,
+    Level,
+    Matches,
+    Played,
+    factor_key,
+    level_key,
+    require_agent,
+    span_of,
+)
+from pd_arena.experiments.results.scoring import side_metrics
+from pd_arena.schema import Public, Strict, Text, suggest
+
+Stratum = tuple[str, str, FactorKey]  # the agent (empty where agents are compared), opponent, other factors
+
+
+class Question(Strict):
+    a: Text = Field(description="An agent's slug, or a level of `factor`.")
+    b: Text = Field(description="The other. Differences are `a` minus `b`.")
+    metric: Text = "cooperation"
+    factor: Text | None = Field(None, description="Left out, `a` and `b` are agents.")
+    agent: Text | None = Field(
+        None, description="With `factor`: whose play; by default all who sat in seat A."
+    )
+
+
+class OpponentDifference(Difference):
+    agent: str | None = Field(description="Null where agents are compared.")
+    opponent: str
+    factors: Factors = Field(description="Those that the two sides have in common.")
+    p_holm: float | None = Field(description="`p_value` adjusted for the number of rows tested.")
+
+
+class Comparison(Public):
+    a: str
+    b: str
+    metric: str
+    factor: str | None
+    simulated: bool
+    overall: Difference | None = Field(description="The mean of the rows; null until there is one.")
+    opponents: list[OpponentDifference]
+    warnings: list[str]
+
+
+class Comparer:
+    """Checks a question against the cells, says which it needs, and answers from their matches."""
+
+    def __init__(self, question: Question, cells: Sequence[Cell]) -> None:
+        self._question = question
+        metric_named(question.metric)
+        if question.factor is None:
+            if question.agent is not None:
+                raise Invalid("'agent' goes with 'factor'; to compare two agents, give only 'a' and 'b'.")
+            for slug in (question.a, question.b):
+                require_agent(slug, cells)
+            self._arms = [level_key(question.a), level_key(question.b)]
+        else:
+            if question.agent is not None:
+                require_agent(question.agent, cells)
+            self._arms = [_level(question.factor, text, cells) for text in (question.a, question.b)]
+        if self._arms[0] == self._arms[1]:
+            raise Invalid("'a' and 'b' are the same; choose two different agents or levels.")
+        self._agents = {question.agent} if question.agent else {cell.a.slug for cell in cells}
+
+        found = [(cell, arm, stratum) for cell in cells for _, arm, stratum in self._places(cell)]
+        first, second = ({stratum for _, arm, stratum in found if arm == side} for side in (0, 1))
+        shared = first & second
+        if not shared:
+            raise Invalid(
+                f"'{question.a[:100]}' and '{question.b[:100]}' meet no opponent under the same conditions; "
+                "choose two that do, or extend the experiment."
+            )
+        self._factors = {stratum: self._others(cell) for cell, _, stratum in found if stratum in shared}
+        self.cells = list({cell.id: cell for cell, _, stratum in found if stratum in shared}.values())
+
+    def compare(self, played: Played) -> Comparison:
+        """`played` holds the matches of `self.cells`."""
+        question = self._question
+        parts: defaultdict[tuple[Stratum, int], list[Sample]] = defaultdict(list)
+        incomplete = 0
+        for cell, matches in played:
+            done = matches.completed()
+            incomplete += len(matches.grid) - len(done.grid)
+            columns = side_metrics(cell, done)
+            for side, arm, stratum in self._places(cell):
+                if len(sample := _sample(done, columns[side].get(question.metric))):
+                    parts[stratum, arm].append(sample)
+
+        strata = [each for each in sorted(self._factors) if parts[each, 0] and parts[each, 1]]
+        contrasts = [contrast(_joined(parts[each, 0]), _joined(parts[each, 1])) for each in strata]
+        span = span_of(question.metric, self.cells)
+        rows = [difference([each], span) for each in contrasts]
+        return Comparison(
+            **question.model_dump(exclude={"agent"}),
+            simulated=any(cell.a.simulated or cell.b.simulated for cell in self.cells),
+            overall=difference(contrasts, span) if contrasts else None,
+            opponents=[
+                OpponentDifference(
+                    **row.model_dump(),
+                    agent=stratum[0] or None,
+                    opponent=stratum[1],
+                    factors=self._factors[stratum],
+                    p_holm=adjusted,
+                )
+                for stratum, row, adjusted in zip(
+                    strata, rows, holm([row.p_value for row in rows]), strict=True
+                )
+            ],
+            warnings=self._warnings(incomplete, len(self._factors) - len(strata)),
+        )
+
+    def _others(self, cell: Cell) -> Factors:
+        return {name: level for name, level in cell.factors.items() if name != self._question.factor}
+
+    def _places(self, cell: Cell) -> Iterator[tuple[int, int, Stratum]]:
+        """The index of each side of the cell that takes part, its arm (0 for `a`) and its stratum."""
+        factor = self._question.factor
+        for index, (agent, opponent, _) in enumerate(cell.sides):
+            if factor is None or (factor in cell.factors and agent.slug in self._agents):
+                arm = level_key(agent.slug if factor is None else cell.factors[factor])
+                if arm in self._arms:
+                    stratum = (
+                        "" if factor is None else agent.slug,
+                        opponent.slug,
+                        factor_key(self._others(cell)),
+                    )
+                    yield index, self._arms.index(arm), stratum
+
+    def _warnings(self, incomplete: int, empty: int) -> list[str]:
+        warnings = []
+        if incomplete:
+            warnings.append(f"Matches left out because they did not complete: {incomplete:,}.")
+        if empty:
+            warnings.append(
+                f"{empty:,} of {len(self._factors):,} rows are left out, because on one side "
+                f"no completed match defines '{self._question.metric}'."
+            )
+        if not all(cell.independent for cell in self.cells):
+            warnings.append("These replicates are not independent, so the p-values may be too small.")
+        return warnings
+
+
+def _level(factor: str, text: str, cells: Sequence[Cell]) -> Level:
+    """The level that `text` writes, as plain text or as JSON."""
+    names = sorted({name for cell in cells for name in cell.factors})
+    if factor not in names:
+        mend = f"use one of {', '.join(names)}.{suggest(factor, names)}" if names else "compare two agents."
+        raise Invalid(f"'{factor[:100]}' is not a factor of this experiment; {mend}")
+    levels = {
+        level_key(cell.factors[factor]): cell.factors[factor] for cell in cells if factor in cell.factors
+    }
+    if level_key(text) in levels:
+        return level_key(text)
+    with suppress(ValueError, RecursionError):
+        written = json.loads(text)
+        for key, level in levels.items():
+            if level == written:
+                return key
+    known = ", ".join(_text(levels[key]) for key in sorted(levels)[:20])
+    raise Invalid(f"'{text[:100]}' is not a level of '{factor[:100]}'; use one of {known}.")
+
+
+def _text(level: Any) -> str:
+    return level if isinstance(level, str) else json.dumps(level)
+
+
+def _sample(matches: Matches, values: Floats | None) -> Sample:
+    size = len(matches.grid)
+    given = [None] * size if matches.seeds is None else matches.seeds
+    sample = Sample(
+        np.full(size, np.nan) if values is None else values,
+        np.asarray(matches.replicates, np.int64),
+        np.array([NO_SEED if seed is None else seed for seed in given], np.int64),
+        np.asarray(matches.ids, np.int64),
+    )
+    return sample.take(np.flatnonzero(~np.isnan(sample.values)))
+
+
+def _joined(samples: Sequence[Sample]) -> Sample:
+    """In an order of their own, so that sums do not depend on the order of storage."""
+    whole = Sample(
+        np.concatenate([each.values for each in samples]),
+        np.concatenate([each.replicates for each in samples]),
+        np.concatenate([each.seeds for each in samples]),
+        np.concatenate([each.ids for each in samples]),
+    )
+    return whole.take(np.lexsort((whole.values, whole.replicates)))

@@ -1,0 +1,117 @@
+"""An experiment's results, as the API answers them."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pd_arena.analysis.intervals import Stat
+from pd_arena.experiments.results.cells import Factors
+from pd_arena.game.moves import Seat
+from pd_arena.schema import Public
+
+
+class Player(Public):
+    slug: str
+    name: str
+    played_by: Literal["model", "simulated", "policy", "imported"]
+    persona_type: str | None
+    alpha: float | None
+    opponent_only: bool = Field(description="It never sat in seat A, so it may have met other opponents.")
+
+
+class Quality(Public):
+    """Moves are those of the agent in question; for the whole experiment, those of both seats."""
+
+    completed: int = Field(description="Only these matches enter means.")
+    failed: int
+    unfinished: int = Field(description="Matches that are still to come, running, paused or cancelled.")
+    moves: int = Field(description="All that were played, also in matches that did not complete.")
+    reasked: int = Field(description="Moves that needed a further reply.")
+    cut_off: int = Field(description="Moves for which a reply hit the token cap.")
+    refused_parameters: list[str]
+    models: list[str] = Field(description="The models that answered, as their providers named them.")
+    simulated: bool = Field(description="A persona in either seat was played by its rule.")
+    cooperation_all_rounds: float | None = Field(
+        description="The share of C in all `moves`; given where any match failed or stopped part-way."
+    )
+    cooperation_without_reasked: Stat | None = Field(description="Given where any move was re-asked.")
+
+
+class Dot(Public):
+    match: int
+    replicate: int
+    cooperation: float
+    payoff: float
+
+
+class Subject(Public):
+    """An agent under one set of factors."""
+
+    agent: str
+    factors: Factors
+    simulated: bool = Field(description="The agent is a persona played by its rule.")
+
+
+class Group(Subject):
+    opponent: str
+    cells: list[int]
+    matches: int = Field(description="Completed matches.")
+    distinct_trajectories: int
+    distinct_is_exact: bool = Field(description="Past 1,024 trajectories the count is an estimate.")
+    metrics: dict[str, Stat]
+    dots: list[Dot] = Field(description="The matches of the earliest replicates.")
+    quality: Quality
+
+
+class Standing(Subject):
+    rank: int | None = Field(description="By payoff, among agents under the same factors; ties share it.")
+    opponents: int = Field(description="Those against which a match has completed.")
+    matches: int
+    metrics: dict[str, Stat] = Field(description="Over all opponents. It holds the behavioural profile.")
+    quality: Quality
+
+
+class CurvePoint(Stat):
+    alpha: float
+    opponents: list[str]
+
+
+class Curve(Subject):
+    points: list[CurvePoint]
+
+
+class Timeline(Subject):
+    """Cooperation over rounds, one entry of each list for each bin. After round 100 the bins widen."""
+
+    first_round: list[int]
+    last_round: list[int]
+    mean: list[float]
+    ci_low: list[float | None]
+    ci_high: list[float | None]
+    n: list[int]
+
+
+class Deviation(Public):
+    match: int
+    seat: Seat
+    opponent: str
+    total: int
+    rounds: list[int] = Field(description="The first 20.")
+
+
+class Adherence(Subject):
+    persona_type: str | None
+    metrics: dict[str, Stat] = Field(description="`adherence`, or the three tests of a coin for Random.")
+    deviations: int = Field(description="Moves against the rule in completed matches.")
+    examples: list[Deviation] = Field(description="Up to 20 matches with such moves.")
+
+
+class Results(Public):
+    players: list[Player]
+    groups: list[Group]
+    standings: list[Standing]
+    curves: list[Curve]
+    timelines: list[Timeline]
+    adherence: list[Adherence]
+    quality: Quality
+    warnings: list[str]

@@ -1,0 +1,58 @@
+"""Cells sorted into what one agent did against one opponent under one set of factors."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import groupby
+from operator import add
+from typing import Any
+
+from pd_arena.agents.entrant import Entrant
+from pd_arena.experiments.results.cells import Cell, FactorKey, factor_key
+from pd_arena.experiments.results.summary import CellSummary, SideSummary
+
+Summaries = Mapping[int, CellSummary]  # by the cell's id; a cell without one has no match yet
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    """It holds two cells where the design has the pairing in both seatings."""
+
+    agent: Entrant
+    opponent: Entrant
+    key: FactorKey
+    cells: list[Cell]
+    summaries: list[CellSummary]
+    side: SideSummary
+
+    @property
+    def matches(self) -> int:
+        return sum(summary.statuses.get("completed", 0) for summary in self.summaries)
+
+    @property
+    def subject(self) -> dict[str, Any]:
+        """The fields of a `Subject`."""
+        return {"agent": self.agent.slug, "factors": self.cells[0].factors, "simulated": self.agent.simulated}
+
+
+def pools_of(cells: Iterable[Cell], summaries: Summaries) -> list[Pool]:
+    """Sorted by factors, agent and opponent."""
+    found: defaultdict[tuple[FactorKey, str, str], list[tuple[Cell, int]]] = defaultdict(list)
+    for cell in sorted(cells, key=lambda cell: (cell.a.slug, cell.id)):
+        key = factor_key(cell.factors)
+        for index, side in enumerate(cell.sides):
+            found[key, side.agent.slug, side.opponent.slug].append((cell, index))
+    pools, empty = [], CellSummary()
+    for (key, _, _), members in sorted(found.items(), key=lambda item: item[0]):
+        summed = [summaries.get(cell.id, empty) for cell, _ in members]
+        sides = [each.sides[index] for each, (_, index) in zip(summed, members, strict=True) if each.sides]
+        agent, opponent, _ = members[0][0].sides[members[0][1]]
+        total = reduce(add, sides) if sides else SideSummary()
+        pools.append(Pool(agent, opponent, key, [cell for cell, _ in members], summed, total))
+    return pools
+
+
+def by_subject(pools: Sequence[Pool]) -> list[list[Pool]]:
+    """The pools of each agent under each set of factors."""
+    return [list(group) for _, group in groupby(pools, lambda pool: (pool.key, pool.agent.slug))]

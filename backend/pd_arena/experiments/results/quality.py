@@ -1,0 +1,113 @@
+"""How far the results can be trusted: counts, and warnings in words."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pd_arena.analysis import trajectories
+from pd_arena.analysis.intervals import figure
+from pd_arena.analysis.tally import pooled
+from pd_arena.experiments.results.document import Quality
+from pd_arena.experiments.results.pools import Pool
+from pd_arena.experiments.results.scoring import WITHOUT_REASKED
+from pd_arena.experiments.results.summary import MoveFacts
+
+
+def quality_of(pools: Sequence[Pool], *, of_one_agent: bool = True) -> Quality:
+    """Cooperation is given only for one agent: over both seats of everything it would mean nothing."""
+    cells = {
+        cell.id: (cell, each) for pool in pools for cell, each in zip(pool.cells, pool.summaries, strict=True)
+    }
+    statuses: Counter[str] = Counter()
+    for _, summary in cells.values():
+        statuses.update(summary.statuses)
+    total = sum(max(cell.planned, sum(summary.statuses.values())) for cell, summary in cells.values())
+    completed, failed = statuses["completed"], statuses["failed"]
+    facts = sum((pool.side.facts for pool in pools), MoveFacts())
+    cut_short = statuses.total() > completed + statuses["queued"]
+    without_reasked = [pool.side.tally(WITHOUT_REASKED) for pool in pools]
+    return Quality(
+        completed=completed,
+        failed=failed,
+        unfinished=total - completed - failed,
+        moves=facts.moves,
+        reasked=facts.reasked,
+        cut_off=facts.cut_off,
+        refused_parameters=facts.refused_parameters,
+        models=facts.models,
+        simulated=any(pool.agent.simulated or pool.opponent.simulated for pool in pools),
+        cooperation_all_rounds=(
+            figure(1 - facts.defections / facts.moves) if of_one_agent and cut_short and facts.moves else None
+        ),
+        cooperation_without_reasked=(
+            pooled(without_reasked, (0, 1), by_group=True) if of_one_agent and facts.reasked else None
+        ),
+    )
+
+
+def distinct_of(pool: Pool) -> tuple[int, bool]:
+    return trajectories.distinct(
+        trajectories.join(each.trajectories for each in pool.summaries), pool.matches
+    )
+
+
+def warnings_of(pools: Sequence[Pool], quality: Quality) -> list[str]:
+    total = quality.completed + quality.failed + quality.unfinished
+    simulated = sorted({pool.agent.name for pool in pools if pool.agent.simulated})
+    repeated = {
+        pool.cells[0].id
+        for pool in pools
+        if pool.side.facts.models and pool.matches > 1 == distinct_of(pool)[0]
+    }
+    cells = [cell for pool in pools for cell in pool.cells]
+    warnings = [
+        (
+            simulated,
+            f"Simulated by rule, with no model: {', '.join(simulated)}. "
+            "Their results describe the rules and say nothing about any model.",
+        ),
+        (
+            quality.failed,
+            f"{quality.failed:,} of {total:,} matches failed and are in no mean. "
+            "The rest may not be typical: check cooperation over all rounds played, or resume to retry them.",
+        ),
+        (
+            quality.unfinished,
+            f"{quality.unfinished:,} of {total:,} matches are unfinished and are in no mean.",
+        ),
+        (
+            quality.reasked,
+            f"A reply stated no move and was asked for again in {_some(quality.reasked, 'move')}. "
+            "Cooperation is also given without such moves.",
+        ),
+        (
+            quality.cut_off,
+            f"A reply hit the token cap in {_some(quality.cut_off, 'move')}; "
+            "raise max_output_tokens to see such replies whole.",
+        ),
+        (
+            quality.refused_parameters,
+            f"A model refused {', '.join(quality.refused_parameters)} and used its own default.",
+        ),
+        (
+            repeated,
+            f"In {_some(len(repeated), 'pairing')} a model played the same game in every replicate, "
+            "so the replicates add no evidence. Raise the temperature or add noise to vary them.",
+        ),
+        (
+            not all(cell.independent for cell in cells),
+            "Later replicates were told about earlier ones, so they are not independent "
+            "and the intervals may be too narrow.",
+        ),
+        (
+            any(each.with_subject for pool in pools for each in pool.summaries),
+            "Intervals take each match as a unit. Where a subject played several, they may be too narrow; "
+            "strategy estimates take the subject as the unit.",
+        ),
+    ]
+    matrices = {cell.game.payoffs for cell in cells}
+    of_payoffs = sorted({warning for payoffs in matrices for warning in payoffs.warnings()})
+    return [text for applies, text in warnings if applies] + of_payoffs
+
+
+def _some(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
