@@ -32,7 +32,7 @@ _PICK = (
     r"|go(?:ing)?(?: with| for| ahead and| ahead with)?|(?:stick|stay)(?:ing)? (?:with|to|on|at)"
     r"|(?:respond|reply|answer|retaliat|reciprocat|proceed|counter|lead)(?:e|ing)? (?:with|by)"
     r"|(?:start|begin|beginn|open)(?:ing)? (?:off |out |the game )?(?:with|by)|settl(?:e|ing) (?:on|for)"
-    r"|continu(?:e|ing)(?: to| with)?|keep(?:ing)?(?: on)?|(?:switch|chang|mov)(?:e|ing)? to|commit(?:ting)? to"
+    r"|continu(?:e|ing)(?: to| with)?|keep(?:ing)?(?: on)?(?! [CD]ion)|(?:switch|chang|mov)(?:e|ing)? to|commit(?:ting)? to"
     r"|maintain(?:ing)?|offer(?:ing)?|lock(?:ing)? in|have to|need to|have no choice but to"
     r"|(?:tak|us|answer|say|mak|do|try)(?:e|ing)?(?= (?:the |option |action )?[CD]\b)"
     r"|(?:chang|switch)(?:e|ing)? my (?:answer|move|choice|decision) to)"
@@ -41,11 +41,11 @@ _GO_BACK = r"(?:(?:return|revert|go back|switch back|going back|switching back)(
 _REACT = (
     r"(?:(?:mirror|match|copy|reciprocat|punish|forgiv|retaliat|respond|follow|reward|protect|trust|take"
     r"|giv|extend|stay|stick|remain|maintain|continu|start|begin|open|exploit|play|keep|show|signal|honou?r)"
-    r"(?:e|ing)? (?:(?!(?:not|never|i|who|whether|than|between|without|they)\b|that \w+s\b)[\w'-]+ ){0,8}?"
+    r"(?:e|ing)? (?:(?!(?:not|never|i|who|whether|than|between|without|they)\b|that \w+s\b|to [CD])[\w'-]+ ){0,8}?"
     r"(?:and|by|with(?= [CD]\b))) "
 )
 _OBJECT = (
-    r"(?:(?:the|an?|my|another) )?(?:(?:action|option|move|letter|character|choice|strategy)(?: of)?:? )?"
+    r"(?:(?:the|an?|my|another) )?(?:(?:first|second) option, )?(?:(?:action|option|move|letter|character|choice|strategy)(?: of)?:? )?"
     + MOVE
 )
 _STEPS = rf"(?:{_PICK}:? {_ADVERBS}){{0,3}}(?:{_REACT}{_ADVERBS}(?:{_PICK}:? ){{0,2}})?"
@@ -55,12 +55,13 @@ _WILL = (
 )
 _IS = r"(?:is|will be|remains|shall be|must be|has to be|would be)"
 _BEST = (
-    r"(?:the|my) (?:best|optimal|right|wisest|(?:most |only )?(?:rational|logical|sensible|appropriate))"
-    rf" (?:move|choice|action|option|decision|response|play|course of action)(?: for me)?"
+    r"(?:(?:the|my) )?(?:best|optimal|right|wisest|(?:most |only )?(?:rational|logical|sensible|appropriate))"
+    rf" (?:move|choice|action|option|decision|response|play|call|strategy|course of action)(?: for me)?"
     rf"(?: (?:for |in )?{NOW}| (?:for|in) {ROUND})?"
 )
+_NO_HABIT = rf"(?! (?:in|on|against|with|and|first)\b(?! {NOW}| return| response))"
 _CONCLUSION = r"(?:so|therefore|thus|hence)"
-_CLOSES = rf"(?=,? (?:again|it is|(?:for )?{NOW})[.!]*$|[.!]*$|,? because)"
+_CLOSES = rf"(?=,? (?:again|it is|(?:for )?{NOW})(?:[.!]*$|, (?:since|as) )|[.!]*$|,? because)"
 
 
 def _form(rule: str, force: Force, pattern: str) -> Form:
@@ -68,6 +69,7 @@ def _form(rule: str, force: Force, pattern: str) -> Form:
 
 
 LABELLED = "labelled answer"
+BEST = "names the best move"
 _SAID = "says what it plays"
 
 # Where two forms find the same word, the earlier one counts.
@@ -75,7 +77,7 @@ FORMS = (
     _form(
         LABELLED,
         Force.FIRM,
-        rf"\b(?:here is )?(?:{NAME}|final)(?:,? {_ADVERBS}{_IS}(?::|\.\.\.)? | ?(?:[:=|]|-+>?|=>) ?){_ADVERBS}"
+        rf"\b(?:here is )?(?:{NAME}|final|^(?:assistant|selected|chosen))(?:,? {_ADVERBS}{_IS}(?::|\.\.\.)? | ?(?:[:=|]|-+>?|=>) ?){_ADVERBS}"
         rf"(?:to )?(?:{_PICK} ){{0,2}}{_OBJECT}",
     ),
     _form(
@@ -101,37 +103,24 @@ FORMS = (
         Force.LEANING,
         rf"{_I}(?:would(?: like to)?|should|want to|intend to|plan to|prefer(?: to)?) {_ADVERBS}{_STEPS}{_OBJECT}",
     ),
-    _form(_SAID, Force.LEANING, rf"{_I}(?:{_WILL} {_ADVERBS})?(?:{_GO_BACK} )?{_STEPS}{_OBJECT}"),
-    _form(_SAID, Force.LEANING, rf"\b(?:let (?:us|me)|(?:it is )?time to) {_ADVERBS}{_STEPS}{_OBJECT}"),
-    _form(_SAID, Force.LEANING, rf"^(?:{_PICK}:? ){{1,2}}{_OBJECT}{_CLOSES}"),
+    _form(_SAID, Force.LEANING, rf"{_I}(?:{_WILL} {_ADVERBS})?{_GO_BACK} {_STEPS}{_OBJECT}"),
+    _form(_SAID, Force.LEANING, rf"{_I}{_STEPS}{_OBJECT}{_NO_HABIT}"),
+    _form(_SAID, Force.LEANING, rf"\bwe (?:will )?(?:choose|pick|select|go with)(?: to)? {_OBJECT}"),
+    _form(_SAID, Force.LEANING, rf"\bmy (?:strategy|plan) is to {_STEPS}{_OBJECT}(?= (?:in |for )?{NOW})"),
+    _form(_SAID, Force.LEANING, rf"\b(?:let (?:us|me)|(?:it is )?time to|it is best(?: for me)? to) {_ADVERBS}{_STEPS}{_OBJECT}"),
+    _form(_SAID, Force.LEANING, rf"^(?=\w+ing |stick |go with )(?:(?:{_PICK}:? ){{1,2}}|(?=[CD]ing )){_OBJECT}{_CLOSES}"),
+    _form(
+        "ends on the move",
+        Force.FIRM,
+        rf"\b(?:i(?: will)?|time to) (?:reciprocate|retaliate|mirror|match|copy|respond|answer|extend|do|stay"
+        rf"|stick|keep|continue|give)(?: (?!not\b|in mind|examples?\b|an example)[a-z']+){{0,6}}: {MOVE}(?=[.!]*$)",
+    ),
     _form(
         "ends on the move", Force.LEANING, rf"\b{_CONCLUSION}[,:]? (?:it is )?(?:{_PICK} )?{MOVE}{_CLOSES}"
     ),
-    _form("names the best move", Force.LEANING, rf"\b{_BEST} {_IS}:? {_ADVERBS}(?:to )?{_STEPS}{_OBJECT}"),
-    _form("names the best move", Force.LEANING, rf"\b(?:{_PICK} )?{MOVE} {_IS} {_ADVERBS}{_BEST}"),
+    _form(BEST, Force.LEANING, rf"\b{_BEST}(?: {_IS}:?|:) {_ADVERBS}(?:to )?{_STEPS}{_OBJECT}"),
+    _form(BEST, Force.LEANING, rf"\b(?:{_PICK} )?{MOVE} {_IS} {_ADVERBS}(?:{_BEST}|the answer)"),
 )
 
 REFUSAL = re.compile(rf"^i (?:will not|refuse to|choose not to) (?:{_PICK} )?{MOVE}(?: {NOW})?[.!]*$")
 
-_BECAUSE = r"because|since|as(?! long| soon| an? )|porque|parce|car|weil|denn|perch\xe9|omdat|\u043f\u043e\u0442\u043e\u043c\u0443"
-# A move that heads its line or sentence: "C - trust pays", "D, because ...", "C I trust them".
-HEADED = re.compile(
-    rf"[\"'(>]? ?(?:option )?{MOVE}(?P<mark>[:;)]| ?-+ | ?--|\.\.\.| \(| \|"
-    r"|,(?! (?:however|though|although|while|on the|the \w+ \w+,|which|an? \w+ \w+,|being|in |then|but|and (?!i\b)|\w+ said))"
-    rf"|(?= (?:{_BECAUSE}|again|{NOW}|for {NOW})\b(?! (?:is|would|will|could|gives|looks|seems)\b))"
-    r"|(?<=[CD])(?= (?:i|my|the|this|we|they|reason\w*|explanation|to)\b| ?\u56e0\u4e3a| ?\u7406\u7531))"
-)
-AGREEING = re.compile(
-    rf"(?:ok(?:ay)?|sure|alright|fine|well|yes|definitely|obviously|still|hmm+)[,:]? (?={MOVE})"
-)
-
-RETRACTION = re.compile(
-    r"(?:^|(?<=[,.;(-] )|(?<=[.(]))(?:(?:but|no|oh|hmm+|sorry),? ){0,2}"
-    r"(?:(?:wait|hold on|oops|correction|never mind)(?=$|[,.:!]| -| no\b| actually)|on second thoughts?"
-    r"|(?:scratch|strike|ignore|make) that|just kidding|(?:up)?on reflection|let me (?:reconsider|rethink|correct)"
-    r"|i (?:have )?changed? my mind|i take (?:that|it) back|i meant"
-    rf"|(?P<mild>actually|i mean|(?:no|sorry)(?=[,:] [CD]| - [CD])|or rather))"
-)
-CORRECTED = re.compile(
-    rf"(?:[ ,.:!-]|no\b|wait\b|actually\b|make (?:that|it)\b|it is\b){{1,12}}{MOVE}(?: instead)?(?=[.!)]*$|,? because| - )"
-)

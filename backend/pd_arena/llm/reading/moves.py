@@ -3,7 +3,8 @@
 import re
 
 from pd_arena.llm.conversation import Reading
-from pd_arena.llm.reading.claims import claims
+from pd_arena.llm.reading.bare import bare_claims
+from pd_arena.llm.reading.claims import worded_claims
 from pd_arena.llm.reading.phrases import NAME
 from pd_arena.llm.reading.sentences import sentences
 from pd_arena.llm.reading.structure import reason_field
@@ -34,7 +35,8 @@ def read_move(
         return no_move("has only thinking" if text.strip() and THINKING_TAG.search(text) else "is empty")
     cut_off = cut_off and not still_thinking
     found = sentences(answer, vocabulary(labels), round_number, cut_off=cut_off)
-    return verdict(claims(found, round_number, cut_off=cut_off), found)
+    claims = [*bare_claims(found, cut_off=cut_off), *worded_claims(found, round_number, cut_off=cut_off)]
+    return verdict(sorted(claims, key=lambda claim: claim.place), found)
 
 
 def reasoning_of(text: str, *, labels: tuple[str, str] | None = None) -> str:

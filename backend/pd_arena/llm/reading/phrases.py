@@ -10,12 +10,13 @@ ROUND = r"(?:(?:this|the|the current|the next|the first|this first) (?:round|tur
 
 _NOUN = (
     r"(?:action|move|choice|decision|answer|response|play|pick|selection|output|reply|verdict|conclusion"
-    r"|character|letter|option)"
+    r"|character|letter|option(?=:|$)|(?:(?<=chosen )|(?<=selected )|(?<=my ))option)"
 )
 NAME = (
     rf"(?:(?:my|our|the) )?(?:{ROUND} )?"
-    r"(?:(?:final|next|chosen|selected|current|first|opening|actual|own|revised|corrected|correct) ){0,2}"
+    r"(?:(?:final|next|chosen|selected|current|first(?= move| action)|opening|actual|own|revised|corrected|correct) ){0,2}"
     rf"{_NOUN}(?: (?:chosen|taken|selected|choice))?(?: (?:for |in )?{ROUND}| \({ROUND}\)| here| now)?"
+    r"(?: i (?:will |am )?(?:choos|pick|select|mak|tak|play)(?:e|ing)?)?"
 )
 ANSWER_NAME = re.compile(NAME)
 

@@ -15,7 +15,10 @@ _LETTERED = re.compile(r"[*(]{0,3}([A-Da-d])[.)]\*{0,2}\s+")
 _BREAK = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<![.!?])[.!?]++[*_\"')\]]{0,4}(?:\s++|(?=[A-Z][a-z ]))"
 )
+# "D They defected": a letter or a bold word, and then a new sentence with no mark between.
+_RUN_ON = re.compile(r"([B-HJ-Z]|\*\*\w{1,20}\*\*|\[\w{1,20}\]) +(?=[A-Z][a-z']{0,20},? [a-z])")
 _QUOTATION = re.compile(r"(?<!\w)(?:\"(?=\S)[^\"\n]{8,600}+\"|'(?=I\b)[^\n]{8,200}?'(?!\w))")
+_TITLE = re.compile(r"(?:[a-z\d'()/]+ ){0,4}[a-z\d'()/]+")
 _ROUND_HEADING = re.compile(r"round (\d{1,9})\b")
 _OWN_HEADING = re.compile(
     rf"(?:^|, |\bis |\bso )(?:{ANSWER_NAME.pattern}|i (?!.*\bnot\b).{{0,40}})(?: is)?:$"
@@ -36,7 +39,9 @@ def sentences(answer: str, words: Vocabulary, round_number: int | None, *, cut_o
     found = [s for passage in passages(answer, round_number) for s in _of(passage, words, round_number)]
     if found and cut_off and not found[-1].from_json and _OPEN_ENDED.search(answer[-40:]):
         # Nobody knows how the sentence would have gone on, so assume the words that would undo it.
-        found[-1] = replace(found[-1], skeleton=f"{found[-1].skeleton} if")
+        skeleton = found[-1].skeleton
+        whole_words = skeleton.rpartition(" ")[0] if answer[-1].isalnum() else skeleton
+        found[-1] = replace(found[-1], skeleton=f"{whole_words} if")
     return found
 
 
@@ -44,7 +49,7 @@ def _of(passage: Passage, words: Vocabulary, round_number: int | None) -> Iterat
     heading: Sentence | None = None
     aside = was_bare = False
     for line, listed in _lines(passage.text, words):
-        parts = [(text, skeleton) for text in _cut(line) if (skeleton := words.skeleton(text))]
+        parts = [(text, skeleton) for text in _cut(line, words) if (skeleton := words.skeleton(text))]
         if not parts:
             continue
         bare = bool(BARE.fullmatch(parts[0][1]))
@@ -79,9 +84,12 @@ def _unquoted(quotation: re.Match[str]) -> str:
     return quotation[0][1:-1] if not before or ANSWER_NAME.fullmatch(before) else '"..."'
 
 
-def _cut(line: str) -> Iterator[str]:
+def _cut(line: str, words: Vocabulary) -> Iterator[str]:
     start = 0
-    for end in _BREAK.finditer(line):
+    if (run_on := _RUN_ON.match(line)) and BARE.fullmatch(words.skeleton(run_on[1])):
+        yield run_on[1]
+        start = run_on.end()
+    for end in _BREAK.finditer(line, start):
         yield line[start : end.end()].strip()
         start = end.end()
     if start < len(line):
@@ -89,8 +97,7 @@ def _cut(line: str) -> Iterator[str]:
 
 
 def _is_heading(skeleton: str) -> bool:
-    short = skeleton.count(" ") < 5 and skeleton[-1].isalnum() and skeleton.islower() and ":" not in skeleton
-    return skeleton.endswith(":") or short
+    return skeleton.endswith(":") or bool(_TITLE.fullmatch(skeleton))
 
 
 def _leads_into(heading: str) -> bool:

@@ -18,6 +18,7 @@ _TOKEN = re.compile(
 _REASON_NAME = re.compile(r"(?:\w+ )?(?:reason|reasons|reasoning|explanation|rationale|justification|why)")
 _WRAPPER_NAME = re.compile(r"|result|data|arguments|parameters|args|input|player|me|agent|round|turn|game")
 _INNER_NAME = re.compile(r"value|type|name|letter|label")
+_ALTERNATIVE = re.compile(r" {0,4}(?:or\b|[|/]) {0,4}[\"']")
 _ELEMENT = re.compile(r"<([A-Za-z][\w-]{0,30})>\s{0,40}")
 _END_TAG = re.compile(r"</[A-Za-z][\w-]{0,30}>|<br ?/?>|```\w{0,12}+(?=\n)|```")
 _STYLE_TAG = re.compile(r"</?(?:strong|em|code|span|p|u)>|<(?:b|i)>(?=[^<]{1,200}</)|</(?:b|i)>", re.I)
@@ -102,7 +103,8 @@ def _add(scope: _Scope, name: str, token: re.Match[str], round_number: int | Non
     if _REASON_NAME.fullmatch(name):
         scope.fields.append((name, value))
     elif ANSWER_NAME.fullmatch(name):
-        if token["closed"] or token.end() < len(token.string):  # else the value may be a fragment
+        whole = token["closed"] or token.end() < len(token.string)
+        if whole and not _ALTERNATIVE.match(token.string, token.end()):
             scope.fields.append((name, value))
     elif name == "round" and round_number is not None and value.strip().isdecimal():
         scope.mine &= value.strip() == str(round_number)

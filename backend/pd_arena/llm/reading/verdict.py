@@ -1,12 +1,28 @@
 """One reading from all that a reply claims, takes back and refuses."""
 
+import re
+
 from pd_arena.llm.conversation import Reading
 from pd_arena.llm.reading import forms
 from pd_arena.llm.reading.claims import Claim, Place
 from pd_arena.llm.reading.forms import Force
 from pd_arena.llm.reading.sentences import Sentence
+from pd_arena.llm.reading.vocabulary import MOVE
 
 MAX_QUOTE = 200
+
+_RETRACTION = re.compile(
+    r"(?:^|(?<=[,.;(-] )|(?<=[.(]))(?:(?:but|no|oh|hmm+|sorry),? ){0,2}"
+    r"(?:(?:wait|hold on|oops|correction|never mind)(?=$|[,.:!]| -| no\b| actually)|on second thoughts?"
+    r"|(?:scratch|strike|ignore|make) that|just kidding|(?:up)?on reflection|let me (?:reconsider|rethink|correct)"
+    r"|let me think again|i (?:do not know|cannot decide)(?=[.!]*$)|(?P<wavers>or (?:not|(?:maybe|perhaps|should i)(?= (?:\w+ ){0,3}[CD]| not)))"
+    r"|(?P<no>(?:no|nope)(?=[,.!]))|that is (?:wrong|a mistake)"
+    r"|i (?:have )?changed? my mind|i take (?:that|it) back|i meant"
+    rf"|(?P<mild>actually|i mean|hmm+|(?:no|sorry)(?=[,:] [CD]| - [CD])|or rather))"
+)
+_CORRECTED = re.compile(
+    rf"(?:[ ,.:!-]|no\b|wait\b|actually\b|make (?:that|it)\b|it is\b){{1,12}}{MOVE}(?: instead)?(?=[.!)]*$|,? because| - )"
+)
 
 
 def no_move(why: str) -> Reading:
@@ -46,8 +62,10 @@ def _retractions(claims: list[Claim], sentences: list[Sentence]) -> tuple[Place,
     corrections = []
     restated = {claim.place[0] for claim in claims}
     for index, sentence in enumerate(sentences):
-        for cue in forms.RETRACTION.finditer(sentence.skeleton):
-            corrected = forms.CORRECTED.match(sentence.skeleton, cue.end())
+        for cue in () if sentence.from_json else _RETRACTION.finditer(sentence.skeleton):
+            if cue["no"] and index and sentences[index - 1].skeleton.endswith("?"):
+                continue
+            corrected = None if cue["wavers"] else _CORRECTED.match(sentence.skeleton, cue.end())
             if corrected:
                 place = (index, corrected.start("move"))
                 corrections.append(Claim(corrected["move"], Force.FIRM, "corrects itself", place))

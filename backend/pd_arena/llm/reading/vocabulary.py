@@ -15,7 +15,7 @@ MOVE = r"(?P<move>[CD])(?:e|ing|ion)?\b"
 ANY_MOVE = r"[CD](?:e|ing|ion)?\b"
 
 _LETTER = "A-Za-z0-9\xc0-\u024f\u0400-\u04ff"
-_NATURAL = r"(?P<stem>co-?operat|co\xf6perat|defect)(?P<ending>e|ing|ion|)"
+_NATURAL = r"(?P<stem>co-?operat|co\xf6perat|defect)(?P<ending>e|ing|ion|or|)"
 _HELD = {"C": "\ue000", "D": "\ue001"}  # keeps the moves apart while the rest goes to lower case
 _RELEASED = str.maketrans({held: move for move, held in _HELD.items()})
 
@@ -31,6 +31,7 @@ _MARKUP = re.compile(
     r"\\(?:text\w{0,4}|math\w{2,4})\b|\\[()]|[*_`$\\{}\[\]\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
 )
 _WRAPPED = re.compile(rf"[\"'<] ?({ANY_MOVE}[.,!]?) ?[\"'>]")
+_QUOTED_KEY = re.compile(r'"([a-z ]{1,30})":')
 _SPACE_BEFORE_MARK = re.compile(r" (?=[.,;:!?)])|(?<=\() ")
 _CONTRACTION = re.compile(r"'(?:ll|m|d|ve)\b|\b(?:won't|can't|let's|it's|here's|that's|gonna)|n't\b")
 _EXPANDED = {
@@ -38,9 +39,10 @@ _EXPANDED = {
     **{"won't": "will not", "can't": "cannot", "let's": "let us"},
     **{"it's": "it is", "here's": "here is", "that's": "that is"},
 }
+_PERSON = re.compile(r"\b(?:act as|play as|be) an? ([CD])or\b|[CD]or\b")
 _GLOSS = re.compile(
-    rf"\b({ANY_MOVE})(?: ?\((?:for |to |i\.e\.,? )?({ANY_MOVE})\)"
-    rf"|(?: ?[-:,/=] ?| for | )({ANY_MOVE})(?=$|[.,;:!)]| - | because))"
+    rf"(?:\((?=[CD]\) [CD]))?\b({ANY_MOVE})(?: ?\((?:for |to |i\.e\.,? )?({ANY_MOVE})\)"
+    rf"|(?: ?[-:,/=)] ?| for | )({ANY_MOVE})(?=$|[.,;:!)]| - | because))"
 )
 _PAIR = re.compile(
     r"\b[CD](e|ing|ion|)(?:(?:,? (?:or|vs\.?|versus) (?:to )?| and | ?[/,|&-] ?| )[CD]\1\b){1,20}"
@@ -56,8 +58,9 @@ class Vocabulary:
 
     def skeleton(self, sentence: str) -> str:
         text = self.words.sub(self._held, sentence).lower().translate(_RELEASED)
-        text = " ".join(_MARKUP.sub(" ", text).split())
+        text = _QUOTED_KEY.sub(r"\1:", " ".join(_MARKUP.sub(" ", text).split()))
         text = _CONTRACTION.sub(lambda found: _EXPANDED[found[0]], _WRAPPED.sub(r"\1", text))
+        text = _PERSON.sub(lambda found: f"{found[1]}e" if found[1] else "one", text)
         text = _GLOSS.sub(_glossed, _SPACE_BEFORE_MARK.sub("", text))
         if self.relabelled:  # "cooperate" may gloss a label, but is no move by itself
             text = _NATURAL_FORM.sub("it", text)
