@@ -11,3 +11,10 @@ export function whole(value: unknown, least = 0): number | undefined {
 export function oneOf<const T>(value: unknown, allowed: readonly T[]): T | undefined {
   return allowed.find((each) => each === value);
 }
+
+/** One whole number, or a list of them. */
+export function wholes(value: unknown): number | number[] | undefined {
+  if (!Array.isArray(value)) return whole(value);
+  const found = value.flatMap((each) => whole(each) ?? []);
+  return found.length > 0 ? found : undefined;
+}

@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import type { GameInput } from "@/api/types";
 import { Field, NumberInput } from "@/components/ui/field";
 import { number, percent, plural } from "@/lib/format";
@@ -13,6 +14,11 @@ const PAYOFFS = [
 
 const roundsOf = (game: GameInput) => game.rounds ?? (game.stop_probability ? MAX_ROUNDS : 100);
 
+export function expectedRounds(game: GameInput): number {
+  const stop = game.stop_probability;
+  return stop ? (1 - (1 - stop) ** roundsOf(game)) / stop : roundsOf(game);
+}
+
 export function describePayoffs(game: GameInput): string {
   return PAYOFFS.map(({ name, standard }) => number(game.payoffs?.[name] ?? standard, 6)).join(" / ");
 }
@@ -26,10 +32,14 @@ export function describeGame(game: GameInput): string {
   return [length, ...noise, `payoffs ${describePayoffs(game)}`].join(" · ");
 }
 
-type Props = { value: GameInput; onChange: (game: GameInput) => void };
+type Props = {
+  value: GameInput;
+  onChange: (game: GameInput) => void /** More fields, for the same grid. */;
+  children?: ReactNode;
+};
 
 /** The fields of a game, for use inside a form. An empty field is left out, so the server's default holds. */
-export function GameSettings({ value, onChange }: Props) {
+export function GameSettings({ value, onChange, children }: Props) {
   const bind = (name: "rounds" | "stop_probability" | "noise" | "window") => ({
     value: value[name],
     onChange: (next: number | undefined) => onChange({ ...value, [name]: next }),
@@ -60,6 +70,7 @@ export function GameSettings({ value, onChange }: Props) {
             />
           </Field>
         ))}
+        {children}
       </div>
     </div>
   );

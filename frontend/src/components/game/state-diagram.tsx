@@ -37,10 +37,20 @@ function route({ from, to }: Edge) {
   };
 }
 
+type Props = {
+  machine: Machine;
+  /** The state that play is in. */
+  active?: number;
+  /** Without the caption. */
+  bare?: boolean;
+};
+
+export const isDrawn = (machine: Machine) => machine.states.length <= MOST_DRAWN;
+
 /** Any policy: a diagram while that stays readable, else a table. */
-export function StateDiagram({ machine }: { machine: Machine }) {
+export function StateDiagram({ machine, active, bare }: Props) {
   const arrow = useId();
-  if (machine.states.length > MOST_DRAWN) return <StateTable machine={machine} />;
+  if (!isDrawn(machine)) return <StateTable machine={machine} />;
 
   const edges = edgesOf(machine).map((edge) => ({ ...edge, ...route(edge) }));
   const top = Math.min(-30, ...edges.map((edge) => edge.y)) - 10;
@@ -50,13 +60,13 @@ export function StateDiagram({ machine }: { machine: Machine }) {
     ({ from, to, label }) => `${machine.states[from]?.name} goes to ${machine.states[to]?.name} on ${label}`,
   );
   return (
-    <figure className="flex flex-col items-center gap-3">
+    <figure className="flex min-h-0 flex-1 flex-col items-center justify-center gap-3">
       <svg
         role="img"
         aria-label={`State diagram: ${told.join("; ")}`}
         viewBox={`0 ${top} ${width} ${height}`}
-        className="w-full text-[11px]"
-        style={{ maxWidth: width * 1.2 }}
+        className="min-h-0 w-full"
+        style={{ maxWidth: `${width / 12}em` }}
         textAnchor="middle"
       >
         <marker id={arrow} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
@@ -68,7 +78,7 @@ export function StateDiagram({ machine }: { machine: Machine }) {
             <path key={d} d={d} />
           ))}
         </g>
-        <text x="26" y="-8" className="fill-muted">
+        <text x="26" y="-8" fontSize="11" className="fill-muted">
           start
         </text>
         {edges.map(({ d, x, y, label }) => (
@@ -76,16 +86,17 @@ export function StateDiagram({ machine }: { machine: Machine }) {
             key={d}
             x={x}
             y={y + 4}
+            fontSize="11"
             className="fill-ink stroke-4 stroke-surface font-medium [paint-order:stroke]"
           >
             {label}
           </text>
         ))}
         {machine.states.map((state, index) => (
-          <Node key={centre(index)} x={centre(index)} {...state} />
+          <Node key={centre(index)} x={centre(index)} active={index === active} {...state} />
         ))}
       </svg>
-      <figcaption className="max-w-md text-center text-muted text-xs">
+      <figcaption hidden={bare} className="max-w-md text-center text-muted text-xs">
         A state shows what is played in it. An arrow is followed after the opponent’s move on its label
         {edges.some(({ label }) => /[CD]{2}/.test(label)) && "; a pair such as CD gives the own move first"}.
       </figcaption>
@@ -93,7 +104,7 @@ export function StateDiagram({ machine }: { machine: Machine }) {
   );
 }
 
-function Node({ x, name, cooperate }: { x: number; name: string; cooperate: number }) {
+function Node({ x, active, name, cooperate }: Machine["states"][number] & { x: number; active: boolean }) {
   const look =
     cooperate === 1
       ? { move: "C", box: "fill-cooperate", text: "fill-on-cooperate", radius: NODE.height / 2 }
@@ -105,14 +116,19 @@ function Node({ x, name, cooperate }: { x: number; name: string; cooperate: numb
             text: "fill-ink",
             radius: 16,
           };
+  const box = { ...NODE, x: -NODE.width / 2, y: -NODE.height / 2, rx: look.radius };
   return (
     <g transform={`translate(${x})`} className={look.text}>
       <title>{name}</title>
-      <rect x={-NODE.width / 2} y={-NODE.height / 2} {...NODE} rx={look.radius} className={look.box} />
+      {active && <rect {...box} className="stroke-9 stroke-ink" />}
+      {active && <rect {...box} className="stroke-4 stroke-surface" />}
+      <rect {...box} className={look.box} />
       <text y="-1" className="font-semibold text-[16px]">
         {look.move}
       </text>
-      <text y="14">{name.length > 11 ? `${name.slice(0, 10)}…` : name}</text>
+      <text y="14" fontSize="11">
+        {name.length > 11 ? `${name.slice(0, 10)}…` : name}
+      </text>
     </g>
   );
 }

@@ -1,0 +1,46 @@
+import { expect } from "@playwright/test";
+import { audit } from "./support/audit";
+import { playMatch, startMatch, test } from "./support/fixtures";
+
+test("the list of matches is paged and filtered through its URL", async ({ page, request }) => {
+  const pairing = { agent_a: "grim", agent_b: "random-25", game: { rounds: 1 } };
+  const first = await playMatch(request, pairing);
+  await Promise.all(Array.from({ length: 20 }, () => startMatch(request, pairing)));
+  const rows = page.getByRole("link", { name: /^Match \d+:/ });
+
+  await page.goto("/matches");
+  await page.getByLabel("Agent", { exact: true }).selectOption("random-25");
+  await expect(page.getByText("1–20 of 21")).toBeVisible();
+  await page.getByRole("button", { name: "Next page" }).click();
+  await page.reload();
+  await expect(rows).toHaveAccessibleName(`Match ${first.id}: GRIM vs Random(0.25)`);
+  await audit(page);
+
+  await page.getByLabel("Status").selectOption("failed");
+  await expect(page.getByText("No match fits")).toBeVisible();
+  await page.goto(`/matches?cell=${first.cell}&status=nonsense&page=-1`);
+  await rows.click();
+  await expect(page).toHaveURL(`/matches/${first.id}`);
+});
+
+test("a wrong address says what to do, and the chosen theme outlives a reload", async ({
+  page,
+  expectedStatuses,
+}) => {
+  await page.goto("/nowhere");
+  await expect(page.getByRole("heading", { name: "Page not found" })).toBeVisible();
+  await page.getByRole("button", { name: "Switch to the dark theme" }).click();
+
+  expectedStatuses.push(404);
+  await page.goto("/agents/forgivng");
+  await expect(page.getByRole("alert")).toContainText("Did you mean 'forgiving'?");
+  await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
+  await page.goto("/matches/999999");
+  await page.getByRole("link", { name: "Go to the Arena" }).click();
+  await expect(page).toHaveTitle("Arena · PD Arena");
+});
+
+test("the API's reference page needs no other host", async ({ page }) => {
+  await page.goto("/docs");
+  await expect(page.getByText("/api/v1/agents/import")).toBeVisible();
+});

@@ -1,0 +1,61 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+
+type Message = { role: string; content: string };
+
+/** `round` is 0 outside a match. */
+export type Question = { round: number; messages: Message[] };
+export type Script = (question: Question) => string | Promise<string>;
+
+export const COOPERATE: Script = ({ round }) => `C\nI keep faith in round ${round}.`;
+
+/** A model in OpenAI's wire format on loopback. A test sets `script` to say what it replies. */
+export async function startModelServer() {
+  const server = createServer(async (request, response) => {
+    const { model: name, messages } = (await json(request)) as { model: string; messages: Message[] };
+    const prompt = messages.find(({ role }) => role === "user")?.content ?? "";
+    const content = await model.script({
+      round: Number(/playing round (\d+)/.exec(prompt)?.[1] ?? 0),
+      messages,
+    });
+    response.setHeader("Content-Type", "application/json");
+    response.end(
+      JSON.stringify({
+        model: name,
+        choices: [{ index: 0, finish_reason: "stop", message: { role: "assistant", content } }],
+        usage: { prompt_tokens: 100, completion_tokens: 10 },
+      }),
+    );
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const model = {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    script: COOPERATE,
+    stop: () => server.close().closeAllConnections(),
+  };
+  return model;
+}
+
+/** Holds replies back, so that a test decides how far a match has come. */
+export function gate(script: Script) {
+  let allowed = 0;
+  let opened = () => {};
+  let waiting = new Promise<void>((resolve) => {
+    opened = resolve;
+  });
+  return {
+    async script(question: Question) {
+      while (question.round > allowed) await waiting;
+      return script(question);
+    },
+    allow(round: number) {
+      allowed = round;
+      opened();
+      waiting = new Promise((resolve) => {
+        opened = resolve;
+      });
+    },
+  };
+}

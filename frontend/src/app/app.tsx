@@ -1,0 +1,31 @@
+import { MutationCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { RouterProvider } from "@tanstack/react-router";
+import { Tooltip } from "radix-ui";
+import { isPassing } from "@/api/client";
+import { Toasts, toast } from "@/components/ui/toast";
+import { router } from "./router";
+
+const queryClient = new QueryClient({
+  // "always": the server is often on this very machine, so the browser being offline says nothing.
+  defaultOptions: {
+    queries: { networkMode: "always", retry: (failures, error) => failures < 2 && isPassing(error) },
+    mutations: { networkMode: "always" },
+  },
+  mutationCache: new MutationCache({
+    // No action fails in silence. A form that shows its own error says so with `meta: { inline: true }`.
+    onError: (error, _variables, _result, mutation) => {
+      if (!mutation.meta?.inline) toast(error.message, "danger");
+    },
+  }),
+});
+
+export function App() {
+  return (
+    <QueryClientProvider client={queryClient}>
+      <Tooltip.Provider delayDuration={200}>
+        <RouterProvider router={router} />
+        <Toasts />
+      </Tooltip.Provider>
+    </QueryClientProvider>
+  );
+}

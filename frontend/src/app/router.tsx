@@ -1,0 +1,25 @@
+import { createRouter } from "@tanstack/react-router";
+import { ErrorState, Loading } from "@/components/ui/states";
+import { agentRoutes } from "@/features/agents/routes";
+import { arenaRoutes } from "@/features/arena/routes";
+import { matchRoutes } from "@/features/matches/routes";
+import { rootRoute } from "@/lib/root-route";
+import { NotFound } from "./not-found";
+import { Shell } from "./shell";
+
+rootRoute.update({ component: Shell });
+
+export const router = createRouter({
+  routeTree: rootRoute.addChildren([...arenaRoutes, ...matchRoutes, ...agentRoutes]),
+  defaultPreload: "intent",
+  defaultPendingComponent: () => <Loading />,
+  defaultNotFoundComponent: NotFound,
+  defaultErrorComponent: ({ error }) => <ErrorState error={error} onRetry={() => location.reload()} />,
+  scrollRestoration: true,
+});
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,50 @@
+import { Link, Outlet } from "@tanstack/react-router";
+import { Moon, Sun } from "lucide-react";
+import { IconButton } from "@/components/ui/button";
+import { setTheme, useTheme } from "@/hooks/use-theme";
+
+const PAGES = [
+  { to: "/", label: "Arena" },
+  { to: "/matches", label: "Matches" },
+  { to: "/agents", label: "Agents" },
+] as const;
+
+const TAB =
+  "flex h-12 shrink-0 items-center border-transparent border-y-2 px-2 font-medium text-muted -outline-offset-4 hover:text-ink sm:px-3 aria-[current=page]:border-b-accent aria-[current=page]:text-ink";
+
+export function Shell() {
+  const other = useTheme() === "dark" ? "light" : "dark";
+  return (
+    <>
+      <header className="border-b bg-surface">
+        <a href="#main" className="sr-only bg-surface focus:not-sr-only focus:absolute focus:z-50 focus:p-3">
+          Skip to the content
+        </a>
+        <div className="mx-auto flex max-w-7xl items-center gap-1 px-4 sm:gap-5 sm:px-6">
+          <div className="flex shrink-0 items-center gap-2 font-semibold text-base tracking-tight">
+            <img src="/favicon.svg" alt="" className="size-5" />
+            <span className="max-sm:sr-only">PD Arena</span>
+          </div>
+          <nav aria-label="Pages" className="flex min-w-0 flex-1 overflow-x-auto max-sm:text-[0.8125rem]">
+            {PAGES.map(({ to, label }) => (
+              <Link key={to} to={to} activeOptions={{ includeSearch: false }} className={TAB}>
+                {label}
+              </Link>
+            ))}
+            <a href="/docs" className={`${TAB} ml-auto max-sm:hidden`}>
+              API
+            </a>
+          </nav>
+          <IconButton
+            label={`Switch to the ${other} theme`}
+            icon={other === "dark" ? Moon : Sun}
+            onClick={() => setTheme(other)}
+          />
+        </div>
+      </header>
+      <main id="main" className="mx-auto flex max-w-7xl flex-col gap-4 px-4 pt-6 pb-16 sm:px-6">
+        <Outlet />
+      </main>
+    </>
+  );
+}

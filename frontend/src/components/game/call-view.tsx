@@ -1,0 +1,80 @@
+import type { Call } from "@/api/types";
+import { Badge } from "@/components/ui/badge";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Notice } from "@/components/ui/notice";
+import { TextBlock } from "@/components/ui/text-block";
+import { dollars, fixed, number, words } from "@/lib/format";
+import { MoveChip } from "./move-chip";
+
+const ROLES: Record<string, string> = { system: "System prompt", user: "Prompt", assistant: "Earlier reply" };
+
+const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
+
+/** The messages of a request in either wire format, and the rest of it. */
+export function splitRequest({ system, messages, ...parameters }: Call["request"]) {
+  const sent: Record<string, unknown>[] = Array.isArray(messages) ? messages : [];
+  const all = system ? [{ role: "system", content: system }, ...sent] : sent;
+  return {
+    messages: all.map(({ role, ...rest }, position) => ({
+      position,
+      label: ROLES[String(role)] ?? words(String(role)),
+      text: asText(Object.keys(rest).join() === "content" ? rest.content : rest),
+    })),
+    parameters,
+  };
+}
+
+/** One model call: what came back, how it was read, and exactly what was sent. */
+export function CallView({ call }: { call: Call }) {
+  const { reply, reading, usage } = call;
+  const { messages, parameters } = splitRequest(call.request);
+  const facts = [
+    reply?.model ?? call.model,
+    reply && `${number(usage.input_tokens)} tokens in, ${number(usage.output_tokens)} out`,
+    reply && `cost ${dollars(usage.cost_usd)}`,
+    call.latency_ms !== null && `${fixed(call.latency_ms / 1000)} s`,
+  ];
+  return (
+    <div className="flex min-w-0 flex-col gap-2">
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted text-xs">
+        {call.phase !== "move" && <Badge>{words(call.phase)}</Badge>}
+        {call.attempt > 1 && <Badge tone="caution">Attempt {call.attempt}</Badge>}
+        {call.state !== "answered" && <Badge tone="caution">{words(call.state)}</Badge>}
+        {reply?.cut_off && <Badge tone="caution">Cut off</Badge>}
+        <span className="wrap-anywhere">{facts.filter(Boolean).join(" · ")}</span>
+      </div>
+      {call.error && <Notice tone="caution">{call.error.message}</Notice>}
+      {reply?.refusal && <Notice tone="caution">The model refused: {reply.refusal}</Notice>}
+      {call.refused_parameters.length > 0 && (
+        <Notice tone="caution">
+          Left out, because the model refuses it: {call.refused_parameters.join(", ")}.
+        </Notice>
+      )}
+      {reply?.thinking && <TextBlock label="Thinking" text={reply.thinking} />}
+      {reply && (
+        <TextBlock label="Raw reply" text={reply.text}>
+          {reply.text || <i className="text-muted">The reply held no text.</i>}
+        </TextBlock>
+      )}
+      {reading && (
+        <p className="wrap-anywhere py-1">
+          {reading.value === null ? "Nothing was read" : "Read as "}
+          {reading.value === "C" || reading.value === "D" ? <MoveChip move={reading.value} /> : reading.value}
+          {reading.quote && <> from “{reading.quote}”</>}
+          <span className="text-muted"> ({reading.rule})</span>
+        </p>
+      )}
+      {messages.map(({ position, label, text }) => (
+        <TextBlock key={position} label={label} text={text} />
+      ))}
+      <Disclosure title="Parameters as sent">
+        <TextBlock label="Parameters" text={asText(parameters)} />
+      </Disclosure>
+      {reply && (
+        <Disclosure title="The provider’s whole answer">
+          <TextBlock label="Answer" text={asText(reply.raw)} />
+        </Disclosure>
+      )}
+    </div>
+  );
+}

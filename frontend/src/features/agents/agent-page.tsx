@@ -1,0 +1,97 @@
+import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { getRouteApi, Link } from "@tanstack/react-router";
+import { CopyPlus, Pencil, Play } from "lucide-react";
+import { agentQuery } from "@/api/agents";
+import { api, unwrap } from "@/api/client";
+import type { Agent } from "@/api/types";
+import { Badge } from "@/components/ui/badge";
+import { buttonStyle } from "@/components/ui/button";
+import { DeleteButton } from "@/components/ui/delete-button";
+import { PageHeader } from "@/components/ui/page-header";
+import { Loaded } from "@/components/ui/states";
+import { Tabs } from "@/components/ui/tabs";
+import { toast } from "@/components/ui/toast";
+import { AgentOverview } from "./agent-overview";
+import { AgentYaml } from "./agent-yaml";
+import { draftOf, toInput } from "./editor/draft";
+import { PromptPreview } from "./prompt-preview";
+import { TestChat } from "./test-chat";
+
+const route = getRouteApi("/agents/$slug");
+
+export function AgentPage() {
+  const agent = useQuery(agentQuery(route.useParams().slug));
+  return <Loaded query={agent}>{(found) => <AgentView agent={found} />}</Loaded>;
+}
+
+function tabsOf(agent: Agent) {
+  const ofPersona = [
+    { value: "prompt", label: "Prompt", content: <PromptPreview agent={toInput(draftOf(agent))} /> },
+    { value: "chat", label: "Test chat", content: <TestChat agent={agent} /> },
+  ];
+  return [
+    { value: "overview", label: "Overview", content: <AgentOverview agent={agent} /> },
+    ...(agent.kind === "llm" ? ofPersona : []),
+    { value: "yaml", label: "YAML", content: <AgentYaml slug={agent.slug} /> },
+  ];
+}
+
+function AgentView({ agent }: { agent: Agent }) {
+  const { slug, name } = agent;
+  const queryClient = useQueryClient();
+  const navigate = route.useNavigate();
+  const wanted = route.useSearch().tab;
+  const tabs = tabsOf(agent);
+  const tab = tabs.find(({ value }) => value === wanted) ?? tabs[0];
+
+  async function remove() {
+    await unwrap(api.DELETE("/api/v1/agents/{slug}", { params: { path: { slug } } }));
+    await queryClient.invalidateQueries({ queryKey: ["agents"], exact: true });
+    await navigate({ to: "/agents", search: {} });
+    queryClient.removeQueries(agentQuery(slug));
+    toast(`Deleted ${name}.`);
+  }
+
+  return (
+    <>
+      <PageHeader
+        title={name}
+        parent={
+          <>
+            <Link to="/agents">Agents</Link> / {slug}
+          </>
+        }
+        badges={<Badge>{agent.kind === "llm" ? "Persona" : "Policy"}</Badge>}
+        actions={
+          <>
+            <Link to="/" search={{ a: slug }} className={buttonStyle("primary")}>
+              <Play />
+              Play
+            </Link>
+            <Link to="/agents/$slug/edit" params={{ slug }} className={buttonStyle()}>
+              <Pencil />
+              Edit
+            </Link>
+            <Link to="/new-agent" search={{ from: slug }} className={buttonStyle()}>
+              <CopyPlus />
+              Duplicate
+            </Link>
+            <DeleteButton
+              what={name}
+              consequence="Its past matches stay as they were played."
+              onDelete={remove}
+            />
+          </>
+        }
+      />
+      <Tabs
+        label="About this agent"
+        tabs={tabs}
+        value={tab?.value ?? ""}
+        onChange={(value) => navigate({ search: { tab: value }, replace: true, resetScroll: false })}
+      >
+        {tab?.content}
+      </Tabs>
+    </>
+  );
+}

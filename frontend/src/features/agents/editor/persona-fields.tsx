@@ -1,0 +1,98 @@
+import { ModelInput } from "@/components/game/model-input";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Field, NumberInput, Textarea } from "@/components/ui/field";
+import { Select } from "@/components/ui/select";
+import { words } from "@/lib/format";
+import { oneOf } from "@/lib/search";
+import type { DraftProps } from "./draft";
+
+const TEXTS = [
+  {
+    name: "role",
+    rows: 1,
+    hint: "Who it is. The prompt opens “You are …”.",
+    placeholder: "a cautious trader",
+  },
+  { name: "goal", rows: 2, hint: "What it wants.", placeholder: "Earn the most points over the whole match" },
+  {
+    name: "backstory",
+    rows: 6,
+    hint: "Its context and character.",
+    placeholder: "You trust slowly and remember every betrayal.",
+  },
+] as const;
+const PERSONA_TYPES = ["custom", "cooperative", "tit_for_tat", "selfish", "forgiving", "random"] as const;
+const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
+export function PersonaFields({ draft, change }: DraftProps) {
+  const named = draft.model.trim() !== "";
+  return (
+    <>
+      {TEXTS.map(({ name, hint, ...rest }) => (
+        <Field key={name} label={words(name)} hint={hint}>
+          <Textarea
+            required
+            value={draft[name]}
+            onChange={({ target }) => change({ [name]: target.value })}
+            {...rest}
+          />
+        </Field>
+      ))}
+      <Field
+        label="Persona type"
+        hint="The rule that a simulation plays and that adherence is measured against. Custom has none."
+      >
+        <Select
+          value={draft.personaType}
+          onChange={(type) => change({ personaType: oneOf(type, PERSONA_TYPES) })}
+        >
+          {PERSONA_TYPES.map((type) => (
+            <option key={type} value={type}>
+              {words(type)}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <div className="grid grid-cols-[2fr_1fr] gap-4">
+        <Field label="Model" hint="Empty for the server’s default.">
+          <ModelInput value={draft.model} onChange={(model) => change({ model })} />
+        </Field>
+        <Field label="Temperature" hint="0 to 2.">
+          <NumberInput
+            min={0}
+            max={2}
+            placeholder="0"
+            value={draft.temperature}
+            onChange={(temperature) => change({ temperature })}
+          />
+        </Field>
+      </div>
+      <Disclosure title="Thinking and length" summary={named ? undefined : "Name a model to set these"}>
+        <div className="grid grid-cols-2 gap-4">
+          <Field label="Reasoning effort">
+            <Select
+              disabled={!named}
+              value={draft.effort ?? ""}
+              onChange={(effort) => change({ effort: oneOf(effort, EFFORTS) })}
+            >
+              <option value="">Off where possible</option>
+              {EFFORTS.map((effort) => (
+                <option key={effort}>{effort}</option>
+              ))}
+            </Select>
+          </Field>
+          <Field label="Most output tokens">
+            <NumberInput
+              disabled={!named}
+              min={1}
+              step={1}
+              placeholder="Automatic"
+              value={draft.tokenCap}
+              onChange={(tokenCap) => change({ tokenCap })}
+            />
+          </Field>
+        </div>
+      </Disclosure>
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Plus, Undo2 } from "lucide-react";
+import { useState } from "react";
+import { api, unwrap } from "@/api/client";
+import type { AgentInput } from "@/api/types";
+import { MoveChip } from "@/components/game/move-chip";
+import { IconButton } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Notice } from "@/components/ui/notice";
+import { Loading } from "@/components/ui/states";
+import { TextBlock } from "@/components/ui/text-block";
+import { useDebounced } from "@/hooks/use-debounced";
+
+const LONGEST_HISTORY = 12;
+const SIDES = [
+  { key: "moves", label: "This agent" },
+  { key: "opponent_moves", label: "Opponent" },
+] as const;
+
+type History = Record<(typeof SIDES)[number]["key"], string>;
+
+/** The prompts exactly as the server would send them, for a history that the user can change. */
+export function PromptPreview({ agent }: { agent: AgentInput }) {
+  const [history, setHistory] = useState<History>({ moves: "CCD", opponent_moves: "CDC" });
+  const settled = useDebounced(JSON.stringify(agent));
+  const { data, error } = useQuery({
+    queryKey: ["preview", settled, history],
+    queryFn: () =>
+      unwrap(api.POST("/api/v1/agents/preview", { body: { agent: JSON.parse(settled), ...history } })),
+    placeholderData: keepPreviousData,
+    gcTime: 10_000,
+  });
+  return (
+    <Card
+      title="Prompt preview"
+      description="What the model is sent, to the character, under the default game."
+    >
+      {error && <Notice tone="caution">{error.message}</Notice>}
+      {!data && !error && <Loading />}
+      {data && <TextBlock label="System prompt" text={data.system} />}
+      <HistoryEditor history={history} onChange={setHistory} />
+      {data && <TextBlock label="Round prompt" text={data.prompt} />}
+    </Card>
+  );
+}
+
+function HistoryEditor({ history, onChange }: { history: History; onChange: (history: History) => void }) {
+  const { length } = history.moves;
+  const both = (change: (moves: string) => string) =>
+    onChange({ moves: change(history.moves), opponent_moves: change(history.opponent_moves) });
+  const rounds = Array.from({ length }, (_, index) => index + 1);
+  return (
+    <fieldset className="min-w-0">
+      <legend className="mb-1 text-muted text-xs">A sample history. Click a move to flip it.</legend>
+      <div className="flex items-center">
+        <div className="mr-2 min-w-0 overflow-x-auto p-1 pl-0">
+          {SIDES.map(({ key, label }) => (
+            <div key={key} className="flex h-7 items-center">
+              <span className="w-20 shrink-0 text-xs">{label}</span>
+              {rounds.map((round) => {
+                const moves = history[key];
+                const move = moves.charAt(round - 1);
+                const flipped = moves.slice(0, round - 1) + (move === "C" ? "D" : "C") + moves.slice(round);
+                return (
+                  <button
+                    key={round}
+                    type="button"
+                    aria-label={`${label}, round ${round}: ${move}`}
+                    className="grid size-7 shrink-0 place-items-center rounded -outline-offset-1 hover:bg-sunken"
+                    onClick={() => onChange({ ...history, [key]: flipped })}
+                  >
+                    <MoveChip move={move} />
+                  </button>
+                );
+              })}
+            </div>
+          ))}
+        </div>
+        <IconButton
+          label="Add a round"
+          icon={Plus}
+          disabled={length >= LONGEST_HISTORY}
+          onClick={() => both((moves) => `${moves}C`)}
+        />
+        <IconButton
+          label="Remove the last round"
+          icon={Undo2}
+          disabled={length === 0}
+          onClick={() => both((moves) => moves.slice(0, -1))}
+        />
+      </div>
+    </fieldset>
+  );
+}

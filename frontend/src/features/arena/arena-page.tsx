@@ -1,0 +1,59 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { agentsQuery } from "@/api/agents";
+import { providersQuery } from "@/api/providers";
+import { buttonStyle } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { PageHeader } from "@/components/ui/page-header";
+import { Empty, Loaded } from "@/components/ui/states";
+import { MatchForm } from "./match-form";
+import { LiveMatches, RecentMatches } from "./match-lists";
+import { ProvidersCard } from "./providers-card";
+
+export function ArenaPage() {
+  const agents = useQuery(agentsQuery);
+  const providers = useQuery(providersQuery);
+  return (
+    <>
+      <PageHeader
+        title="Arena"
+        description="Two agents choose, round after round and in secret, to cooperate or to defect. Pick them and watch."
+      />
+      <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_21rem]">
+        <div className="flex flex-col gap-4">
+          <Card flush className="min-h-80">
+            <Loaded query={agents}>
+              {(roster) =>
+                roster.length === 0 ? (
+                  <NoAgents />
+                ) : (
+                  <Loaded query={providers}>
+                    {(ready) => <MatchForm agents={roster} providers={ready} />}
+                  </Loaded>
+                )
+              }
+            </Loaded>
+          </Card>
+          <LiveMatches />
+          <RecentMatches />
+        </div>
+        <ProvidersCard />
+      </div>
+    </>
+  );
+}
+
+function NoAgents() {
+  return (
+    <Empty
+      title="There are no agents"
+      action={
+        <Link to="/new-agent" className={buttonStyle("primary")}>
+          New agent
+        </Link>
+      }
+    >
+      Create one, or bring the default agents back with <code>pd-arena seed-agents</code>.
+    </Empty>
+  );
+}

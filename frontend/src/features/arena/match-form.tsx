@@ -1,0 +1,150 @@
+import { useMutation } from "@tanstack/react-query";
+import { getRouteApi } from "@tanstack/react-router";
+import { ArrowLeftRight, Play } from "lucide-react";
+import { ownModel } from "@/api/agents";
+import { api, unwrap } from "@/api/client";
+import type { Agent, GameInput, Providers } from "@/api/types";
+import { describeGame, expectedRounds, GameSettings } from "@/components/game/game-settings";
+import { ModelInput } from "@/components/game/model-input";
+import { Button, IconButton } from "@/components/ui/button";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Field, NumberInput } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import { Segmented } from "@/components/ui/segmented";
+import { useKeptState } from "@/hooks/use-kept-state";
+import { useWatchMatch } from "@/hooks/use-watch-match";
+import { plural } from "@/lib/format";
+import { SeatPicker } from "./seat-picker";
+
+const route = getRouteApi("/");
+
+const PLAYED_BY = [
+  { value: "model", label: "A model" },
+  { value: "rule", label: "Their rules (simulated)" },
+] as const;
+
+type Choices = { game: GameInput; seed?: number; llm?: string; playedBy?: "model" | "rule" };
+
+export function MatchForm({ agents, providers }: { agents: Agent[]; providers: Providers }) {
+  const search = route.useSearch();
+  const navigate = route.useNavigate();
+  const [choices, setChoices] = useKeptState<Choices>("arena", { game: {} });
+  const { game, seed, llm = "", playedBy = providers.default_ready ? "model" : "rule" } = choices;
+  const choose = (changes: Partial<Choices>) => setChoices({ ...choices, ...changes });
+
+  const find = (slug: string | undefined) => agents.find((agent) => agent.slug === slug);
+  const a = (find(search.a) ?? find("tit-for-tat") ?? agents[0]) as Agent;
+  const b = (find(search.b) ?? find("random-50") ?? agents.at(-1)) as Agent;
+  const seat = (next: { a: string; b: string }) =>
+    navigate({ search: next, replace: true, resetScroll: false });
+  const personas = [a, b].filter((agent) => agent.kind === "llm");
+  const simulate = personas.length > 0 && playedBy === "rule";
+  const withModel = personas.length > 0 && playedBy === "model";
+
+  const start = useMutation({
+    mutationFn() {
+      const model = (withModel && llm.trim()) || undefined;
+      const body = { agent_a: a.slug, agent_b: b.slug, game, seed, simulate, llm: model };
+      return unwrap(api.POST("/api/v1/matches", { body }));
+    },
+    onSuccess: useWatchMatch(),
+    meta: { inline: true },
+  });
+
+  return (
+    <form
+      aria-label="New match"
+      className="flex flex-col divide-y"
+      onChange={() => start.error && start.reset()}
+      onSubmit={(event) => {
+        event.preventDefault();
+        start.mutate();
+      }}
+    >
+      <div className="grid grid-cols-1 gap-x-3 p-4 sm:grid-cols-[minmax(0,1fr)_auto_minmax(0,1fr)]">
+        <SeatPicker
+          label="Player A"
+          agents={agents}
+          agent={a}
+          onChange={(slug) => seat({ a: slug, b: b.slug })}
+        />
+        <IconButton
+          label="Swap the seats"
+          icon={ArrowLeftRight}
+          className="max-sm:-mb-4 max-sm:rotate-90 max-sm:justify-self-end sm:mt-6"
+          onClick={() => seat({ a: b.slug, b: a.slug })}
+        />
+        <SeatPicker
+          label="Player B"
+          agents={agents}
+          agent={b}
+          onChange={(slug) => seat({ a: a.slug, b: slug })}
+        />
+      </div>
+      {personas.length > 0 && (
+        <div className="grid gap-x-15 gap-y-3 p-4 sm:grid-cols-2">
+          <Segmented
+            label="Personas are played by"
+            options={PLAYED_BY}
+            value={playedBy}
+            onChange={(playedBy) => choose({ playedBy })}
+          />
+          {withModel ? (
+            <Field label="Model">
+              <ModelInput
+                value={llm}
+                placeholder={[
+                  ...new Set(personas.map((each) => ownModel(each) ?? providers.default_llm)),
+                ].join(" and ")}
+                onChange={(llm) => choose({ llm })}
+              />
+            </Field>
+          ) : (
+            <p className="self-end text-[0.8125rem] text-muted">{whySimulated(providers)}</p>
+          )}
+        </div>
+      )}
+      <div className="px-4 py-3">
+        <Disclosure
+          title="Game settings"
+          summary={describeGame(game) + (seed === undefined ? "" : ` · seed ${seed}`)}
+        >
+          <GameSettings value={game} onChange={(game) => choose({ game })}>
+            <Field label="Seed" hint="One seed, the same luck">
+              <NumberInput
+                value={seed}
+                min={0}
+                max={Number.MAX_SAFE_INTEGER}
+                step={1}
+                placeholder="Random"
+                onChange={(seed) => choose({ seed })}
+              />
+            </Field>
+          </GameSettings>
+        </Disclosure>
+      </div>
+      <div className="flex flex-col gap-3 p-4">
+        {start.error && <Notice tone="danger">{start.error.message}</Notice>}
+        <div className="flex items-center gap-4">
+          <Button type="submit" variant="primary" size="lg" icon={Play} busy={start.isPending}>
+            Play
+          </Button>
+          <p className="text-muted">
+            {withModel
+              ? `About ${plural(Math.round(personas.length * expectedRounds(game)), "model call")}, on your account.`
+              : `${simulate ? "Simulated: no" : "No"} model is called, and it costs nothing.`}
+          </p>
+        </div>
+      </div>
+    </form>
+  );
+}
+
+function whySimulated({ default_ready, default_llm, items }: Providers): string {
+  const simulated = "each persona is simulated: it follows its rule and gives no reasoning.";
+  if (default_ready) return `With no model, ${simulated}`;
+  const other = items.find((provider) => provider.configured && provider.ready);
+  return other
+    ? `The default model, ${default_llm}, is not set up, so personas are simulated. Or choose “A model” and name one such as ${other.example}.`
+    : `No provider is set up, so ${simulated}`;
+}

@@ -1,0 +1,67 @@
+import { useQuery } from "@tanstack/react-query";
+import { Check } from "lucide-react";
+import { providersQuery } from "@/api/providers";
+import type { Providers } from "@/api/types";
+import { Badge } from "@/components/ui/badge";
+import { Card } from "@/components/ui/card";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Loaded } from "@/components/ui/states";
+import { TextBlock } from "@/components/ui/text-block";
+import { Term } from "@/components/ui/tooltip";
+
+const LOCAL_EXAMPLE = "PD_ARENA_DEFAULT_LLM=ollama/llama3.2";
+const ENDPOINT_EXAMPLE = 'PD_ARENA_ENDPOINTS={"lab": {"base_url": "http://127.0.0.1:8080/v1"}}';
+
+export function ProvidersCard() {
+  const providers = useQuery(providersQuery);
+  return (
+    <Card title="Model providers" description="A persona needs one of these to think for itself.">
+      <Loaded query={providers}>
+        {({ items, default_llm, default_ready }) => (
+          <>
+            <ul className="-my-2 divide-y">
+              {items.map((provider) => (
+                <Row key={provider.name} provider={provider} />
+              ))}
+            </ul>
+            <p className="wrap-anywhere border-t pt-3 text-muted">
+              The default model is <span className="font-medium text-ink">{default_llm}</span>
+              {default_ready ? "." : ", whose provider is not set up."}
+            </p>
+            <Disclosure title="How to add one" open={!default_ready}>
+              <p className="text-muted">
+                Put a provider’s setting in a file named <code>.env</code>, in the folder where you start PD
+                Arena, and restart. Keys stay on the server.
+              </p>
+              <TextBlock label="With a key" text="OPENAI_API_KEY=your-key" />
+              <TextBlock label="With Ollama, no key" text={LOCAL_EXAMPLE} />
+              <TextBlock label="Any OpenAI-compatible server" text={ENDPOINT_EXAMPLE} />
+            </Disclosure>
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Row({ provider }: { provider: Providers["items"][number] }) {
+  const { name, ready, configured, setting, hint } = provider;
+  return (
+    <li className="flex items-center gap-2 py-2">
+      <span className="font-medium">
+        <Term explanation={hint}>{name}</Term>
+      </span>
+      <span className="ml-auto flex min-w-0 items-center gap-2">
+        {!ready && <code className="truncate text-[0.6875rem] text-muted">{setting}</code>}
+        {ready && configured ? (
+          <Badge tone="accent">
+            <Check />
+            Ready
+          </Badge>
+        ) : (
+          <Badge>{ready ? "If it is running" : configured ? "Faulty" : "Not set"}</Badge>
+        )}
+      </span>
+    </li>
+  );
+}

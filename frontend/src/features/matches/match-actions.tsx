@@ -1,0 +1,62 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { Ban, Play, Presentation, Repeat } from "lucide-react";
+import { api, unwrap } from "@/api/client";
+import { matchPath, matchQuery } from "@/api/matches";
+import { isEnded, isResumable } from "@/api/status";
+import type { Match } from "@/api/types";
+import { Button } from "@/components/ui/button";
+import { DeleteButton } from "@/components/ui/delete-button";
+import { useWatchMatch } from "@/hooks/use-watch-match";
+
+export function MatchActions({ match, onProject }: { match: Match; onProject: () => void }) {
+  const queryClient = useQueryClient();
+  const navigate = useNavigate();
+  const path = matchPath(match.id);
+  const { queryKey } = matchQuery(match.id);
+  const act = useMutation({
+    mutationFn: (action: "cancel" | "resume") => unwrap(api.POST(`/api/v1/matches/{id}/${action}`, path)),
+    onSettled: () => queryClient.invalidateQueries({ queryKey }),
+  });
+  const rematch = useMutation({
+    mutationFn: () => unwrap(api.POST("/api/v1/matches/{id}/rematch", path)),
+    onSuccess: useWatchMatch(),
+  });
+
+  async function remove() {
+    await unwrap(api.DELETE("/api/v1/matches/{id}", path));
+    queryClient.removeQueries({ queryKey: ["matches"] });
+    await navigate({ to: "/matches" });
+    queryClient.removeQueries({ queryKey });
+  }
+
+  return (
+    <>
+      {isResumable(match.status) && (
+        <Button variant="primary" icon={Play} busy={act.isPending} onClick={() => act.mutate("resume")}>
+          Resume
+        </Button>
+      )}
+      {!isEnded(match.status) && (
+        <Button icon={Ban} busy={act.isPending} onClick={() => act.mutate("cancel")}>
+          Cancel
+        </Button>
+      )}
+      {isEnded(match.status) && match.players.a.kind !== "imported" && (
+        <Button icon={Repeat} busy={rematch.isPending} onClick={() => rematch.mutate()}>
+          Rematch
+        </Button>
+      )}
+      <Button icon={Presentation} onClick={onProject}>
+        Projector
+      </Button>
+      {match.experiment === null && (
+        <DeleteButton
+          what={`match ${match.id}`}
+          consequence="Its rounds, prompts and replies go with it. This cannot be undone."
+          onDelete={remove}
+        />
+      )}
+    </>
+  );
+}

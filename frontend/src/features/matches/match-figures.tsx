@@ -1,0 +1,142 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { agentsQuery } from "@/api/agents";
+import { metricsQuery } from "@/api/metrics";
+import { type Match, type MetricInfo, SEATS } from "@/api/types";
+import { describePayoffs } from "@/components/game/game-settings";
+import { formatMetric, MetricLabel } from "@/components/game/metric-label";
+import { UsageFacts } from "@/components/game/usage-facts";
+import { Card } from "@/components/ui/card";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Loaded } from "@/components/ui/states";
+import { Table, Td, Th } from "@/components/ui/table";
+import { Term } from "@/components/ui/tooltip";
+import { number, percent, plural, words } from "@/lib/format";
+import { seatName } from "./seats";
+
+const ALWAYS_SHOWN = ["outcomes", "fingerprint", "profile"];
+
+export function MatchMetrics({ match }: { match: Match }) {
+  const catalogue = useQuery(metricsQuery);
+  const applies = ({ name, group }: MetricInfo) =>
+    ALWAYS_SHOWN.includes(group) || SEATS.some((seat) => match.metrics[seat][name] != null);
+  const isLeft = ({ group }: MetricInfo) => group === "outcomes" || group === "rule";
+  return (
+    <Card
+      flush
+      title="Metrics"
+      description={`Over all ${plural(match.rounds_played, "round")} played. A dash means that the situation never arose.`}
+      className="lg:col-span-2"
+    >
+      <Loaded query={catalogue}>
+        {(metrics) => (
+          <div className="grid items-start gap-y-3 pb-1 sm:grid-cols-2 sm:gap-x-4">
+            <MetricTable label="Outcome" match={match} metrics={metrics.filter(applies).filter(isLeft)} />
+            <MetricTable
+              label="Behaviour"
+              match={match}
+              metrics={metrics.filter((each) => applies(each) && !isLeft(each))}
+            />
+          </div>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function MetricTable({ label, match, metrics }: { label: string; match: Match; metrics: MetricInfo[] }) {
+  const shown = (metric: MetricInfo, value: number | null | undefined) =>
+    metric.yes_or_no && value != null ? (value ? "Yes" : "No") : formatMetric(metric, value);
+  return (
+    <Table label={`${label} metrics`}>
+      <thead>
+        <tr>
+          <Th>{label}</Th>
+          {SEATS.map((seat) => (
+            <Th key={seat} numeric>
+              <span className="ml-auto block max-w-20 truncate" title={seatName(match, seat)}>
+                {seatName(match, seat)}
+              </span>
+            </Th>
+          ))}
+        </tr>
+      </thead>
+      <tbody className="**:[td,th]:py-1.5">
+        {metrics.map((metric) => (
+          <tr key={metric.name}>
+            <Th scope="row">
+              <MetricLabel name={metric.name} />
+            </Th>
+            {SEATS.map((seat) => (
+              <Td key={seat} numeric>
+                {shown(metric, match.metrics[seat][metric.name])}
+              </Td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </Table>
+  );
+}
+
+export function MatchDetails({ match }: { match: Match }) {
+  const { game, players, experiment } = match;
+  const roster = useQuery(agentsQuery).data;
+  return (
+    <div className="flex flex-col gap-4">
+      <Card title="Tokens and cost">
+        <Facts>
+          <UsageFacts usage={match.usage} />
+        </Facts>
+      </Card>
+      <Card title="Set-up">
+        <Facts>
+          {SEATS.map((seat) => {
+            const { slug, name, model } = players[seat];
+            return (
+              <Fact key={seat} label={`Seat ${seat.toUpperCase()}`}>
+                {roster?.some((agent) => agent.slug === slug) ? (
+                  <Link to="/agents/$slug" params={{ slug }} className="link">
+                    {name}
+                  </Link>
+                ) : (
+                  name
+                )}
+                {model && (
+                  <span className="block font-normal text-muted text-xs">
+                    {model.model}, asked for temperature {number(model.temperature)}
+                  </span>
+                )}
+              </Fact>
+            );
+          })}
+          <Fact
+            label={<Term explanation="Temptation, reward, punishment and sucker’s payoff.">Payoffs</Term>}
+          >
+            {describePayoffs(game)}
+          </Fact>
+          <Fact label="Length">
+            {game.stop_probability > 0
+              ? `${percent(game.stop_probability, 1)} chance to stop`
+              : plural(game.rounds, "round")}
+          </Fact>
+          <Fact label="Noise">{game.noise > 0 ? percent(game.noise, 1) : "None"}</Fact>
+          <Fact label="History window">{plural(game.window, "round")}</Fact>
+          <Fact label="Seed">{match.seed ?? "–"}</Fact>
+          {experiment !== null && (
+            <Fact label="Experiment">
+              <Link to="/matches" search={{ experiment }} className="link">
+                #{experiment}
+              </Link>
+            </Fact>
+          )}
+          {Object.entries(match.factors).map(([name, level]) => (
+            <Fact key={name} label={`Factor: ${words(name).toLowerCase()}`}>
+              {typeof level === "string" ? level : JSON.stringify(level)}
+            </Fact>
+          ))}
+        </Facts>
+      </Card>
+    </div>
+  );
+}

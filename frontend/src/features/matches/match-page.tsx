@@ -1,0 +1,123 @@
+import { useQuery } from "@tanstack/react-query";
+import { getRouteApi, Link } from "@tanstack/react-router";
+import { useMemo } from "react";
+import { isPassing } from "@/api/client";
+import { matchQuery } from "@/api/matches";
+import { isEnded } from "@/api/status";
+import { type Match, SEATS } from "@/api/types";
+import { SimulatedBadge, StatusBadge } from "@/components/game/status-badge";
+import { Card } from "@/components/ui/card";
+import { PageHeader } from "@/components/ui/page-header";
+import { ErrorState, Loading } from "@/components/ui/states";
+import { MatchActions } from "./match-actions";
+import { MatchCharts } from "./match-charts";
+import { MatchDetails, MatchMetrics } from "./match-figures";
+import { MatchNotices } from "./match-notices";
+import { Projector } from "./projector";
+import { RoundDialog } from "./round-dialog";
+import { SeatPanel } from "./seat-panel";
+import { Stage } from "./stage";
+import { usePlayback } from "./use-playback";
+import { usePlaybackKeys } from "./use-playback-keys";
+import { useRounds } from "./use-rounds";
+
+const route = getRouteApi("/matches/$id");
+
+export function MatchPage() {
+  const { id } = route.useParams();
+  const match = useQuery({
+    ...matchQuery(Number(id)),
+    // The stream carries rounds and the status. Usage, metrics and warnings come from here.
+    refetchInterval: ({ state }) => (state.data && !isEnded(state.data.status) ? 2000 : false),
+  });
+  if (match.error && (!match.data || !isPassing(match.error))) {
+    return (
+      <>
+        <PageHeader title={`Match ${id}`} />
+        <Card>
+          <ErrorState error={match.error} onRetry={() => match.refetch()} />
+        </Card>
+      </>
+    );
+  }
+  return match.data ? <MatchView match={match.data} /> : <Loading />;
+}
+
+function MatchView({ match }: { match: Match }) {
+  const search = route.useSearch();
+  const navigate = route.useNavigate();
+  const { rounds, lost, complete } = useRounds(match);
+  const playback = usePlayback(match, rounds.length, complete);
+  const shown = useMemo(() => rounds.slice(0, playback.round), [rounds, playback.round]);
+  usePlaybackKeys(playback, search.round === undefined);
+
+  const change = (changes: typeof search) =>
+    navigate({ search: (old) => ({ ...old, ...changes }), resetScroll: false, replace: "round" in changes });
+  function open(round: number) {
+    playback.seek(round);
+    change({ round });
+  }
+
+  const title = `${match.players.a.name} vs ${match.players.b.name}`;
+  const projecting = search.view === "projector";
+  const watching = playback.ready ? (
+    <>
+      <Stage match={match} rounds={rounds} playback={playback} large={projecting} onOpen={open} />
+      <div className={`grid gap-4 md:grid-cols-2 ${projecting ? "flex-1" : ""}`}>
+        {SEATS.map((seat) => (
+          <SeatPanel key={seat} match={match} seat={seat} shown={shown} large={projecting} onOpen={open} />
+        ))}
+      </div>
+    </>
+  ) : (
+    <Card className="h-96">
+      <Loading>Loading the rounds…</Loading>
+    </Card>
+  );
+  const notices = <MatchNotices match={match} lost={lost} brief={projecting} onOpen={open} />;
+
+  return (
+    <>
+      <PageHeader
+        title={title}
+        parent={
+          <>
+            <Link to="/matches">Matches</Link> / #{match.id}
+          </>
+        }
+        badges={
+          <>
+            <StatusBadge status={match.status} />
+            {match.simulated && <SimulatedBadge />}
+          </>
+        }
+        actions={<MatchActions match={match} onProject={() => change({ view: "projector" })} />}
+      />
+      {projecting ? (
+        <Projector title={title} onExit={() => change({ view: undefined })}>
+          {notices}
+          {watching}
+        </Projector>
+      ) : (
+        <>
+          {notices}
+          {watching}
+          <MatchCharts match={match} shown={shown} available={rounds.length} />
+          <div className="grid items-start gap-4 lg:grid-cols-3">
+            <MatchMetrics match={match} />
+            <MatchDetails match={match} />
+          </div>
+        </>
+      )}
+      {search.round !== undefined && playback.ready && (
+        <RoundDialog
+          match={match}
+          rounds={rounds}
+          number={search.round}
+          onOpen={open}
+          onClose={() => change({ round: undefined })}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,114 @@
+import { useQuery } from "@tanstack/react-query";
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { api, unwrap } from "@/api/client";
+import { type Call, type Entrant, type Match, type Round, SEATS } from "@/api/types";
+import { CallView } from "@/components/game/call-view";
+import { MoveChip } from "@/components/game/move-chip";
+import { SimulatedBadge } from "@/components/game/status-badge";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import { Loaded } from "@/components/ui/states";
+import { number as figure } from "@/lib/format";
+import { stateOfLastMove } from "./seat-panel";
+import { seatName } from "./seats";
+
+type Props = {
+  match: Match;
+  rounds: Round[];
+  number: number;
+  onOpen: (round: number) => void;
+  onClose: () => void;
+};
+
+/** One round under the microscope: each seat's exact prompts and raw replies. */
+export function RoundDialog({ match, rounds, number, onOpen, onClose }: Props) {
+  const round = rounds[number - 1];
+  const calls = useQuery({
+    queryKey: ["match", match.id, "calls", number, Boolean(round)],
+    queryFn: () =>
+      unwrap(
+        api.GET("/api/v1/matches/{id}/calls", {
+          params: { path: { id: match.id }, query: { round: number, limit: 1000 } },
+        }),
+      ),
+  });
+  return (
+    <Dialog
+      wide
+      title={`Round ${number}`}
+      description={
+        round ? "What each side was asked, and what it answered." : "This round has not been completed."
+      }
+      onClose={onClose}
+    >
+      <div className="flex gap-2">
+        <Button size="sm" icon={ChevronLeft} disabled={number <= 1} onClick={() => onOpen(number - 1)}>
+          Previous
+        </Button>
+        <Button size="sm" disabled={number >= rounds.length} onClick={() => onOpen(number + 1)}>
+          Next
+          <ChevronRight />
+        </Button>
+      </div>
+      <div className="grid gap-6 md:grid-cols-2">
+        {SEATS.map((seat) => {
+          const player = match.players[seat];
+          const turn = round?.[seat];
+          const state =
+            turn && player.rule?.states[stateOfLastMove(player.rule, seat, rounds.slice(0, number))];
+          return (
+            <section key={seat} aria-label={seatName(match, seat)} className="flex min-w-0 flex-col gap-3">
+              <div className="flex min-h-9 items-center gap-2 border-b pb-2">
+                {turn && (
+                  <MoveChip move={turn.move} flipped={turn.move !== turn.chosen} className="text-sm" />
+                )}
+                <h3 className="truncate font-semibold text-base">{seatName(match, seat)}</h3>
+                {player.simulated && <SimulatedBadge />}
+                {turn && (
+                  <span className="ml-auto shrink-0 text-muted tabular-nums">
+                    got {figure(turn.payoff)}, total {figure(turn.score)}
+                  </span>
+                )}
+              </div>
+              {turn && turn.move !== turn.chosen && (
+                <p>
+                  It chose {turn.chosen}, and noise flipped that to {turn.move}.
+                </p>
+              )}
+              <Loaded query={calls}>
+                {({ items }) => (
+                  <SeatCalls
+                    calls={items.filter((call) => call.seat === seat)}
+                    player={player}
+                    state={state?.name}
+                  />
+                )}
+              </Loaded>
+            </section>
+          );
+        })}
+      </div>
+    </Dialog>
+  );
+}
+
+function SeatCalls({ calls, player, state }: { calls: Call[]; player: Entrant; state: string | undefined }) {
+  if (calls.length === 0) {
+    return (
+      <p className="wrap-anywhere text-muted">
+        {state && !player.model
+          ? `No model was called. The move came from the rule, in its state “${state}”.`
+          : "No model call is recorded for this round."}
+      </p>
+    );
+  }
+  return (
+    <div className="flex flex-col divide-y">
+      {calls.map((call) => (
+        <div key={call.id} className="not-first:pt-4 not-last:pb-4">
+          <CallView call={call} />
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { STATUSES, type Status } from "@/api/status";
+import { rootRoute } from "@/lib/root-route";
+import { oneOf, text, whole, wholes } from "@/lib/search";
+
+type ListSearch = {
+  agent?: string;
+  status?: Status;
+  experiment?: number;
+  cell?: number | number[];
+  page?: number;
+};
+
+/** `round` opens that round's prompts and replies. */
+type MatchSearch = { round?: number; view?: "projector" };
+
+export const matchRoutes = [
+  createRoute({
+    getParentRoute: () => rootRoute,
+    path: "/matches",
+    validateSearch: (search): ListSearch => ({
+      agent: text(search.agent),
+      status: oneOf(search.status, STATUSES),
+      experiment: whole(search.experiment),
+      cell: wholes(search.cell),
+      page: whole(search.page, 1),
+    }),
+    component: lazyRouteComponent(() => import("./matches-page"), "MatchesPage"),
+  }),
+  createRoute({
+    getParentRoute: () => rootRoute,
+    path: "/matches/$id",
+    validateSearch: (search): MatchSearch => ({
+      round: whole(search.round, 1),
+      view: oneOf(search.view, ["projector"]),
+    }),
+    remountDeps: ({ params }) => params.id,
+    component: lazyRouteComponent(() => import("./match-page"), "MatchPage"),
+  }),
+] as const;

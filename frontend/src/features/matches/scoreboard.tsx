@@ -1,0 +1,89 @@
+import clsx from "clsx";
+import { isActive } from "@/api/status";
+import type { Entrant, Match, Round, Seat } from "@/api/types";
+import { SimulatedBadge } from "@/components/game/status-badge";
+import { number } from "@/lib/format";
+import { plannedRounds, seatName } from "./seats";
+import type { Playback } from "./use-playback";
+
+type Props = { match: Match; round: Round | undefined; playback: Playback; large: boolean };
+
+const OUTCOME_WORDS: Record<string, string> = { CC: "Both cooperate", DD: "Both defect" };
+
+function caption({ match, round, playback }: Props): string {
+  if (playback.atEnd && match.status === "completed") {
+    const lead = match.score_a - match.score_b;
+    return lead === 0
+      ? "A draw"
+      : `${seatName(match, lead > 0 ? "a" : "b")} wins by ${number(Math.abs(lead))}`;
+  }
+  if (!round) return isActive(match.status) && playback.available === 0 ? "Waiting for the first moves…" : "";
+  const defector = seatName(match, round.a.move === "D" ? "a" : "b");
+  return OUTCOME_WORDS[round.a.move + round.b.move] ?? `Only ${defector} defects`;
+}
+
+/** Sized in em, so that the projector view only has to set a font size. */
+export function Scoreboard(props: Props) {
+  const { match, round, playback, large } = props;
+  const planned = plannedRounds(match);
+  return (
+    <div
+      className={clsx(
+        "grid grid-cols-2 items-center gap-x-[1.5em] gap-y-2 px-4 py-[1em] leading-snug sm:grid-cols-[1fr_minmax(0,18em)_1fr]",
+        large && "text-[clamp(0.875rem,min(1.6vw,2.7vh),2.25rem)]",
+      )}
+    >
+      <Side match={match} seat="a" round={round} />
+      <div className="col-span-2 text-center max-sm:order-first sm:col-span-1">
+        <p data-testid="round" className="font-semibold text-[1.3em] tabular-nums tracking-tight">
+          Round {number(playback.round)}
+          {planned !== undefined && <span className="font-normal text-muted"> of {number(planned)}</span>}
+        </p>
+        <p className={clsx("h-[1.5em] truncate", playback.atEnd ? "font-medium text-accent" : "text-muted")}>
+          {caption(props)}
+        </p>
+      </div>
+      <Side match={match} seat="b" round={round} />
+    </div>
+  );
+}
+
+function playedBy({ model, kind }: Entrant): string {
+  if (model) return model.model;
+  return kind === "policy"
+    ? "Policy"
+    : kind === "llm"
+      ? "Persona"
+      : kind === "imported"
+        ? "Imported"
+        : "Person";
+}
+
+function Side({ match, seat, round }: { match: Match; seat: Seat; round: Round | undefined }) {
+  const player = match.players[seat];
+  const payoff = round?.[seat].payoff;
+  const mirrored = seat === "b" && "flex-row-reverse";
+  return (
+    <div className={clsx("min-w-0", seat === "b" && "text-right")}>
+      <p className="truncate font-semibold text-[1.15em] tracking-tight">{seatName(match, seat)}</p>
+      <p className={clsx("flex h-[1.7em] items-center gap-2 text-[0.86em] text-muted", mirrored)}>
+        <span className="truncate">{playedBy(player)}</span>
+        {player.simulated && <SimulatedBadge />}
+      </p>
+      <p className={clsx("flex flex-wrap items-baseline gap-x-[0.6em] tabular-nums", mirrored)}>
+        <span
+          data-testid={`score-${seat}`}
+          className="wrap-anywhere font-semibold text-[3em] leading-[1.1] tracking-tight"
+        >
+          {number(round?.[seat].score ?? 0)}
+        </span>
+        {payoff !== undefined && (
+          <span className="text-[1.15em] text-muted">
+            {payoff < 0 ? "−" : "+"}
+            {number(Math.abs(payoff))}
+          </span>
+        )}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,18 @@
+import type { Match, Round, Seat } from "@/api/types";
+
+/** A seat's name, told apart from the other's in self-play. */
+export function seatName({ players }: Match, seat: Seat): string {
+  return players.a.name === players.b.name
+    ? `${players[seat].name} (${seat.toUpperCase()})`
+    : players[seat].name;
+}
+
+export function movesOf(rounds: Round[], seat: Seat, which: "move" | "chosen" = "move"): string {
+  return rounds.map((round) => round[seat][which]).join("");
+}
+
+/** The rounds to leave room for. A match that may stop by chance has no known length. */
+export function plannedRounds({ game, status, rounds_played }: Match): number | undefined {
+  if (game.stop_probability > 0) return undefined;
+  return status === "completed" ? rounds_played : game.rounds;
+}

@@ -1,0 +1,48 @@
+import { useMemo } from "react";
+import { type Match, type Round, SEATS } from "@/api/types";
+import { MoveRibbons } from "@/components/game/move-ribbons";
+import { Card } from "@/components/ui/card";
+import { Scoreboard } from "./scoreboard";
+import { movesOf, plannedRounds, seatName } from "./seats";
+import { Transport } from "./transport";
+import type { Playback } from "./use-playback";
+
+type Props = {
+  match: Match;
+  rounds: Round[];
+  playback: Playback;
+  large: boolean;
+  onOpen: (round: number) => void;
+};
+
+/** The scoreboard, the ribbons and the playback controls. */
+export function Stage({ match, rounds, playback, large, onOpen }: Props) {
+  const lines = useMemo(
+    () =>
+      SEATS.map((seat) => ({ seat, moves: movesOf(rounds, seat), chosen: movesOf(rounds, seat, "chosen") })),
+    [rounds],
+  );
+  const ribbons = lines.map(({ seat, moves, chosen }) => ({
+    name: seatName(match, seat),
+    moves: moves.slice(0, playback.round),
+    chosen,
+  }));
+  return (
+    <Card flush>
+      <Scoreboard match={match} round={rounds[playback.round - 1]} playback={playback} large={large} />
+      <div className="border-t px-4 pt-2">
+        <MoveRibbons
+          ribbons={ribbons}
+          length={plannedRounds(match)}
+          current={playback.round}
+          onOpen={onOpen}
+          large={large}
+        />
+        {match.game.noise > 0 && (
+          <p className="pb-2 text-muted text-xs">A dashed outline marks a move that noise flipped.</p>
+        )}
+      </div>
+      <Transport playback={playback} traces={ribbons} length={plannedRounds(match)} />
+    </Card>
+  );
+}
