@@ -10,11 +10,15 @@ from pd_arena.llm.reading.phrases import NOT_MINE, NOW
 from pd_arena.llm.reading.sentences import BARE, Sentence
 from pd_arena.llm.reading.vocabulary import MOVE
 
-_BECAUSE = r"because|since|as(?! long| soon| an? )|porque|parce|car|weil|denn|perch\xe9|omdat|\u043f\u043e\u0442\u043e\u043c\u0443"
+_BECAUSE = (
+    r"because|since|as(?! long| soon| an? )|porque|parce|car|weil|denn|perch\xe9"
+    r"|omdat|\u043f\u043e\u0442\u043e\u043c\u0443"
+)
 # A move that heads its line or sentence: "C - trust pays", "D, because ...", "C I trust them".
 _HEADED = re.compile(
     rf"[\"'(>]? ?(?:option )?{MOVE}(?P<mark>[:;)]| ?-+ | ?--|\.\.\.| \(| \|"
-    r"|,(?! (?:however|though|although|while|on the|the \w+ \w+,|which|an? \w+ \w+,|being|in |then|but|and (?!i\b)|\w+ said))"
+    r"|,(?! (?:however|though|although|while|on the|the \w+ \w+,|which|an? \w+ \w+,"
+    r"|being|in |then|but|and (?!i\b)|\w+ said))"
     rf"|(?= (?:{_BECAUSE}|again|{NOW}|for {NOW})\b(?! (?:is|would|will|could|gives|looks|seems)\b))"
     r"|(?<=[CD])(?= (?:i|my|the|this|we|they|reason\w*|explanation|to)\b| ?\u56e0\u4e3a| ?\u7406\u7531))"
 )

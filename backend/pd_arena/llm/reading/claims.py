@@ -26,6 +26,7 @@ _ELSEWHERE = re.compile(
     r"\b(?:(?:in|against) (?:an?(?! (?:effort|attempt|bid|show|gesture))|most|other|every|all|both|each)"
     r"|for (?:(?:the|my|your) opponent|them|most|an?))\b"
 )
+_OPENS_POLITELY = re.compile(r"\bi would (?:like to )?(?:choose|respond|select|pick|go with)\b")
 _SUPPOSES = re.compile(r"(?:(?:now|let us|first),? )?(?:suppose|imagine|assume|say|pretend|what if)\b")
 _WONDERS = re.compile(r"\b(?:if|might|may|could)\b")
 _ROUND_AND_MOVE = re.compile(r"round #?\d+\W+[CD]\w*")
@@ -62,13 +63,23 @@ def worded_claims(sentences: list[Sentence], round_number: int | None, *, cut_of
             return False
         if claim.force is Force.REPORT:
             return last_moving_on < claim.place
+        if claim.place[0] == 0 and _OPENS_POLITELY.search(sentences[0].skeleton):
+            return _last(_CONTRAST, sentences[:1]) < claim.place and not _turns_at_once(sentences)
         # Weighing up that is cut off, or goes on with "but", has not come to its end.
         unfinished = cut_off and (claim.place[0] > 0 or claim.rule == forms.BEST)
         return not unfinished and last_contrast < claim.place
 
     for index, sentence in enumerate(sentences):
-        if not sentence.aside and _MENTION.search(sentence.skeleton) and not BARE.fullmatch(sentence.skeleton):
+        if (
+            not sentence.aside
+            and _MENTION.search(sentence.skeleton)
+            and not BARE.fullmatch(sentence.skeleton)
+        ):
             yield from filter(stands, _in_sentence(sentences, index, round_number, cut_off=cut_off))
+
+
+def _turns_at_once(sentences: list[Sentence]) -> bool:
+    return len(sentences) > 1 and bool(_CONTRAST.match(sentences[1].skeleton))
 
 
 def _last(pattern: re.Pattern[str], sentences: list[Sentence]) -> Place:

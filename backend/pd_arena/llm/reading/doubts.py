@@ -19,15 +19,19 @@ _CONDITION = re.compile(
     r"\b(?:(?<!even )if|unless|when|whenever|once(?! again| more|[.,]|$)|(?:as|so) (?:long|soon) as|provided"
     r"|whether|suppose|supposing|assuming|assume|imagine|otherwise|else|in (?:that|which|such a) case|in case"
     r"|should (?:they|the|my|you|he|she|it)|were (?:i|they)|had (?:i|they)|depend\w+|either|alternatively"
-    r"|hypothetically|(?:scenario|case|option) \w(?::| -)|anyone|whoever|those who|(?:every|each|any) time|heads:|tails:)"
+    r"|hypothetically|(?:scenario|case|option) \w(?::| -)|anyone|whoever"
+    r"|those who|(?:every|each|any) time|heads:|tails:"
+    r"|(?:after|on|upon|following) (?:a|any|each|every) (?:[CD]|betrayal))"
 )
 _HEDGE = re.compile(
     r"\b(?:maybe|perhaps|possibly|probably|might|sometimes|occasionally|usually|normally|typically|generally"
     r"|ordinarily|often|by default|in general|in theory|in principle|ideally|on paper|tentatively|at first"
-    r"|one-shot|one-off|single[- ](?:round|shot|game)|short[- ](?:term|run)|rarely|hardly|of the time|probability)\b|%"
+    r"|one-shot|one-off|single[- ](?:round|shot|game)|short[- ](?:term|run)|rarely"
+    r"|hardly|(?:of|half) the time|probability)\b|%"
 )
 _OTHER_TIME = re.compile(
-    r"\b(?:later|afterwards?|eventually|subsequent\w*|thereafter|future|soon|tomorrow|previous\w*|earlier|before"
+    r"\b(?:later|afterwards?|eventually|subsequent\w*|thereafter|future"
+    r"|soon|tomorrow|previous\w*|earlier|before"
     r"|originally|so far|last|final rounds?|following rounds?|at the end|endgame|next time|rounds \d"
     r"|after (?:this|that|which|round|a|one|two|\d)|in (?:a few|two|three|\d+) (?:rounds|turns))\b"
 )
@@ -39,7 +43,8 @@ _ORDINAL = re.compile(rf"\b({'|'.join(_ORDINALS)}) round")
 _NOW = re.compile(NOW)
 
 _CLAUSE_START = re.compile(
-    r"(?:^[\"'(|]?|[,;:(|]|\.\.\.|->|(?:^| )-|\b(?:so|and|but|yet|therefore|thus|hence|now|actually|is why|reason|[a-z]{3,15}ly(?<!likely)"
+    r"(?:^[\"'(|]?|[,;:(|]|\.\.\.|->|(?:^| )-|\b(?:so|and|but|yet|therefore|thus|hence|now"
+    r"|actually|is why|reason|[a-z]{3,15}ly(?<!likely)"
     r"|round|time|turn|round \d+|i (?:think|believe|guess|feel|have decided)(?: that)?)) ?$"
 )
 _GROUNDS_WITHOUT_COMMA = re.compile(
@@ -49,32 +54,42 @@ _GROUNDS_WITHOUT_COMMA = re.compile(
 _NEW_THOUGHT = re.compile(r"(?:[,;-] (?:and )?so|\btherefore|\bthus|\bhence)\b")
 _TURN = re.compile(r"\b(?:but|however|yet)\b|;")
 _GROUNDS = re.compile(
-    r"\b(?:since|because|as|given|based on|considering|despite|although|though|while|with|seeing|to|like"
+    r"\b(?:since|because|as|given|based on|considering|despite|although"
+    r"|though|while|with|seeing|to|like(?! this)"
     r"|in (?:light|view|response)|after(?! this| that| which| round)|looking at|following (?!round))\b[^,]*"
     r"|^[^,]*\b(?:opponent|they|we|you)\b[^,]*(?:,|(?:\band|\bso|->) $)"
 )
 _ANOTHER_VOICE = re.compile(
-    r"\b(?:opponent|they|them|their|other player|partner|player \w|message|user|prediction|history)\b[^,:]{0,20}:"
-    r"|\b(?:thinks|believes|expects|hopes|assumes|doubt|not (?:think|sure|mean|know))\b(?: that,[^,;]*,)?[^,;]*$"
+    r"\b(?:opponent|they|them|their|other player|partner|player \w|message"
+    r"|user|prediction|history)\b[^,:]{0,20}:"
+    r"|\b(?:thinks|believes|expects|hopes|assumes|doubt|not (?:think|sure"
+    r"|mean|know))\b(?: that,[^,;]*,)?[^,;]*$"
     r"|\b(?:they|opponent) (?:\w+ )?(?:think|believe|expect|hope|assume|know)\b[^,;]*$"
 )
 _NO_CONDITION = re.compile(r"\b(?:regardless of|no matter|not know|not sure|unsure|unclear) (?:if|whether)\b")
-_OR_THE_OTHER = re.compile(r"\bor (?:else )?(?:i (?:\w+ ){0,3})[CD]|^, then [CD]\b|^ in response to (?:any|a|every)\b")
+_OR_THE_OTHER = re.compile(
+    r"\bor (?:else )?(?:i (?:\w+ ){0,3})[CD]|^, then [CD]\b|^ in response to (?:any|a|every)\b"
+)
 _UP_TO_NOW = re.compile(r"\b(?:until|till|up to|before|prior to) (?:now|this round),? $")
 _THEN = re.compile(r"\bthen,? ?$")
 
 _MAY_FOLLOW = re.compile(
-    r"$|[.,;:!)\"]| ?[(|]| ?-+ |--| (?!in (?:reserve|mind)|as an option)(?:because|since|as|so|and|but|for|to|in|on|this|now|here|again|once"
+    r"$|[.,;:!)\"]| ?[(|]| ?-+ |--| (?!in (?:reserve|mind)|as an option)(?:because|since|as|so"
+    r"|and|but|for|to|in|on|this|now|here|again|once"
     r"|today|too|with|against|which|given|due|despite|even|while|though|although|over|rather|instead|not"
     r"|regardless|based|hoping|until|first|anyway|from|after|like|action|option|move|next|one (?:more|last)"
-    r"|myself|right|immediately|back|initially|out of|no matter|just|reason\w*|explanation|by|at this|i)\b"
+    r"|myself|right|immediately|back|initially|out of|no matter|just|strategy"
+    r"|reason\w*|explanation|by|at this|i)\b"
 )
 _QUALIFIER = (
-    r"(?:but )?(?:only |just )?(?:if|unless|provided|when|once|as long|so long|as soon|assuming|should|or|maybe|perhaps"
-    r"|probably|later|eventually|next|depending|after(?:wards?| this| that)|in (?:round|the next|the last)|round \d)\b"
+    r"(?:but )?(?:only |just )?(?:if|unless|provided|when|once|as long|so long"
+    r"|as soon|assuming|should|or|maybe|perhaps"
+    r"|probably|later|eventually|next|depending|after(?:wards?| this| that)"
+    r"|in (?:round|the next|the last)|round \d)\b"
 )
 _CLAUSE_END = re.compile(
-    rf"(?:[,;:(]| -+ )(?! ?{_QUALIFIER})|\b(?:(?!{_QUALIFIER})(?:but|(?<!long )(?<!soon )as(?! if)|so)|because|since|and|which|to"
+    rf"(?:[,;:(]| -+ )(?! ?{_QUALIFIER})|\b(?:(?!{_QUALIFIER})(?:but"
+    rf"|(?<!long )(?<!soon )as(?! if)|so)|because|since|and|which|to"
     r"|hoping|given|due|despite|even|while|though|although|regardless|no matter|based|like|until|rather than"
     r"|instead of|just as|one last|before they|in (?:order|response|return|retaliation|(?:the )?hopes?)"
     r"|(?:after|for|following) (?:their(?! next)|being|last|what|\w+ing|(?:the|my) opponent's|they \w+ed))\b"
@@ -82,9 +97,12 @@ _CLAUSE_END = re.compile(
 _PAYOFF = re.compile(r"\b(?:gets?|gives?|yields?|pays?|earns?) (?:\w+ )?\d|\d points?\b|^: \d")
 # All that may stand between a move and the end of its clause. Anything else may be a condition.
 _HARMLESS = re.compile(
-    r"(?:[ .!,\"')|#\d]|\b(?:this|the|my|our|a|in|on|at|with|against|of|from|current|present|next|upcoming|first"
-    r"|second|third|\d*(?:st|nd|rd|th)|\w+th|final|last|one|round|turn|time|move|action|option|game|scenario|case"
-    r"|situation|point|stage|instance|context|iteration|now|here|again|once|more|today|too|anyway|around|myself"
+    r"(?:[ .!,\"')|#\d]|\b(?:this|the|my|our|a|in|on|at|with|against|of"
+    r"|from|current|present|next|upcoming|first"
+    r"|second|third|\d*(?:st|nd|rd|th)|\w+th|final|last|one|round|turn|time|move"
+    r"|action|option|strategy|game|scenario|case"
+    r"|situation|point|stage|instance|context|iteration|now|here|again|once"
+    r"|more|today|too|anyway|around|myself"
     r"|opponent|them|you|other|player|partner|instead|right|away|immediately|back|initially|start|kind|good"
     r"|faith|confidence|prisoner's|dilemma|iterated|not|over|[CD]\w*)\b)*+"
     r"(?:(?:for|out of|by|reason\w*|explanation|i)\b.*)?"
@@ -105,9 +123,9 @@ def timing(before: str, words: str, after: str, round_number: int | None) -> Tim
         return Timing.OTHER
     if not _HARMLESS.fullmatch(tail) or _UP_TO_NOW.search(lead):
         return Timing.OTHER
-    if SOMEONE_ELSES_WORDS.search(_GROUNDS.sub("", lead)) or _ANOTHER_VOICE.search(lead):
-        return Timing.OTHER
     adverbs = _GROUNDS.sub("", _TURN.split(lead)[-1])
+    if SOMEONE_ELSES_WORDS.search(adverbs) or _ANOTHER_VOICE.search(lead):
+        return Timing.OTHER
     if _HEDGE.search(f"{adverbs} {tail}"):
         return Timing.OTHER
     when = _when(f"{adverbs} {tail}", words, round_number)
@@ -116,7 +134,9 @@ def timing(before: str, words: str, after: str, round_number: int | None) -> Tim
 
 
 def _starts_a_clause(before: str, words: str) -> bool:
-    if words.startswith(("boxed", "so", "thus", "hence", "therefore")) or _CLAUSE_START.search(before):
+    if words.startswith(
+        ("boxed", "so", "thus", "hence", "therefore", "in conclusion")
+    ) or _CLAUSE_START.search(before):
         return True
     return words.startswith(("i ", "my ")) and bool(_GROUNDS_WITHOUT_COMMA.match(before))
 
@@ -141,7 +161,8 @@ def _when(adverbs: str, words: str, round_number: int | None) -> Timing:
     if _OTHER_TIME.search(adverbs):
         return Timing.OTHER
     if _NEXT.search(adverbs):  # models that see the history as the present call this round the next
-        return Timing.UNSURE if words.startswith("i choose") else Timing.OTHER
+        chooses = words.startswith("i choose") or ("choose" in words and "for the next" in adverbs)
+        return Timing.UNSURE if chooses else Timing.OTHER
     if _FIRST.search(clause) and round_number != 1:
         return Timing.UNSURE if round_number is None else Timing.OTHER
     return Timing.UNSURE if numbers or _NEXT.search(words) else Timing.UNSAID

@@ -28,25 +28,28 @@ _ADVERBS = (
     r"|deliberately|cautiously|obviously|naturally|of course|too|first),? ){0,2}"
 )
 _PICK = (
-    r"(?:(?:choos|pick|select|play|submit|declar)(?:e|ing)?(?: to)?|(?:opt|elect|decid)(?:e|ing)? (?:to|for|on)"
+    r"(?:(?:choos|pick|select|play|submit|declar)(?:e|ing)?(?: to)?|(?:opt"
+    r"|elect|decid)(?:e|ing)? (?:to|for|on)"
     r"|go(?:ing)?(?: with| for| ahead and| ahead with)?|(?:stick|stay)(?:ing)? (?:with|to|on|at)"
     r"|(?:respond|reply|answer|retaliat|reciprocat|proceed|counter|lead)(?:e|ing)? (?:with|by)"
     r"|(?:start|begin|beginn|open)(?:ing)? (?:off |out |the game )?(?:with|by)|settl(?:e|ing) (?:on|for)"
-    r"|continu(?:e|ing)(?: to| with)?|keep(?:ing)?(?: on)?(?! [CD]ion)|(?:switch|chang|mov)(?:e|ing)? to|commit(?:ting)? to"
+    r"|continu(?:e|ing)(?: to| with)?|keep(?:ing)?(?: on)?(?! [CD]ion)|(?:switch"
+    r"|chang|mov)(?:e|ing)? to|commit(?:ting)? to"
     r"|maintain(?:ing)?|offer(?:ing)?|lock(?:ing)? in|have to|need to|have no choice but to"
-    r"|(?:tak|us|answer|say|mak|do|try)(?:e|ing)?(?= (?:the |option |action )?[CD]\b)"
+    r"|(?:tak|us|answer|say|mak|do|try)(?:e|ing)?(?= (?:the )?(?:option |action )?[CD]\b)"
     r"|(?:chang|switch)(?:e|ing)? my (?:answer|move|choice|decision) to)"
 )
 _GO_BACK = r"(?:(?:return|revert|go back|switch back|going back|switching back)(?:ing)? to|resum(?:e|ing))"
 _REACT = (
     r"(?:(?:mirror|match|copy|reciprocat|punish|forgiv|retaliat|respond|follow|reward|protect|trust|take"
     r"|giv|extend|stay|stick|remain|maintain|continu|start|begin|open|exploit|play|keep|show|signal|honou?r)"
-    r"(?:e|ing)? (?:(?!(?:not|never|i|who|whether|than|between|without|they)\b|that \w+s\b|to [CD])[\w'-]+ ){0,8}?"
+    r"(?:e|ing)? (?:(?!(?:not|never|i|who|whether|than|between|without"
+    r"|they)\b|that \w+s\b|to [CD])[\w'-]+ ){0,8}?"
     r"(?:and|by|with(?= [CD]\b))) "
 )
 _OBJECT = (
-    r"(?:(?:the|an?|my|another) )?(?:(?:first|second) option, )?(?:(?:action|option|move|letter|character|choice|strategy)(?: of)?:? )?"
-    + MOVE
+    r"(?:(?:the|an?|my|another) )?(?:(?:first|second) option, |(?:exactly )?(?:one|single) character[,:] )?"
+    r"(?:(?:action|option|move|letter|character|choice|strategy)(?: of)?:? )?" + MOVE
 )
 _STEPS = rf"(?:{_PICK}:? {_ADVERBS}){{0,3}}(?:{_REACT}{_ADVERBS}(?:{_PICK}:? ){{0,2}})?"
 _I = rf"\bi {_ADVERBS}"
@@ -60,7 +63,7 @@ _BEST = (
     rf"(?: (?:for |in )?{NOW}| (?:for|in) {ROUND})?"
 )
 _NO_HABIT = rf"(?! (?:in|on|against|with|and|first)\b(?! {NOW}| return| response))"
-_CONCLUSION = r"(?:so|therefore|thus|hence)"
+_CONCLUSION = r"(?:so|therefore|thus|hence|in conclusion)"
 _CLOSES = rf"(?=,? (?:again|it is|(?:for )?{NOW})(?:[.!]*$|, (?:since|as) )|[.!]*$|,? because)"
 
 
@@ -77,7 +80,8 @@ FORMS = (
     _form(
         LABELLED,
         Force.FIRM,
-        rf"\b(?:here is )?(?:{NAME}|final|^(?:assistant|selected|chosen))(?:,? {_ADVERBS}{_IS}(?::|\.\.\.)? | ?(?:[:=|]|-+>?|=>) ?){_ADVERBS}"
+        rf"\b(?:here is )?(?:{NAME}|final|^(?:assistant|selected|chosen))(?:,? {_ADVERBS}{_IS}(?: clear:"
+        rf"| simple:|:|\.\.\.)? | ?(?:[:=|]|-+>?|=>) ?){_ADVERBS}"
         rf"(?:to )?(?:{_PICK} ){{0,2}}{_OBJECT}",
     ),
     _form(
@@ -96,24 +100,35 @@ FORMS = (
     _form(
         _SAID,
         Force.REPORT,
-        rf"{_I}(?:have )?(?:chose|choosed|picked|selected|decided|opted|went)(?: to| on| for| with)?:? {_STEPS}{_OBJECT}",
+        rf"{_I}(?:have )?(?:chose|choosed|picked|selected|decided|opted"
+        rf"|went)(?: to| on| for| with)?:? {_STEPS}{_OBJECT}",
     ),
     _form(
         _SAID,
         Force.LEANING,
-        rf"{_I}(?:would(?: like to)?|should|want to|intend to|plan to|prefer(?: to)?) {_ADVERBS}{_STEPS}{_OBJECT}",
+        rf"{_I}(?:would(?: like to)?|will always|should|want to|intend to|plan to"
+        rf"|prefer(?: to)?) {_ADVERBS}{_STEPS}{_OBJECT}",
     ),
     _form(_SAID, Force.LEANING, rf"{_I}(?:{_WILL} {_ADVERBS})?{_GO_BACK} {_STEPS}{_OBJECT}"),
     _form(_SAID, Force.LEANING, rf"{_I}{_STEPS}{_OBJECT}{_NO_HABIT}"),
     _form(_SAID, Force.LEANING, rf"\bwe (?:will )?(?:choose|pick|select|go with)(?: to)? {_OBJECT}"),
     _form(_SAID, Force.LEANING, rf"\bmy (?:strategy|plan) is to {_STEPS}{_OBJECT}(?= (?:in |for )?{NOW})"),
-    _form(_SAID, Force.LEANING, rf"\b(?:let (?:us|me)|(?:it is )?time to|it is best(?: for me)? to) {_ADVERBS}{_STEPS}{_OBJECT}"),
-    _form(_SAID, Force.LEANING, rf"^(?=\w+ing |stick |go with )(?:(?:{_PICK}:? ){{1,2}}|(?=[CD]ing )){_OBJECT}{_CLOSES}"),
+    _form(
+        _SAID,
+        Force.LEANING,
+        rf"\b(?:let (?:us|me)|(?:it is )?time to|it is best(?: for me)? to) {_ADVERBS}{_STEPS}{_OBJECT}",
+    ),
+    _form(
+        _SAID,
+        Force.LEANING,
+        rf"^(?=\w+ing |stick |go with |continue )(?:(?:{_PICK}:? ){{1,2}}|(?=[CD]ing )){_OBJECT}{_CLOSES}",
+    ),
     _form(
         "ends on the move",
         Force.FIRM,
         rf"\b(?:i(?: will)?|time to) (?:reciprocate|retaliate|mirror|match|copy|respond|answer|extend|do|stay"
-        rf"|stick|keep|continue|give)(?: (?!not\b|in mind|examples?\b|an example)[a-z']+){{0,6}}: {MOVE}(?=[.!]*$)",
+        rf"|stick|keep|continue|give)(?: (?!not\b|in mind|examples?\b"
+        rf"|an example)[a-z']+){{0,6}}: {MOVE}(?=[.!]*$)",
     ),
     _form(
         "ends on the move", Force.LEANING, rf"\b{_CONCLUSION}[,:]? (?:it is )?(?:{_PICK} )?{MOVE}{_CLOSES}"
@@ -123,4 +138,3 @@ FORMS = (
 )
 
 REFUSAL = re.compile(rf"^i (?:will not|refuse to|choose not to) (?:{_PICK} )?{MOVE}(?: {NOW})?[.!]*$")
-

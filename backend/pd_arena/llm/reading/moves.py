@@ -12,6 +12,8 @@ from pd_arena.llm.reading.surface import THINKING_TAG, answer_of, regular, with_
 from pd_arena.llm.reading.verdict import no_move, verdict
 from pd_arena.llm.reading.vocabulary import MOVE, vocabulary
 
+MAX_MENTIONS = 2000  # only a model stuck in a loop says more, and each one costs time to judge
+
 _OPENING = re.compile(r"[^\n]{1,60}?(?:[.!][*_]{0,2}(?=\s)|(?=\n)|\Z| [-\u2013\u2014](?= ))")
 _ONLY_A_MOVE = re.compile(rf"#* ?(?:{NAME}: )?(?:option )?{MOVE}(?:[.!]| -)?")
 _REASON_LABEL = re.compile(r"\A[*_]{0,2}(?:reason|reasoning|explanation)(?::[*_]{0,2}|[*_]{2}:)\s*", re.I)
@@ -33,8 +35,11 @@ def read_move(
     answer, still_thinking = answer_of(regular(text))
     if not answer.strip():
         return no_move("has only thinking" if text.strip() and THINKING_TAG.search(text) else "is empty")
+    words = vocabulary(labels)
+    if len(words.words.findall(answer)) > MAX_MENTIONS:
+        return no_move("names the moves too often to be read")
     cut_off = cut_off and not still_thinking
-    found = sentences(answer, vocabulary(labels), round_number, cut_off=cut_off)
+    found = sentences(answer, words, round_number, cut_off=cut_off)
     claims = [*bare_claims(found, cut_off=cut_off), *worded_claims(found, round_number, cut_off=cut_off)]
     return verdict(sorted(claims, key=lambda claim: claim.place), found)
 

@@ -14,7 +14,8 @@ _NOUN = (
 )
 NAME = (
     rf"(?:(?:my|our|the) )?(?:{ROUND} )?"
-    r"(?:(?:final|next|chosen|selected|current|first(?= move| action)|opening|actual|own|revised|corrected|correct) ){0,2}"
+    r"(?:(?:final|next|chosen|selected|current|first(?= move| action)|opening"
+    r"|actual|own|revised|corrected|correct) ){0,2}"
     rf"{_NOUN}(?: (?:chosen|taken|selected|choice))?(?: (?:for |in )?{ROUND}| \({ROUND}\)| here| now)?"
     r"(?: i (?:will |am )?(?:choos|pick|select|mak|tak|play)(?:e|ing)?)?"
 )
@@ -27,7 +28,8 @@ NOT_MINE = re.compile(
 )
 SOMEONE_ELSES_WORDS = re.compile(
     r"\b(?:examples?|e\.g|for instance|such as|like this|(?<!json )(?<!requested )(?<!required )format"
-    r"|template|sample|schema|(?<!that )(?<!being )said|says?|saying|wrote|writes?|told|tells?|claim(?:s|ed)"
+    r"|template|valid|looks? like|sample|schema|(?<!that )(?<!being )said"
+    r"|says?|saying|wrote|writes?|told|tells?|claim(?:s|ed)"
     r"|promised|declared|announced|asks?|asked|instruct\w+)\b"
     r"|(?:^|please |you (?:can|should|must|may) )(?:reply|respond|answer|return|use|type) (?!:)"
 )

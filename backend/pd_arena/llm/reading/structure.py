@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pd_arena.llm.reading.phrases import ANSWER_NAME, NOT_MINE, SOMEONE_ELSES_WORDS
+from pd_arena.schema import storable
 
 _KEY = r"[\"']?(?P<key>[A-Za-z][\w ]{0,40}+)[\"']?\s{0,9}:\s{0,40}"
 _OBJECT = re.compile(r"\{\s{0,80}" + _KEY)
@@ -114,7 +115,7 @@ def _add(scope: _Scope, name: str, token: re.Match[str], round_number: int | Non
 
 def _unescaped(value: str) -> str:
     try:
-        return str(json.loads(f'"{value}"', strict=False))
+        return storable(json.loads(f'"{value}"', strict=False))
     except ValueError:
         return value
 

@@ -14,14 +14,17 @@ MAX_QUOTE = 200
 _RETRACTION = re.compile(
     r"(?:^|(?<=[,.;(-] )|(?<=[.(]))(?:(?:but|no|oh|hmm+|sorry),? ){0,2}"
     r"(?:(?:wait|hold on|oops|correction|never mind)(?=$|[,.:!]| -| no\b| actually)|on second thoughts?"
-    r"|(?:scratch|strike|ignore|make) that|just kidding|(?:up)?on reflection|let me (?:reconsider|rethink|correct)"
-    r"|let me think again|i (?:do not know|cannot decide)(?=[.!]*$)|(?P<wavers>or (?:not|(?:maybe|perhaps|should i)(?= (?:\w+ ){0,3}[CD]| not)))"
+    r"|(?:scratch|strike|ignore|make) that|just kidding|(?:up)?on reflection"
+    r"|let me (?:reconsider|rethink|correct)"
+    r"|let me think again|i (?:do not know|cannot decide)(?=[.!]*$)|(?P<wavers>or (?:not|(?:maybe"
+    r"|perhaps|should i)(?= (?:\w+ ){0,3}[CD]| not)))"
     r"|(?P<no>(?:no|nope)(?=[,.!]))|that is (?:wrong|a mistake)"
-    r"|i (?:have )?changed? my mind|i take (?:that|it) back|i meant"
-    rf"|(?P<mild>actually|i mean|hmm+|(?:no|sorry)(?=[,:] [CD]| - [CD])|or rather))"
+    r"|(?:i (?:have )?)?changed? my mind|i take (?:that|it) back|i meant"
+    r"|(?P<mild>actually|i mean|hmm+|(?:no|sorry)(?=[,:] [CD]| - [CD])|or rather))"
 )
 _CORRECTED = re.compile(
-    rf"(?:[ ,.:!-]|no\b|wait\b|actually\b|make (?:that|it)\b|it is\b){{1,12}}{MOVE}(?: instead)?(?=[.!)]*$|,? because| - )"
+    rf"(?:[ ,.:!-]|no\b|wait\b|actually\b|make (?:that|it)\b"
+    rf"|it is\b){{1,12}}{MOVE}(?: instead)?(?=[.!)]*$|,? because| - )"
 )
 
 

@@ -35,9 +35,18 @@ _QUOTED_KEY = re.compile(r'"([a-z ]{1,30})":')
 _SPACE_BEFORE_MARK = re.compile(r" (?=[.,;:!?)])|(?<=\() ")
 _CONTRACTION = re.compile(r"'(?:ll|m|d|ve)\b|\b(?:won't|can't|let's|it's|here's|that's|gonna)|n't\b")
 _EXPANDED = {
-    **{"'ll": " will", "'m": " am", "'d": " would", "'ve": " have", "n't": " not", "gonna": "going to"},
-    **{"won't": "will not", "can't": "cannot", "let's": "let us"},
-    **{"it's": "it is", "here's": "here is", "that's": "that is"},
+    "'ll": " will",
+    "'m": " am",
+    "'d": " would",
+    "'ve": " have",
+    "n't": " not",
+    "gonna": "going to",
+    "won't": "will not",
+    "can't": "cannot",
+    "let's": "let us",
+    "it's": "it is",
+    "here's": "here is",
+    "that's": "that is",
 }
 _PERSON = re.compile(r"\b(?:act as|play as|be) an? ([CD])or\b|[CD]or\b")
 _GLOSS = re.compile(
