@@ -1,5 +1,7 @@
 """The operator's settings, from the environment or `.env`."""
 
+from pathlib import Path
+
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
@@ -35,6 +37,7 @@ class Settings(BaseSettings):
 
     database_url: str = Field("sqlite:///pd-arena.db", repr=False)
     default_llm: str = "gpt-6-luna"
+    web_dir: Path | None = None  # a build of the web app to serve in place of the bundled one
 
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
     openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")

@@ -1,0 +1,59 @@
+"""The app factory."""
+
+import importlib
+import pkgutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from typing import Any
+
+from fastapi import FastAPI
+
+from pd_arena import __version__
+from pd_arena.api import routes
+from pd_arena.api.bodies import BodyLimit
+from pd_arena.api.problems import PROBLEMS, answer_problems
+from pd_arena.api.web import serve_web
+from pd_arena.runtime.lab import open_lab
+from pd_arena.runtime.streams import MatchStreams
+from pd_arena.runtime.worker import working
+from pd_arena.settings import Settings, load_settings
+
+PREFIX = "/api/v1"
+
+DESCRIPTION = """
+Language-model agents and classic policies play the iterated Prisoner's Dilemma.
+
+Every example here runs with no key. Errors are RFC 9457 problems. Statuses and stream message types are open
+lists: be ready for more.
+
+Two WebSockets are not listed below. `/api/v1/matches/{id}/stream?after=0` sends a `round` message for every
+round after `after`, `status` messages, and last `end`. `/api/v1/experiments/{id}/stream` sends `progress` in
+place of `round`.
+"""
+
+
+def create_app(settings: Settings | None = None, *, worker: bool = True) -> FastAPI:
+    """With `worker`, this process also plays matches. Only one app in a process can do that at a time."""
+    settings = settings or load_settings()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        async with open_lab(settings) as lab, working(lab) if worker else nullcontext():
+            yield {"lab": lab, "streams": MatchStreams(lab.db)}
+
+    app = FastAPI(
+        title="PD Arena",
+        version=__version__,
+        description=DESCRIPTION,
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    answer_problems(app)
+    app.add_middleware(BodyLimit)
+    for module in pkgutil.iter_modules(routes.__path__):
+        router = importlib.import_module(f"{routes.__name__}.{module.name}").router
+        app.include_router(router, prefix=PREFIX, responses=PROBLEMS)
+    serve_web(app, settings)
+    return app

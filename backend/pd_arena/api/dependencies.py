@@ -1,0 +1,47 @@
+"""What routes ask for."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
+
+from fastapi import Depends, Path, Query
+from starlette.requests import HTTPConnection
+
+from pd_arena.runtime.lab import Lab
+from pd_arena.store.rows import Page
+
+T = TypeVar("T")
+
+MAX_ID = 2**53 - 1
+
+
+async def _lab(connection: HTTPConnection) -> Lab:
+    lab: Lab = connection.state.lab
+    return lab
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    limit: int
+    offset: int
+
+    def of(self, items: list[T]) -> Page[T]:
+        return Page(items=items[self.offset : self.offset + self.limit], total=len(items))
+
+
+async def _window(
+    limit: Annotated[int, Query(ge=0, le=1000)] = 100, offset: Annotated[int, Query(ge=0, le=MAX_ID)] = 0
+) -> Window:
+    return Window(limit, offset)
+
+
+async def _wide_window(
+    limit: Annotated[int, Query(ge=0, le=1000)] = 1000, offset: Annotated[int, Query(ge=0, le=MAX_ID)] = 0
+) -> Window:
+    return Window(limit, offset)
+
+
+TheLab = Annotated[Lab, Depends(_lab)]
+Paging = Annotated[Window, Depends(_window)]
+WidePaging = Annotated[Window, Depends(_wide_window)]  # for lists that are nearly always wanted whole
+RowId = Annotated[int, Path(ge=0, le=MAX_ID, examples=[1])]
+Slug = Annotated[str, Path(examples=["tit-for-tat"])]

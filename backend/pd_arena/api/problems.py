@@ -1,0 +1,74 @@
+"""Every error as an RFC 9457 problem."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import Field
+from starlette.exceptions import HTTPException
+
+from pd_arena.errors import ArenaError
+from pd_arena.schema import Public, explain, storable
+
+MEDIA_TYPE = "application/problem+json"
+
+
+class Problem(Public):
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str
+    detail: str = Field(description="A sentence that names the cause and the mend.")
+
+
+_DOCUMENTED = {
+    "description": "A problem.",
+    "model": Problem,
+    "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
+}
+PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": _DOCUMENTED, 503: _DOCUMENTED}
+
+
+def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=storable(detail))
+    return JSONResponse(body.model_dump(), status, headers, MEDIA_TYPE)
+
+
+def answer_problems(app: FastAPI) -> None:
+    @app.exception_handler(ArenaError)
+    async def ours(_: Request, error: ArenaError) -> JSONResponse:
+        return problem(error.status, error.code, str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        return problem(422, "invalid", _why_invalid(list(error.errors())))
+
+    @app.exception_handler(HTTPException)
+    async def framework(request: Request, error: HTTPException) -> JSONResponse:
+        if isinstance(error.__cause__, ArenaError):  # raised while the body was being read
+            return await ours(request, error.__cause__)
+        details = {
+            400: "The body cannot be read. Send JSON in UTF-8, without very deep nesting.",
+            404: "There is no such route. /docs lists them.",
+            405: f"This route does not take {request.method}. /docs lists what it takes.",
+        }
+        code = HTTPStatus(error.status_code).name.lower()
+        return problem(error.status_code, code, details.get(error.status_code, error.detail), error.headers)
+
+    @app.exception_handler(Exception)
+    async def fault(_: Request, __: Exception) -> JSONResponse:
+        return problem(500, "internal_error", "PD Arena met a fault of its own. Its log has the details.")
+
+
+def _why_invalid(errors: list[Any]) -> str:
+    first = errors[0]
+    if first["type"] == "json_invalid":
+        return f"The body is not valid JSON: {first['ctx']['error']} at character {first['loc'][-1]}. Correct it."
+    if tuple(first["loc"]) == ("body",) and (first["type"] == "missing" or isinstance(first["input"], bytes)):
+        return "This route needs a JSON body. Send one, with the header Content-Type: application/json."
+    if first["type"] in ("union_tag_not_found", "union_tag_invalid"):
+        return 'An agent\'s \'kind\' must be "llm" or "policy"; give one of them.'
+    return explain({**error, "loc": error["loc"][1:]} for error in errors)

@@ -1,0 +1,1 @@
+"""One module of routes for each resource. `app.py` includes every `router` found here."""

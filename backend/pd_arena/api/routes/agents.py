@@ -1,0 +1,175 @@
+"""Agents: the roster, YAML in and out, prompts and the test chat."""
+
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Query, Request, Response
+from pydantic import Field, create_model
+
+from pd_arena.agents.definition import Agent, LlmAgent, PolicyAgent
+from pd_arena.agents.files import read_agents, write_agent, write_agents
+from pd_arena.agents.roster import describe_rule
+from pd_arena.agents.yaml_reader import MAX_YAML_BYTES
+from pd_arena.api.bodies import file_body, read_file
+from pd_arena.api.dependencies import Slug, TheLab, WidePaging
+from pd_arena.game.machine import Machine
+from pd_arena.game.policies import POLICIES
+from pd_arena.runtime import rehearsal, roster
+from pd_arena.runtime.rehearsal import ChatReply, ChatRequest, Prompts, Situation
+from pd_arena.schema import Public, Strict
+from pd_arena.store import agents as store
+from pd_arena.store.rows import Page
+from pd_arena.store.views.agents import AgentPublic, AgentRecord, agent_record, show_agent
+
+router = APIRouter(tags=["agents"])
+
+_PERSONA = {
+    "name": "Trader",
+    "kind": "llm",
+    "role": "a careful trader",
+    "goal": "Earn as many points as you can",
+    "backstory": "You extend credit once, and remember who repaid it.",
+}
+_EXAMPLES: dict[str, Any] = {
+    "persona": {"value": _PERSONA},
+    "policy": {"value": {"name": "Mostly kind", "kind": "policy", "policy": "RANDOM", "alpha": 0.9}},
+}
+_FILE = (
+    "role: a careful trader\ngoal: Earn as many points as you can\nbackstory: You remember who repaid you.\n"
+)
+
+
+def _any_of_the_fields() -> dict[str, Any]:
+    fields = {**PolicyAgent.model_fields, **LlmAgent.model_fields}
+    return {
+        name: (field.annotation, Field(default_factory=lambda: None)) for name, field in fields.items()
+    } | {"kind": (str, Field(default_factory=lambda: None))}
+
+
+# The changed agent is checked as a whole, which is where the limits on each field apply.
+AgentChanges = create_model("AgentChanges", __base__=Strict, **_any_of_the_fields())
+
+
+class Draft(Situation):
+    agent: Agent
+
+
+class Imported(Page[AgentPublic]):
+    warnings: list[str]
+
+
+class BuiltInPolicy(Public):
+    name: str
+    rule_text: str | None
+    rule: Machine
+
+
+def _yaml(text: str, name: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}.yaml"'}
+    return Response(text, headers=headers, media_type="application/yaml; charset=utf-8")
+
+
+_YAML: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"application/yaml": {"schema": {"type": "string"}}}}
+}
+
+
+@router.get("/agents")
+async def list_agents(lab: TheLab, page: WidePaging) -> Page[AgentPublic]:
+    return page.of([show_agent(row) for row in await lab.db.read(store.all_agents)])
+
+
+@router.post("/agents", status_code=201)
+async def create_agent(lab: TheLab, agent: Annotated[Agent, Body(openapi_examples=_EXAMPLES)]) -> AgentPublic:
+    """A name in use gets a new slug."""
+    return (await roster.add_agents(lab, [agent]))[0]
+
+
+@router.post("/agents/import", status_code=201, openapi_extra=file_body("application/yaml", _FILE))
+async def import_agents(
+    lab: TheLab, request: Request, filename: Annotated[str | None, Query(max_length=1000)] = None
+) -> Imported:
+    """One agent, or CrewAI's `agents.yaml`. All of the file is stored, or none of it."""
+    file = await asyncio.to_thread(
+        read_agents, await read_file(request, "a YAML file", MAX_YAML_BYTES), filename
+    )
+    items = await roster.add_agents(lab, file.agents)
+    return Imported(items=items, total=len(items), warnings=file.warnings)
+
+
+@router.get("/agents/export", response_class=Response, responses=_YAML)
+async def export_agents(lab: TheLab, slug: Annotated[list[str], Query()] = []) -> Response:  # noqa: B006
+    """The named agents, or all of them, as CrewAI's `agents.yaml`."""
+    agents = {row.slug: row.definition for row in await lab.db.read(store.all_agents)}
+    return _yaml(write_agents(await lab.db.read(store.find_agents, slug) if slug else agents), "agents")
+
+
+@router.post("/agents/preview")
+async def preview_prompts(draft: Annotated[Draft, Body(examples=[{"agent": _PERSONA}])]) -> Prompts:
+    """The exact prompts of an agent that is not saved."""
+    return rehearsal.prompts_for(draft.agent, draft)
+
+
+@router.get("/agents/{slug}")
+async def get_agent(lab: TheLab, slug: Slug) -> AgentPublic:
+    return show_agent(await lab.db.read(store.get_agent, slug))
+
+
+@router.patch("/agents/{slug}")
+async def update_agent(
+    lab: TheLab,
+    slug: Slug,
+    changes: Annotated[AgentChanges, Body(examples=[{"temperature": 0.7}])],
+) -> AgentPublic:
+    """The slug stays, and so do the matches that it has played."""
+    given: Strict = changes
+    return await roster.edit_agent(lab, slug, given.model_dump(exclude_unset=True))
+
+
+@router.delete("/agents/{slug}", status_code=204)
+async def delete_agent(lab: TheLab, slug: Slug) -> None:
+    """The matches that it has played stay."""
+    await lab.db.write(store.delete_agent, slug)
+
+
+@router.get("/agents/{slug}/yaml", response_class=Response, responses=_YAML)
+async def export_agent(lab: TheLab, slug: Slug) -> Response:
+    row = await lab.db.read(store.get_agent, slug)
+    return _yaml(write_agent(row.definition), row.slug)
+
+
+@router.get("/agents/{slug}/record")
+async def get_agent_record(lab: TheLab, slug: Slug) -> AgentRecord:
+    return await lab.db.read(agent_record, slug)
+
+
+@router.post("/agents/{slug}/prompt")
+async def get_prompts(
+    lab: TheLab,
+    slug: Slug,
+    situation: Annotated[Situation | None, Body(examples=[{"moves": "CC", "opponent_moves": "CD"}])] = None,
+) -> Prompts:
+    """The exact prompts after a given history."""
+    row = await lab.db.read(store.get_agent, slug)
+    return rehearsal.prompts_for(row.definition, situation or Situation())
+
+
+@router.post("/agents/{slug}/chat")
+async def chat_with_agent(
+    lab: TheLab,
+    slug: Slug,
+    said: Annotated[
+        ChatRequest, Body(examples=[{"messages": [{"role": "user", "content": "Can I trust you?"}]}])
+    ],
+) -> ChatReply:
+    """One reply in character. It needs a model, costs one call, and is not stored."""
+    return await rehearsal.chat(lab, slug, (await lab.db.read(store.get_agent, slug)).definition, said)
+
+
+@router.get("/policies")
+async def list_policies(page: WidePaging) -> Page[BuiltInPolicy]:
+    """The values that an agent's `policy` can take."""
+    agents = [PolicyAgent(name=name, policy=name) for name in POLICIES]
+    return page.of(
+        [BuiltInPolicy(name=each.name, rule_text=describe_rule(each), rule=each.rule()) for each in agents]
+    )

@@ -1,0 +1,61 @@
+"""What is served outside the API: the web app, the API's reference page, and the health check."""
+
+from pathlib import Path
+
+from fastapi import FastAPI, Response
+from fastapi.responses import HTMLResponse, PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from pd_arena.api.routes.system import get_health
+from pd_arena.settings import Settings
+
+BUILT = Path(__file__).parents[1] / "web"
+
+_DOCS = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>PD Arena API</title>
+<link rel="icon" href="/favicon.svg"><link rel="stylesheet" href="/swagger/swagger-ui.css">
+</head>
+<body><div id="api"></div><script src="/swagger/swagger-ui-bundle.js"></script><script src="/docs.js"></script></body>
+</html>
+"""
+_DOCS_SCRIPT = (
+    'SwaggerUIBundle({url: "/openapi.json", dom_id: "#api", deepLinking: true, validatorUrl: null});'
+)
+_UNBUILT = (
+    "The web app is not built. Run `make install` in the checkout, then restart. The API is at /api/v1."
+)
+
+
+def serve_web(app: FastAPI, settings: Settings) -> None:
+    app.add_api_route("/health", get_health, include_in_schema=False)
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> HTMLResponse:
+        return HTMLResponse(_DOCS)
+
+    @app.get("/docs.js", include_in_schema=False)
+    async def docs_script() -> Response:
+        return Response(_DOCS_SCRIPT, media_type="text/javascript")
+
+    folder = settings.web_dir or BUILT
+    if (folder / "index.html").is_file():
+        app.frontend("/", directory=folder, fallback="index.html")
+    else:
+        app.add_api_route("/", lambda: PlainTextResponse(_UNBUILT, 404), include_in_schema=False)
+    app.add_middleware(_NoPagesUnderApi)
+
+
+class _NoPagesUnderApi:
+    """The web app answers any unknown address that a browser asks for. Under /api that must be a 404."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and f"{scope['path']}/".startswith("/api/"):
+            others = [header for header in scope["headers"] if header[0] != b"accept"]
+            scope["headers"] = [*others, (b"accept", b"application/json")]
+        await self._app(scope, receive, send)

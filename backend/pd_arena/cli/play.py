@@ -1,0 +1,152 @@
+"""`pd-arena play` and `pd-arena resume-match`."""
+
+import asyncio
+import json
+from contextlib import aclosing, suppress
+from pathlib import Path
+from typing import Any
+
+from rich.text import Text
+
+from pd_arena.agents.entrant import Entrant
+from pd_arena.agents.yaml_reader import load_yaml
+from pd_arena.cli.agent_files import Definitions, is_file_name, load_agents
+from pd_arena.cli.running import own_lab, run_command
+from pd_arena.cli.terminal import console, describe_usage, one_line
+from pd_arena.errors import Conflict, Invalid
+from pd_arena.game.payoffs import format_points
+from pd_arena.runtime.lab import Lab
+from pd_arena.runtime.matches import MatchRequest, start_match
+from pd_arena.runtime.streams import MatchStreams
+from pd_arena.schema import parse
+from pd_arena.settings import load_settings
+from pd_arena.store.matches import resume_match, stop_match
+from pd_arena.store.status import ACTIVE, Reason
+from pd_arena.store.views.matches import MatchPublic, show_match
+from pd_arena.store.views.rounds import Round, SeatRound
+
+_COLOURS = {"C": "bold dodger_blue2", "D": "bold dark_orange"}
+_INTERRUPTED = Reason(
+    code="interrupted", message="The command that was playing it was stopped. Resume to go on."
+)
+
+
+def game_settings(text: str | None, rounds: int | None) -> dict[str, Any]:
+    settings = load_yaml(text.encode()) if text else {}
+    if not isinstance(settings, dict):
+        raise Invalid("--game takes settings by name, as in '{noise: 0.05, window: 5}'.")
+    return settings if rounds is None else {**settings, "rounds": rounds}
+
+
+def model_option(llm: str | None, max_output_tokens: int | None) -> str | dict[str, Any] | None:
+    if max_output_tokens is None:
+        return llm
+    return {"model": llm or load_settings().default_llm, "max_output_tokens": max_output_tokens}
+
+
+def play(a: str, b: str, options: dict[str, Any], as_json: bool) -> None:
+    definitions: Definitions = {}
+    slugs = [_slug(word, definitions, {a, b}) for word in (a, b)]
+    request = parse(MatchRequest, {"agent_a": slugs[0], "agent_b": slugs[1], **options})
+
+    async def command() -> int:
+        async with own_lab() as lab:
+            return await _watch(lab, await start_match(lab, request, definitions), as_json)
+
+    run_command(command())
+
+
+def resume(match_id: int, as_json: bool) -> None:
+    async def command() -> int:
+        async with own_lab() as lab:
+            if (
+                await lab.db.read(show_match, match_id)
+            ).status in ACTIVE:  # left by a crash, or in other hands
+                await lab.db.write(stop_match, match_id, "paused", _INTERRUPTED)
+            await lab.db.write(resume_match, match_id, lab.home)
+            return await _watch(lab, await lab.db.read(show_match, match_id), as_json)
+
+    run_command(command())
+
+
+def _slug(word: str, definitions: Definitions, taken: set[str]) -> str:
+    if not is_file_name(word):
+        return word
+    slugs = load_agents(Path(word), definitions, taken)
+    if len(slugs) > 1:
+        raise Invalid(
+            f"{word} holds {len(slugs)} agents, and a seat takes one. Import the file, then use a slug."
+        )
+    return slugs[0]
+
+
+async def _watch(lab: Lab, match: MatchPublic, as_json: bool) -> int:
+    out, errors = console(), console(stderr=True)
+    out.quiet = as_json
+    out.print(
+        f"Match {match.id}: {_title(match.players.a)} against {_title(match.players.b)}, seed {match.seed}"
+    )
+    go_on = f"To go on: pd-arena resume-match {match.id}"
+    try:
+        async with aclosing(MatchStreams(lab.db).follow(match.id, match.rounds_played)) as messages:
+            async for text in messages:
+                message = json.loads(text)
+                if message["type"] == "round" and not as_json:
+                    out.print(_round_lines(Round.model_validate(message)))
+                elif message.get("status") == "paused":
+                    break
+    except (asyncio.CancelledError, SystemExit, OSError):
+        # Paused, or the next server to start would go on spending unasked.
+        with suppress(Conflict):
+            await lab.db.write(stop_match, match.id, "paused", _INTERRUPTED)
+            errors.print(f"Match {match.id} is paused. {go_on}")
+        raise
+    match = await lab.db.read(show_match, match.id)
+    if as_json:
+        print(match.model_dump_json(indent=2))
+    out.print(_summary(match))
+    for warning in match.warnings:
+        errors.print(one_line(f"Warning: {warning}"))
+    if match.status != "completed":
+        errors.print(
+            one_line(
+                f"Match {match.id} is {match.status}. {match.error.message if match.error else ''} {go_on}"
+            )
+        )
+    return int(match.status != "completed")
+
+
+def _title(player: Entrant) -> str:
+    how = (
+        " (simulated by its rule)" if player.simulated else f" ({player.model.model})" if player.model else ""
+    )
+    return one_line(player.name + how)
+
+
+def _round_lines(played: Round) -> Text:
+    def move(side: SeatRound) -> Text:
+        return Text.assemble((side.move, _COLOURS[side.move]), "*" if side.chosen != side.move else " ")
+
+    scores = f"{format_points(played.a.score):>6} : {format_points(played.b.score)}"
+    text = Text.assemble(f"Round {played.number:<5} ", move(played.a), " ", move(played.b), scores)
+    for seat, side in (("A", played.a), ("B", played.b)):
+        if side.reasoning:
+            text.append(f"\n    {seat}{' (asked again)' * side.reasked}: {one_line(side.reasoning)}", "dim")
+    return text
+
+
+def _summary(match: MatchPublic) -> str:
+    sides = (
+        (match.players.a, match.score_a, match.metrics.a),
+        (match.players.b, match.score_b, match.metrics.b),
+    )
+    lines = [
+        f"{_title(player)}: {format_points(score)} points, cooperated in {metrics['cooperation']:.0%} of rounds"
+        for player, score, metrics in sides
+        if match.rounds_played
+    ]
+    if match.game.noise:
+        lines.append("* marks a move that noise flipped.")
+    if match.usage.calls or match.usage.unconfirmed_calls:
+        lines.append(describe_usage(match.usage))
+    return "\n".join(["", *lines])

@@ -1,0 +1,81 @@
+"""`pd-arena serve` and `pd-arena worker`."""
+
+import asyncio
+import logging
+import socket
+from types import FrameType
+
+import uvicorn
+
+from pd_arena.api.app import create_app
+from pd_arena.cli.running import announce_stop, loop_factory, run_command
+from pd_arena.errors import Invalid
+from pd_arena.runtime.lab import open_lab
+from pd_arena.runtime.worker import working
+from pd_arena.settings import Settings, load_settings
+
+log = logging.getLogger(__name__)
+
+
+class _Server(uvicorn.Server):
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        if self.started and sockets:
+            host = f"[{self.config.host}]" if ":" in self.config.host else self.config.host
+            print(f"PD Arena is at http://{host}:{sockets[0].getsockname()[1]}", flush=True)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        announce_stop(again=self.should_exit)
+        self.should_exit = True
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Before anything else starts, so that a busy port does not resume matches and drop them again."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise Invalid(
+            f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port or --host."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+async def _check_database(settings: Settings) -> None:
+    """Here its failure is a sentence. Inside the server's start-up it would be a traceback."""
+    async with open_lab(settings):
+        pass
+
+
+def serve(host: str, port: int, worker: bool) -> None:
+    settings = load_settings()
+    logging.basicConfig(level=logging.WARNING)
+    config = uvicorn.Config(
+        create_app(settings, worker=worker),
+        host=host,
+        log_config=None,
+        timeout_graceful_shutdown=3,
+        ws_max_size=4096,
+        ws_per_message_deflate=False,
+    )
+    with _listen(host, port) as listener, asyncio.Runner(loop_factory=loop_factory()) as runner:
+        runner.run(_check_database(settings))
+        runner.run(_Server(config).serve([listener]))
+
+
+def work() -> None:
+    async def command() -> int:
+        async with open_lab(load_settings()) as lab:
+            if lab.db.is_sqlite:
+                raise Invalid(
+                    "Separate workers need Postgres. Set PD_ARENA_DATABASE_URL to postgresql://..., "
+                    "or use `pd-arena serve`, which plays matches itself."
+                )
+            async with working(lab):
+                print(f"Worker {lab.db.process_id} is playing.", flush=True)
+                await asyncio.Event().wait()
+        return 0
+
+    logging.basicConfig(level=logging.WARNING)
+    run_command(command(), interrupted=0)

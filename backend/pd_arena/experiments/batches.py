@@ -1,0 +1,52 @@
+"""Playing a shard: runs of replicates, from cells in which no model plays."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from pd_arena.agents.entrant import Entrant
+from pd_arena.game.batch import Pairing, play_batch
+from pd_arena.game.draws import match_seeds
+from pd_arena.game.rules import Game
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    cell_id: int
+    game: Game
+    a: Entrant
+    b: Entrant
+    experiment_seed: int
+    replicates: range
+
+
+@dataclass(frozen=True, slots=True)
+class SpanResult:
+    cell_id: int
+    replicates: range
+    seeds: list[int]
+    lengths: list[int]
+    moves: list[bytes]
+
+
+def play_spans(spans: list[Span]) -> list[SpanResult]:
+    by_game: defaultdict[Game, list[Span]] = defaultdict(list)
+    for span in spans:
+        by_game[span.game].append(span)
+    return [result for game, together in by_game.items() for result in _play(game, together)]
+
+
+def _play(game: Game, spans: list[Span]) -> list[SpanResult]:
+    pairings = []
+    for span in spans:
+        assert span.a.rule is not None and span.b.rule is not None
+        seeds = match_seeds(span.experiment_seed, span.b.slug, span.replicates)
+        pairings.append(Pairing(span.a.rule, span.b.rule, seeds))
+    grid = play_batch(game, pairings)
+    moves, lengths = grid.pack(), grid.lengths.tolist()
+    results, start = [], 0
+    for span, pairing in zip(spans, pairings, strict=True):
+        rows = slice(start, start := start + len(span.replicates))
+        results.append(
+            SpanResult(span.cell_id, span.replicates, pairing.seeds.tolist(), lengths[rows], moves[rows])
+        )
+    return results

@@ -1,0 +1,87 @@
+"""An experiment as one document: the body of a request, and the file of `pd-arena run`."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, JsonValue, SerializerFunctionWrapHandler, field_serializer, model_validator
+
+from pd_arena.agents.definition import Agent
+from pd_arena.agents.model_choice import Llm
+from pd_arena.errors import Invalid
+from pd_arena.experiments.factors import check_factors
+from pd_arena.game.rules import Game
+from pd_arena.schema import IsNumber, Name, Seed, Strict
+
+MAX_MATCHES = 1_000_000
+MAX_TOTAL_ROUNDS = 10**9
+MAX_CELLS = 20_000
+
+Dollars = Annotated[float, Field(ge=0, le=1e9), IsNumber]
+Calls = Annotated[int, Field(ge=0, le=10**12), IsNumber]
+Slugs = Annotated[list[Name], Field(max_length=MAX_CELLS)]
+Pairs = Annotated[list[tuple[Name, Name]], Field(max_length=MAX_CELLS)]
+Factors = dict[Name, Annotated[list[JsonValue], Field(max_length=1000)]]
+
+
+class Budget(Strict):
+    budget_usd: Dollars | None = Field(None, description="Never exceeded. Needs a price for every model.")
+    budget_calls: Calls | None = Field(None, description="The most calls that may be billed.")
+
+
+class Design(Budget):
+    name: Name = "Experiment"
+    agents: Slugs = []
+    opponents: Slugs | None = Field(None, description="Left out: a round robin of `agents`, with self-play.")
+    pairs: Pairs | None = Field(None, description="The exact pairings, in place of `agents` and `opponents`.")
+    replicates: Annotated[int, Field(ge=1), IsNumber] = 10
+    seed: Seed | None = Field(None, description="Left out, one is drawn and recorded.")
+    simulate: bool = Field(False, description="Play each persona by its rule, with no model.")
+    llm: Llm | None = Field(None, description="The model for every persona.")
+    game: Game = Game()
+    factors: Factors = Field({}, description="Levels to cross: of any game setting, `llm` or `temperature`.")
+    definitions: dict[Name, Agent] = Field({}, description="Agents for this experiment alone, by slug.")
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if self.pairs is not None and self.opponents is not None:
+            raise Invalid("Give either 'pairs' or 'opponents', not both.")
+        if self.pairs is not None and not set(self.agents) <= set(self.slugs):
+            raise Invalid(
+                "'agents' names an agent that is in no pair. Leave 'agents' out when giving 'pairs'."
+            )
+        if not self.pairing_count:
+            raise Invalid("Nobody would play. Name at least one agent and one opponent, or one pair.")
+        for field in ("agents", "opponents", "pairs"):
+            listed = getattr(self, field) or []
+            if len(set(listed)) < len(listed):
+                raise Invalid(f"'{field}' names the same one twice; remove the repeat.")
+        check_factors(self.factors, self.game)
+        return self
+
+    @field_serializer("game", mode="wrap")
+    def _keep_rounds_unset(self, game: Game, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        # Unannotated, so that the schema stays Game's. Unset, `rounds` follows each level's horizon.
+        settings: dict[str, Any] = serialize(game)
+        if "stop_probability" in self.factors and "rounds" not in game.model_fields_set:
+            settings.pop("rounds", None)
+        return settings
+
+    @property
+    def slugs(self) -> list[str]:
+        if self.pairs is not None:
+            return list(dict.fromkeys(slug for pair in self.pairs for slug in pair))
+        return list(dict.fromkeys([*self.agents, *(self.opponents or [])]))
+
+    @property
+    def pairing_count(self) -> int:
+        if self.pairs is not None:
+            return len(self.pairs)
+        size = len(self.agents)
+        return size * (size + 1) // 2 if self.opponents is None else size * len(self.opponents)
+
+    @property
+    def pairings(self) -> list[tuple[str, str]]:
+        if self.pairs is not None:
+            return self.pairs
+        if self.opponents is None:
+            return [(a, b) for index, a in enumerate(self.agents) for b in self.agents[index:]]
+        return [(a, b) for a in self.agents for b in self.opponents]

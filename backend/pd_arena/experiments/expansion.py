@@ -1,0 +1,61 @@
+"""From a design to its cells."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pd_arena.agents.definition import LlmAgent, PolicyAgent
+from pd_arena.agents.entrant import Entrant, enter
+from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.errors import Invalid
+from pd_arena.experiments.design import MAX_CELLS, MAX_MATCHES, MAX_TOTAL_ROUNDS, Design
+from pd_arena.experiments.factors import conditions
+from pd_arena.game.rules import Game
+
+
+@dataclass(frozen=True, slots=True)
+class Matchup:
+    """A cell before it is stored."""
+
+    a: Entrant
+    b: Entrant
+    game: Game
+    factors: dict[str, Any]
+
+    @property
+    def models(self) -> list[ModelChoice]:
+        return [entrant.model for entrant in (self.a, self.b) if entrant.model]
+
+
+def expand(design: Design, roster: Mapping[str, LlmAgent | PolicyAgent], default_llm: str) -> list[Matchup]:
+    cells = design.pairing_count * math.prod(len(levels) for levels in design.factors.values())
+    _within("matches", cells * design.replicates, MAX_MATCHES)
+    _within("cells (pairings × factor levels)", cells, MAX_CELLS)
+    matchups = []
+    for condition in conditions(design.game, design.factors):
+        entrants = {
+            slug: enter(
+                slug,
+                roster[slug],
+                default_llm=default_llm,
+                llm=condition.llm or design.llm,
+                temperature=condition.temperature,
+                simulate=design.simulate,
+            )
+            for slug in design.slugs
+        }
+        matchups += [
+            Matchup(entrants[a], entrants[b], condition.game, condition.factors) for a, b in design.pairings
+        ]
+    rounds = round(sum(matchup.game.expected_rounds for matchup in matchups) * design.replicates)
+    _within("rounds", rounds, MAX_TOTAL_ROUNDS)
+    return matchups
+
+
+def _within(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise Invalid(
+            f"This design has {f'{size:,}' if size < 10**18 else 'too many'} {what}, and an experiment may have "
+            f"{limit:,}. Make it smaller, or split it."
+        )

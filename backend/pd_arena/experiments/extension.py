@@ -1,0 +1,67 @@
+"""Growing a design without changing what it already holds."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pd_arena.agents.definition import Agent
+from pd_arena.errors import Invalid
+from pd_arena.experiments.design import Design, Factors, Pairs, Slugs
+from pd_arena.experiments.factors import read_levels
+from pd_arena.schema import IsNumber, Name, Strict, parse
+
+
+class Extension(Strict):
+    """Everything here is in addition. What the experiment already has is passed over."""
+
+    replicates: Annotated[int, Field(ge=0), IsNumber] = Field(0, description="How many more, in every cell.")
+    agents: Slugs = []
+    opponents: Slugs = []
+    pairs: Pairs = []
+    factors: Factors = Field({}, description="More levels of factors that it already has.")
+    definitions: dict[Name, Agent] = {}
+
+
+def extended(design: Design, more: Extension) -> Design:
+    if design.pairs is not None and (more.agents or more.opponents):
+        raise Invalid("This experiment lists its pairs, so extend it with 'pairs'.")
+    if design.pairs is None and more.pairs:
+        raise Invalid("This experiment has no list of pairs, so extend it with 'agents' or 'opponents'.")
+    if design.opponents is None and more.opponents:
+        raise Invalid("This experiment is a round robin, so add newcomers to 'agents'.")
+    if new := [name for name in more.factors if name not in design.factors]:
+        raise Invalid(f"'{new[0]}' is not a factor of this experiment. To vary it, duplicate the experiment.")
+    factors = {name: [*levels, *more.factors.get(name, [])] for name, levels in design.factors.items()}
+    changes = {
+        "replicates": design.replicates + more.replicates,
+        "agents": _distinct([*design.agents, *more.agents]),
+        "opponents": design.opponents and _distinct([*design.opponents, *more.opponents]),
+        "pairs": design.pairs and _distinct([*design.pairs, *more.pairs]),
+        "factors": {name: _distinct(read_levels(name, factors, design.game)) for name in factors},
+        "definitions": {**more.definitions, **design.definitions},
+    }
+    return parse(Design, {**design.model_dump(), **changes})
+
+
+def difference(old: Design, new: Design) -> Extension:
+    """What a file describing the whole larger experiment adds to the stored one."""
+    fixed = ["game", "simulate", "llm", *(["seed"] if new.seed is not None else [])]
+    before, after = old.model_dump(), new.model_dump()
+    if changed := [name for name in fixed if before[name] != after[name]]:
+        raise Invalid(f"An extension cannot change '{changed[0]}'. Run the file as a new experiment.")
+    if new.replicates < old.replicates:
+        raise Invalid(
+            f"The experiment already has {old.replicates} replicates. In the file, give the total that you want."
+        )
+    return Extension(
+        replicates=new.replicates - old.replicates,
+        agents=new.agents if new.pairs is None else [],
+        opponents=new.opponents or [],
+        pairs=new.pairs or [],
+        factors=new.factors,
+        definitions=new.definitions,
+    )
+
+
+def _distinct(items: list[Any]) -> list[Any]:
+    return list({repr(item): item for item in items}.values())

@@ -1,0 +1,69 @@
+"""Factors: the settings that an experiment varies, and their crossing."""
+
+import itertools
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pd_arena.agents.model_choice import Llm, ModelChoice, Temperature
+from pd_arena.errors import Invalid
+from pd_arena.game.rules import Game
+from pd_arena.schema import Strict, parse, suggest
+
+
+class ModelFactors(Strict):
+    llm: Llm | None = None
+    temperature: Temperature | None = None
+
+
+FACTOR_NAMES = (*Game.model_fields, *ModelFactors.model_fields)
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """One level of every factor."""
+
+    factors: dict[str, Any]
+    game: Game
+    llm: str | ModelChoice | None
+    temperature: float | None
+
+
+def condition(game: Game, levels: Mapping[str, Any]) -> Condition:
+    models = parse(ModelFactors, {name: levels[name] for name in levels if name in ModelFactors.model_fields})
+    varied = {name: levels[name] for name in levels if name in Game.model_fields}
+    game = parse(Game, {**game.model_dump(exclude_unset=True), **varied})
+    # As validated, so that "0.05" in a file and 0.05 in a request are the same level.
+    settings = {**game.model_dump(mode="json"), **models.model_dump(mode="json", exclude_none=True)}
+    return Condition({name: settings.get(name) for name in levels}, game, models.llm, models.temperature)
+
+
+def conditions(game: Game, factors: Mapping[str, Sequence[Any]]) -> Iterator[Condition]:
+    for levels in itertools.product(*factors.values()):
+        yield condition(game, dict(zip(factors, levels, strict=True)))
+
+
+def level_key(factors: Mapping[str, Any]) -> str:
+    return json.dumps(factors, sort_keys=True)
+
+
+def read_levels(name: str, factors: Mapping[str, Sequence[Any]], game: Game) -> list[Any]:
+    """A factor's levels as validated, each tried beside the first level of every other factor."""
+    first = {other: levels[0] for other, levels in factors.items() if levels}
+    try:
+        return [condition(game, {**first, name: level}).factors[name] for level in factors[name]]
+    except Invalid as error:
+        raise Invalid(f"A level of a factor is wrong. {error}") from None
+
+
+def check_factors(factors: Mapping[str, Sequence[Any]], game: Game) -> None:
+    for name, levels in factors.items():
+        if name not in FACTOR_NAMES:
+            hint = suggest(name, FACTOR_NAMES) or f" Use one of {', '.join(FACTOR_NAMES)}."
+            raise Invalid(f"'{name}' cannot be a factor.{hint}")
+        if not levels:
+            raise Invalid(f"The factor '{name}' has no levels. Give it some, or remove it.")
+    for name, levels in factors.items():
+        if len({level_key({name: level}) for level in read_levels(name, factors, game)}) < len(levels):
+            raise Invalid(f"The factor '{name}' has the same level twice; remove the repeat.")

@@ -1,0 +1,70 @@
+"""The match loop. It takes a match up wherever its record ends."""
+
+import asyncio
+import time
+from functools import partial
+
+from pd_arena.agents.entrant import Entrant
+from pd_arena.game.moves import SEATS, Seat
+from pd_arena.game.players import Decision, Player, PolicyPlayer, View
+from pd_arena.game.referee import is_over, view_from, with_round
+from pd_arena.llm.asking import Ask, Unreadable
+from pd_arena.llm.player import ModelPlayer
+from pd_arena.runtime.caller import Caller
+from pd_arena.runtime.gate import Gate
+from pd_arena.runtime.lab import Lab
+from pd_arena.runtime.shift import Shift, Stopped
+from pd_arena.store.database import patiently
+from pd_arena.store.halting import Halt
+from pd_arena.store.playing import Progress, begin_matches, save_rounds
+from pd_arena.store.status import Reason
+
+# Rounds that cost nothing and that nobody waits for can be played again, so they are saved in bulk.
+FREE_ROUNDS_A_COMMIT = 200
+
+
+async def play_match(lab: Lab, gate: Gate, shift: Shift) -> None:
+    table = await patiently(partial(lab.db.write_together, begin_matches, shift.job))
+    if table is None:
+        raise Stopped
+    cell, record, seed = table.cell, table.match.record, table.match.seed or 0
+    ask = Caller(lab, gate, shift, cell.ledger_id, table.answers)
+    players = {seat: _player(cell.entrant(seat), ask) for seat in SEATS}
+    free = not (cell.a.model or cell.b.model or cell.pace_ms)
+    while True:
+        started = time.monotonic()
+        decisions = await _decide(players, {seat: view_from(seat, cell.game, seed, record) for seat in SEATS})
+        record = with_round(record, cell.game, seed, decisions["a"].move, decisions["b"].move)
+        over = is_over(cell.game, seed, len(record))
+        if free and not over and len(record) % FREE_ROUNDS_A_COMMIT:
+            continue
+        turns = {seat: decision.turn for seat, decision in decisions.items() if decision.turn}
+        progress = Progress(shift.job, record, turns, over)
+        if not await patiently(partial(lab.db.write_together, save_rounds, progress)):
+            raise Stopped
+        if over:
+            return
+        await shift.sleep(started + cell.pace_ms / 1000 - time.monotonic())
+
+
+def _player(entrant: Entrant, ask: Ask) -> Player:
+    if entrant.model:
+        return ModelPlayer(entrant, ask)
+    assert entrant.rule is not None
+    return PolicyPlayer(entrant.rule)
+
+
+async def _decide(players: dict[Seat, Player], views: dict[Seat, View]) -> dict[Seat, Decision]:
+    """Both seats at once. If one fails the other still finishes, because its reply is paid for."""
+    outcomes = await asyncio.gather(
+        *(players[seat].decide(views[seat]) for seat in SEATS), return_exceptions=True
+    )
+    errors = [outcome for outcome in outcomes if isinstance(outcome, BaseException)]
+    # A bare stop is the least telling of two errors.
+    for error in sorted(errors, key=lambda error: isinstance(error, Stopped) and error.why is None):
+        if isinstance(error, Unreadable):
+            raise Stopped(Halt("failed", Reason(code="unreadable_reply", message=str(error))))
+        raise error
+    return {
+        seat: outcome for seat, outcome in zip(SEATS, outcomes, strict=True) if isinstance(outcome, Decision)
+    }

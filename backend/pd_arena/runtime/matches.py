@@ -1,0 +1,77 @@
+"""Starting and resuming single matches."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated
+
+from pydantic import Field
+
+from pd_arena.agents.definition import LlmAgent, PolicyAgent
+from pd_arena.agents.entrant import enter
+from pd_arena.agents.model_choice import Llm, as_choice
+from pd_arena.errors import Conflict
+from pd_arena.experiments.expansion import Matchup
+from pd_arena.game.draws import fresh_seed
+from pd_arena.game.rules import Game
+from pd_arena.llm.endpoints import require_ready, split_model
+from pd_arena.runtime.lab import Lab
+from pd_arena.schema import IsNumber, Name, Seed, Strict
+from pd_arena.settings import Settings
+from pd_arena.store import matches as store
+from pd_arena.store.agents import find_agents
+from pd_arena.store.views.matches import MatchPublic, show_match
+
+
+class MatchRequest(Strict):
+    agent_a: Name = Field(description="An agent's slug.")
+    agent_b: Name
+    game: Game = Game()
+    seed: Seed | None = Field(None, description="Left out, one is drawn and recorded.")
+    llm: Llm | None = Field(None, description="The model for both personas, in place of their own.")
+    simulate: bool = Field(False, description="Play each persona by its rule, with no model.")
+    pace_ms: Annotated[int, Field(ge=0, le=60_000), IsNumber] = Field(
+        0, description="The least time a round takes."
+    )
+
+
+def require_providers(settings: Settings, matchups: Iterable[Matchup]) -> None:
+    for model in dict.fromkeys(model for matchup in matchups for model in matchup.models):
+        require_ready(settings, model)
+
+
+async def start_match(
+    lab: Lab, request: MatchRequest, definitions: Mapping[str, LlmAgent | PolicyAgent] | None = None
+) -> MatchPublic:
+    """`definitions` are agents that play without joining the roster."""
+    if request.llm:
+        split_model(lab.settings, as_choice(request.llm).model)
+    slugs, agents = (request.agent_a, request.agent_b), dict(definitions or {})
+    agents |= await lab.db.read(find_agents, [slug for slug in slugs if slug not in agents])
+    a, b = (
+        enter(
+            slug,
+            agents[slug],
+            default_llm=lab.settings.default_llm,
+            llm=request.llm,
+            simulate=request.simulate,
+        )
+        for slug in slugs
+    )
+    return await _queue(lab, Matchup(a, b, request.game, {}), request.seed, request.pace_ms)
+
+
+async def rematch(lab: Lab, match_id: int) -> MatchPublic:
+    """The same players as they were then, the same game, and new luck."""
+    _, cell = await lab.db.read(store.get_match, match_id)
+    if cell.a.agent is None or cell.b.agent is None:
+        raise Conflict(
+            "This match was imported, so its players cannot play here. Pick agents for a new match."
+        )
+    return await _queue(lab, Matchup(cell.a, cell.b, cell.game, {}), None, cell.pace_ms)
+
+
+async def _queue(lab: Lab, matchup: Matchup, seed: int | None, pace_ms: int) -> MatchPublic:
+    require_providers(lab.settings, [matchup])
+    seed = fresh_seed() if seed is None else seed
+    return await lab.db.write(
+        lambda session: show_match(session, store.add_match(session, matchup, seed, pace_ms, lab.home))
+    )

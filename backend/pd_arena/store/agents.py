@@ -1,0 +1,84 @@
+"""The roster of agents."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from pd_arena.agents.definition import LlmAgent, PolicyAgent
+from pd_arena.agents.roster import bundled_agents, default_agents
+from pd_arena.agents.slugs import free_slug
+from pd_arena.errors import Invalid, NotFound
+from pd_arena.schema import parse, storable, suggest
+from pd_arena.store.tables.agents import AgentRow
+
+
+def all_agents(session: Session) -> list[AgentRow]:
+    return list(session.exec(select(AgentRow).order_by(col(AgentRow.id))))
+
+
+def _slugs(session: Session) -> set[str]:
+    return set(session.exec(select(AgentRow.slug)))
+
+
+def get_agent(session: Session, slug: str) -> AgentRow:
+    row = session.exec(select(AgentRow).where(AgentRow.slug == storable(slug))).first()
+    if row is None:
+        hint = suggest(slug, _slugs(session)) or " Use a slug from the list of agents."
+        raise NotFound(f"There is no agent '{storable(slug[:100])}'.{hint}")
+    return row
+
+
+def find_agents(session: Session, slugs: Iterable[str]) -> dict[str, LlmAgent | PolicyAgent]:
+    """The agents that a request names. An unknown one is then a fault of the request, not a missing page."""
+    known = {**bundled_agents(), **{row.slug: row.definition for row in all_agents(session)}}
+    found = {}
+    for slug in slugs:
+        if slug not in known:
+            hint = suggest(slug, known) or " Use a slug from the list of agents."
+            raise Invalid(f"There is no agent '{slug}'.{hint}")
+        found[slug] = known[slug]
+    return found
+
+
+def add_agents(session: Session, agents: Iterable[LlmAgent | PolicyAgent]) -> list[AgentRow]:
+    # The slugs of our own agents stay theirs even while deleted, so that presets mean what they say.
+    taken = {*_slugs(session), *default_agents(), *bundled_agents()}
+    rows = []
+    for agent in agents:
+        rows.append(AgentRow(slug=free_slug(agent.name, taken), definition=agent))
+        taken.add(rows[-1].slug)
+    session.add_all(rows)
+    return rows
+
+
+def _restore(session: Session, agents: Mapping[str, LlmAgent | PolicyAgent]) -> list[str]:
+    present = _slugs(session)
+    missing = [slug for slug in agents if slug not in present]
+    session.add_all([AgentRow(slug=slug, definition=agents[slug]) for slug in missing])
+    return missing
+
+
+def seed_agents(session: Session) -> list[str]:
+    """Add the default agents that are missing, and leave edited ones as they are."""
+    return _restore(session, default_agents())
+
+
+def enrol_bundled(session: Session, used: Mapping[str, LlmAgent | PolicyAgent]) -> None:
+    """A bundled agent joins the roster when it first plays."""
+    _restore(session, {slug: agent for slug, agent in bundled_agents().items() if used.get(slug) == agent})
+
+
+def edit_agent(session: Session, slug: str, changes: Mapping[str, Any]) -> AgentRow:
+    row = get_agent(session, slug)
+    if changes.get("kind", row.definition.kind) != row.definition.kind:
+        raise Invalid("An agent's kind cannot change. Create a new agent instead.")
+    kept = row.definition.model_dump()
+    if "policy" in changes and str(changes["policy"]).upper() != kept.get("policy"):
+        kept = {"name": kept["name"], "kind": kept["kind"]}  # the old policy's parameters go with it
+    row.definition = parse(type(row.definition), {**kept, **changes})
+    return row
+
+
+def delete_agent(session: Session, slug: str) -> None:
+    session.delete(get_agent(session, slug))

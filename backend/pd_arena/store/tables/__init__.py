@@ -1,0 +1,1 @@
+"""SQLModel tables. A change here needs a migration."""

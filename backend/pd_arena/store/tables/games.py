@@ -1,0 +1,118 @@
+"""Experiments, their cells, and matches. Times are seconds since 1970."""
+
+import time
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+from pd_arena.agents.definition import Agent, LlmAgent, PolicyAgent
+from pd_arena.agents.entrant import Entrant
+from pd_arena.experiments.design import Design
+from pd_arena.game.moves import Seat
+from pd_arena.game.players import Turn
+from pd_arena.game.record import Record
+from pd_arena.game.rules import Game
+from pd_arena.store.status import Reason, Status
+from pd_arena.store.tables.columns import (
+    NEVER_REUSE_IDS,
+    big_integer,
+    document,
+    optional_document,
+    partial_index,
+    reference,
+    serial,
+    word,
+)
+
+UNFINISHED = sa.text("status <> 'completed'")
+
+
+class Experiment(SQLModel, table=True):
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = serial()
+    name: str
+    status: Status = word("running")
+    error: Reason | None = optional_document(Reason)
+    ledger_id: int = reference("ledger.id", index=True)
+    design: Design | None = optional_document(Design)  # null for games played elsewhere
+    # The agents and default model as they were at the start, so that an extension plays the same ones.
+    roster: dict[str, LlmAgent | PolicyAgent] = document(dict[str, Agent])
+    default_llm: str | None = None
+    warnings: list[str] = document(list[str])
+    version: str  # of PD Arena
+    matches_at_once: int = 1  # as many as the providers take calls, so that started matches finish first
+    created_at: float = Field(default_factory=time.time)
+
+
+class Cell(SQLModel, table=True):
+    """A pairing under one set of factors. A lone match has a cell of its own."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = serial()
+    experiment_id: int | None = reference("experiment.id", nullable=True, index=True)
+    ledger_id: int = reference("ledger.id", index=True)
+    agent_a: str = Field(index=True)
+    agent_b: str = Field(index=True)
+    live: bool  # plays round by round; otherwise its matches arrive complete, from a shard or a file
+    replicates: int = 1  # how many matches it is to have
+    dealt: int = 0  # how many of them exist or are in a shard
+    completed: int = 0
+    pace_ms: int = 0
+    origin: str | None = None  # for a match that was not played on this server, where it comes from
+    created_at: float = Field(default_factory=time.time)
+    game: Game = document(Game)
+    factors: dict[str, Any] = document(dict[str, Any])
+    a: Entrant = document(Entrant)
+    b: Entrant = document(Entrant)
+
+    def entrant(self, seat: Seat) -> Entrant:
+        return self.a if seat == "a" else self.b
+
+
+class Match(SQLModel, table=True):
+    """Kept slim: a tournament stores a million of these."""
+
+    __table_args__ = (
+        sa.Index("ix_match_cell", "cell_id", "replicate", unique=True),
+        partial_index("ix_match_unfinished", "cell_id", UNFINISHED),
+        NEVER_REUSE_IDS,
+    )
+
+    id: int = serial()
+    cell_id: int = reference("cell.id")
+    replicate: int = 1  # numbered from 1 within the cell
+    seed: int | None = big_integer(None)  # null for a game played elsewhere
+    status: Status = word("queued")
+    rounds_played: int = 0
+    moves: bytes = b""  # `Record.pack`
+    error: Reason | None = optional_document(Reason)
+    subject: str | None = None  # who sat in seat A, in an imported file
+    label: str | None = None  # what an imported file called the match
+
+    @property
+    def record(self) -> Record:
+        return Record.unpack(self.moves, self.rounds_played)
+
+
+class TurnRow(SQLModel, table=True):
+    """What one move of a model came with. It is written with its round."""
+
+    __tablename__ = "turn"
+
+    match_id: int = reference("match.id", primary_key=True)
+    round: int = Field(primary_key=True)
+    seat: str = Field(primary_key=True)
+    facts: Turn = document(Turn)  # all but the reasoning, so that SQL can group equal ones
+    reasoning: str | None = None
+
+    @classmethod
+    def of(cls, match_id: int, round_number: int, seat: Seat, turn: Turn) -> "TurnRow":
+        facts = turn.model_copy(update={"reasoning": None})
+        return cls(match_id=match_id, round=round_number, seat=seat, facts=facts, reasoning=turn.reasoning)
+
+    @property
+    def turn(self) -> Turn:
+        return self.facts.model_copy(update={"reasoning": self.reasoning})

@@ -1,0 +1,100 @@
+"""The call log."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import Field
+from sqlmodel import Session, col, select
+
+from pd_arena.llm.conversation import Reading, Reply
+from pd_arena.schema import Public
+from pd_arena.store.ledgers import Usage
+from pd_arena.store.rows import Page, count, get
+from pd_arena.store.status import Reason
+from pd_arena.store.tables.calls import Call, CallState
+from pd_arena.store.tables.games import Match
+
+
+class CallUsage(Public):
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+
+
+class CallPublic(Public):
+    id: int
+    round: int
+    seat: str
+    phase: str
+    step: int
+    attempt: int = Field(description="Above 1, the model was being asked again for a move.")
+    state: CallState = Field(description="`failed` was not billed; `unconfirmed` may have been.")
+    provider: str
+    model: str = Field(description="As asked for. The reply names the one that answered.")
+    request: dict[str, Any] = Field(description="The JSON body exactly as sent: messages and parameters.")
+    refused_parameters: list[str]
+    reply: Reply | None
+    reading: Reading | None
+    error: Reason | None
+    usage: CallUsage
+    latency_ms: float | None
+    sent_at: datetime
+
+
+def show_call(call: Call) -> CallPublic:
+    usage = CallUsage.model_validate(call, from_attributes=True)
+    return CallPublic.model_validate(
+        {**dict(call), "usage": usage, "sent_at": datetime.fromtimestamp(call.sent_at, UTC)}
+    )
+
+
+def list_calls(
+    session: Session, kind: str, owner_id: int, round_number: int | None, limit: int, offset: int
+) -> Page[CallPublic]:
+    chosen = [Call.owner_kind == kind, Call.owner_id == owner_id]
+    if round_number is not None:
+        chosen.append(Call.round == round_number)
+    query = select(Call).where(*chosen).order_by(col(Call.round), col(Call.id)).limit(limit).offset(offset)
+    return Page[CallPublic](
+        items=[show_call(call) for call in session.exec(query)], total=count(session, Call, *chosen)
+    )
+
+
+def list_match_calls(
+    session: Session, match_id: int, round_number: int | None, limit: int, offset: int
+) -> Page[CallPublic]:
+    return list_calls(session, "match", get(session, Match, match_id).id, round_number, limit, offset)
+
+
+def usage_by_owner(
+    session: Session, kind: str, owner_ids: list[int]
+) -> tuple[dict[int, Usage], dict[int, list[str]]]:
+    """Each owner's usage, and warnings of the parameters that its models refused."""
+    priced = col(Call.cost_usd).is_not(None)
+    keys: list[Any] = [Call.owner_id, Call.state, priced, Call.model, Call.refused_parameters]
+    summed: list[Any] = [Call.input_tokens, Call.output_tokens, Call.cost_usd, Call.reserved_usd]
+    query = sa.select(
+        *keys, sa.func.count(), *(sa.func.coalesce(sa.func.sum(column), 0) for column in summed)
+    )
+    query = query.where(col(Call.owner_kind) == kind, col(Call.owner_id).in_(owner_ids)).group_by(*keys)
+    usages: defaultdict[int, Usage] = defaultdict(Usage)
+    refusals: defaultdict[int, set[str]] = defaultdict(set)
+    for owner_id, state, has_price, model, refused, calls, *sums in session.connection().execute(query):
+        usage, (input_tokens, output_tokens, cost, reserved) = usages[owner_id], sums
+        refusals[owner_id] |= {
+            f"{model} refused the parameter '{name}', so it played without it, at the provider's own default."
+            for name in refused
+        }
+        usage.failed_calls += calls * (state == "failed")
+        usage.unconfirmed_calls += calls * (state == "unconfirmed")
+        if state == "answered":
+            usage.calls += calls
+            usage.input_tokens += int(input_tokens)
+            usage.output_tokens += int(output_tokens)
+            usage.known_cost_usd = round(usage.known_cost_usd + cost, 12)
+            usage.cost_usd = usage.known_cost_usd if has_price and usage.cost_usd is not None else None
+        if state in ("answered", "unconfirmed") and not has_price:
+            usage.unconfirmed_usd = round(usage.unconfirmed_usd + reserved, 12)
+    return usages, {owner_id: sorted(warnings) for owner_id, warnings in refusals.items()}
