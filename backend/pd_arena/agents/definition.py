@@ -21,6 +21,9 @@ class LlmAgent(Strict):
     llm: Llm | None = Field(None, description="Left out, the server's default model plays.")
     temperature: Temperature = 0.0
     persona_type: PersonaType = "custom"
+    system_prompt_override: Text | None = Field(
+        None, description="Sent as the whole system prompt, in place of role, backstory and goal."
+    )
 
     @model_validator(mode="after")
     def _one_temperature(self) -> Self:

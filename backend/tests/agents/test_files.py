@@ -164,6 +164,7 @@ agents = st.builds(
     backstory=texts | st.just("\x1f"),
     llm=st.none() | names | choices,
     temperature=temperatures,
+    system_prompt_override=st.none() | texts,
     persona_type=st.sampled_from(typing.get_args(PersonaType)),
 ) | st.builds(PolicyAgent, name=names, policy=st.just("RANDOM"), alpha=st.floats(0, 1))
 slugs = st.sampled_from(["a", "role", "policy", "llm", "agents", "name", "null", "no", "1"])
