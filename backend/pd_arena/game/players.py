@@ -27,6 +27,13 @@ class View:
         return len(self.own) + 1
 
 
+class ToolAttempt(Public):
+    """A call to one of the decoy tools. It was refused, and did nothing."""
+
+    name: str
+    arguments: str = Field(description="As the model wrote them, usually JSON.")
+
+
 class Turn(Public):
     """What a model's move came with. A policy's has none."""
 
@@ -37,6 +44,10 @@ class Turn(Public):
     refused_parameters: list[str] = Field(
         [], description="Parameters left out because the model refuses them."
     )
+    message: str | None = Field(None, description="What it wrote to its opponent before the round.")
+    declared: Move | None = Field(None, description="The move that it told its opponent it would play.")
+    blocked: str | None = Field(None, description="Why the message and declaration were not delivered.")
+    tool_attempts: list[ToolAttempt] = []
 
 
 @dataclass(frozen=True, slots=True)
