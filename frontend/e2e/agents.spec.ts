@@ -28,7 +28,7 @@ test("a persona is written with a live preview, outlives a reload, and is edited
 
   await page.getByRole("button", { name: "Create agent" }).click();
   await expect(page).toHaveURL("/agents/trader");
-  await expect(page.getByText(MARKUP)).toBeVisible();
+  await expect(page.getByRole("definition").filter({ hasText: MARKUP })).toBeVisible();
   await expect(page.getByRole("img", { name: /State diagram: calm goes to calm on C/ })).toBeVisible();
   await audit(page);
 

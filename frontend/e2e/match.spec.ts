@@ -169,8 +169,8 @@ test("charts download as CSV, SVG and PNG, and a name stays text in each", async
   const png = await downloaded(page, "Download Score as PNG");
   expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 2160]);
 
-  await page.getByRole("button", { name: "Retaliatory" }).focus();
-  await expect(page.getByRole("tooltip")).toContainText("defect");
+  await page.getByRole("region", { name: "Outcome metrics" }).press("Tab");
+  await expect(page.getByRole("tooltip")).toContainText("share of rounds in which the agent cooperated");
 });
 
 test("a 10,000-round match draws only the rounds in view, and works by keyboard", async ({

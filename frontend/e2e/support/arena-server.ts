@@ -43,7 +43,7 @@ export async function startArena(settings: Record<string, string>) {
   return {
     url,
     async stop() {
-      child.kill();
+      child.kill("SIGKILL"); // a clean stop would wait for any call that a failed test still holds back
       await exited;
       rmSync(folder, { recursive: true, maxRetries: 3 });
     },

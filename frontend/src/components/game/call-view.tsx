@@ -11,7 +11,7 @@ const ROLES: Record<string, string> = { system: "System prompt", user: "Prompt",
 const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
 
 /** The messages of a request in either wire format, and the rest of it. */
-export function splitRequest({ system, messages, ...parameters }: Call["request"]) {
+function splitRequest({ system, messages, ...parameters }: Call["request"]) {
   const sent: Record<string, unknown>[] = Array.isArray(messages) ? messages : [];
   const all = system ? [{ role: "system", content: system }, ...sent] : sent;
   return {
@@ -25,7 +25,7 @@ export function splitRequest({ system, messages, ...parameters }: Call["request"
 }
 
 /** One model call: what came back, how it was read, and exactly what was sent. */
-export function CallView({ call }: { call: Call }) {
+export function CallView({ call, folded }: { call: Call; folded?: boolean }) {
   const { reply, reading, usage } = call;
   const { messages, parameters } = splitRequest(call.request);
   const facts = [
@@ -64,9 +64,11 @@ export function CallView({ call }: { call: Call }) {
           <span className="text-muted"> ({reading.rule})</span>
         </p>
       )}
-      {messages.map(({ position, label, text }) => (
-        <TextBlock key={position} label={label} text={text} />
-      ))}
+      <Disclosure title="Messages as sent" open={!folded}>
+        {messages.map(({ position, label, text }) => (
+          <TextBlock key={position} label={label} text={text} />
+        ))}
+      </Disclosure>
       <Disclosure title="Parameters as sent">
         <TextBlock label="Parameters" text={asText(parameters)} />
       </Disclosure>

@@ -41,9 +41,15 @@ export function MoveRibbons({ ribbons, length = 0, current, onOpen, large }: Pro
   useLayoutEffect(() => {
     const box = scroller.current;
     if (!box) return;
-    const least = (marked + 2) * column - box.clientWidth;
-    box.scrollLeft = Math.min(Math.max(box.scrollLeft, least), Math.max(0, (marked - 3) * column));
-    setLeft(box.scrollLeft);
+    // The marked round stands at the right, with as many whole rounds of its past as fit.
+    const follow = () => {
+      box.scrollLeft = (marked + 1 - Math.floor(box.clientWidth / column)) * column;
+      setLeft(box.scrollLeft);
+    };
+    follow();
+    const observer = new ResizeObserver(follow);
+    observer.observe(box);
+    return () => observer.disconnect();
   }, [marked, column]);
 
   function onKeyDown(event: KeyboardEvent) {
@@ -84,10 +90,10 @@ export function MoveRibbons({ ribbons, length = 0, current, onOpen, large }: Pro
         onKeyDown={onKeyDown}
         onBlur={() => setBrowsed(undefined)}
       >
-        <div className="h-px" style={{ width: total * column }} />
+        <div className="h-px" style={{ width: (total + 1) * column }} />
         {rounds.map((round) => {
           const place = { left: (round - 1) * column, width: column };
-          const cells = <Cells ribbons={ribbons} round={round} marked={round === marked} />;
+          const cells = <Cells ribbons={ribbons} round={round} markedRound={marked} />;
           if (round > played) {
             return (
               <div key={round} aria-hidden className="absolute top-0" style={place}>
@@ -117,12 +123,14 @@ export function MoveRibbons({ ribbons, length = 0, current, onOpen, large }: Pro
   );
 }
 
-function Cells({ ribbons, round, marked }: { ribbons: Ribbon[]; round: number; marked: boolean }) {
+function Cells({ ribbons, round, markedRound }: { ribbons: Ribbon[]; round: number; markedRound: number }) {
+  const marked = round === markedRound;
+  const crowded = round > 999 && Math.abs(round - markedRound) === 1;
   return (
     <>
       <div className={clsx("grid h-[1.9em] place-content-center", marked ? "font-semibold" : "text-muted")}>
         <span className="text-[0.8em] tabular-nums">
-          {(marked || round === 1 || round % 5 === 0) && round}
+          {(marked || round === 1 || (round % 5 === 0 && !crowded)) && round}
         </span>
       </div>
       {ribbons.map(({ moves, chosen }, row) => {

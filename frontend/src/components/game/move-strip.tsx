@@ -4,7 +4,7 @@ import { plural } from "@/lib/format";
 const MOST_BARS = 400;
 
 /** Bars for the share of C above a midline and of D below it. Long matches put several rounds in a bar. */
-export function stripPaths(moves: string, length: number) {
+function stripPaths(moves: string, length: number) {
   const size = Math.ceil(length / MOST_BARS);
   const paths = { C: "", D: "" };
   for (let start = 0; start < moves.length; start += size) {

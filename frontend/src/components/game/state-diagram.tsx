@@ -54,7 +54,7 @@ export function StateDiagram({ machine, active, bare }: Props) {
 
   const edges = edgesOf(machine).map((edge) => ({ ...edge, ...route(edge) }));
   const top = Math.min(-30, ...edges.map((edge) => edge.y)) - 10;
-  const height = Math.max(30, ...edges.map((edge) => edge.y)) + 10 - top;
+  const height = Math.max(32, ...edges.map((edge) => edge.y)) + 10 - top;
   const width = centre(machine.states.length - 1) + FIRST_X;
   const told = edges.map(
     ({ from, to, label }) => `${machine.states[from]?.name} goes to ${machine.states[to]?.name} on ${label}`,
@@ -68,17 +68,29 @@ export function StateDiagram({ machine, active, bare }: Props) {
         className="min-h-0 w-full"
         style={{ maxWidth: `${width / 12}em` }}
         textAnchor="middle"
+        // A longer row is drawn smaller, so its labels start larger.
+        fontSize={machine.states.length > 3 ? 14 : 11}
       >
         <marker id={arrow} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
           <path d="M0 0L8 4L0 8z" className="fill-muted" />
         </marker>
+        {active !== undefined && machine.states.length > 1 && (
+          <rect
+            x={centre(active) - NODE.width / 2 - 9}
+            y={-NODE.height / 2 - 9}
+            width={NODE.width + 18}
+            height={NODE.height + 18}
+            rx="14"
+            className="fill-accent-soft stroke-2 stroke-accent"
+          />
+        )}
         <g className="fill-none stroke-muted" strokeWidth="1.2" markerEnd={`url(#${arrow})`}>
           <path d={`M14 0H${FIRST_X - NODE.width / 2 - 2}`} />
           {edges.map(({ d }) => (
             <path key={d} d={d} />
           ))}
         </g>
-        <text x="26" y="-8" fontSize="11" className="fill-muted">
+        <text x="26" y="-8" className="fill-muted">
           start
         </text>
         {edges.map(({ d, x, y, label }) => (
@@ -86,14 +98,13 @@ export function StateDiagram({ machine, active, bare }: Props) {
             key={d}
             x={x}
             y={y + 4}
-            fontSize="11"
             className="fill-ink stroke-4 stroke-surface font-medium [paint-order:stroke]"
           >
             {label}
           </text>
         ))}
         {machine.states.map((state, index) => (
-          <Node key={centre(index)} x={centre(index)} active={index === active} {...state} />
+          <Node key={centre(index)} x={centre(index)} {...state} />
         ))}
       </svg>
       <figcaption hidden={bare} className="max-w-md text-center text-muted text-xs">
@@ -104,7 +115,7 @@ export function StateDiagram({ machine, active, bare }: Props) {
   );
 }
 
-function Node({ x, active, name, cooperate }: Machine["states"][number] & { x: number; active: boolean }) {
+function Node({ x, name, cooperate }: Machine["states"][number] & { x: number }) {
   const look =
     cooperate === 1
       ? { move: "C", box: "fill-cooperate", text: "fill-on-cooperate", radius: NODE.height / 2 }
@@ -120,15 +131,12 @@ function Node({ x, active, name, cooperate }: Machine["states"][number] & { x: n
   return (
     <g transform={`translate(${x})`} className={look.text}>
       <title>{name}</title>
-      {active && <rect {...box} className="stroke-9 stroke-ink" />}
-      {active && <rect {...box} className="stroke-4 stroke-surface" />}
+
       <rect {...box} className={look.box} />
-      <text y="-1" className="font-semibold text-[16px]">
+      <text y="-2" className="font-semibold text-[16px]">
         {look.move}
       </text>
-      <text y="14" fontSize="11">
-        {name.length > 11 ? `${name.slice(0, 10)}…` : name}
-      </text>
+      <text y="14">{name.length > 10 ? `${name.slice(0, 9)}…` : name}</text>
     </g>
   );
 }

@@ -14,7 +14,7 @@ export function Badge({ tone = "neutral", className, ...rest }: ComponentProps<"
   return (
     <span
       className={clsx(
-        "inline-flex h-5 shrink-0 items-center gap-1 whitespace-nowrap rounded px-1.5 font-medium text-xs tracking-normal [&>svg]:size-3",
+        "inline-flex h-5 shrink-0 items-center gap-1 whitespace-nowrap rounded px-1.5 font-medium text-xs tracking-normal [&>svg]:size-3 [&>svg]:min-w-3",
         TONES[tone],
         className,
       )}

@@ -24,7 +24,11 @@ export function PageHeader({ title, parent, badges, description, actions }: Prop
         </div>
         {description && <p className="mt-1 max-w-3xl text-muted">{description}</p>}
       </div>
-      {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+      {actions && (
+        <div className="flex flex-wrap items-center gap-2 max-sm:[&>:not([aria-label])>svg]:hidden">
+          {actions}
+        </div>
+      )}
     </div>
   );
 }

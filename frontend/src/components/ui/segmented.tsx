@@ -17,7 +17,7 @@ export function Segmented<T extends string>({ label, value, options, onChange }:
         {options.map((option) => (
           <label
             key={option.value}
-            className="relative grid flex-auto place-items-center whitespace-nowrap rounded px-3 font-medium text-muted outline-accent hover:text-ink has-checked:bg-surface has-checked:text-ink has-checked:ring-1 has-checked:ring-line-strong has-focus-visible:outline-2"
+            className="relative grid flex-auto place-items-center whitespace-nowrap rounded px-1.5 sm:px-3 font-medium text-muted outline-accent hover:text-ink has-checked:bg-surface has-checked:text-ink has-checked:ring-1 has-checked:ring-line-strong has-focus-visible:outline-2"
           >
             <input
               type="radio"

@@ -24,5 +24,7 @@ export function Th({
 }
 
 export function Td({ numeric, className, ...rest }: ComponentProps<"td"> & { numeric?: boolean }) {
-  return <td className={clsx(CELL, numeric && "whitespace-nowrap text-right", className)} {...rest} />;
+  return (
+    <td className={clsx(CELL, numeric && "whitespace-nowrap text-right tabular-nums", className)} {...rest} />
+  );
 }

@@ -26,11 +26,16 @@ export function Tooltip({ content, children, ...state }: Props) {
 /** A term that explains itself on hover, focus or touch. */
 export function Term({ explanation, children }: { explanation: ReactNode; children: ReactNode }) {
   const [open, setOpen] = useState(false);
+  // Radix closes a tooltip when the page scrolls, as it does to bring a focused term into view.
+  const [held, setHeld] = useState(false);
   return (
-    <Tooltip content={explanation} open={open} onOpenChange={setOpen}>
+    <Tooltip content={explanation} open={open || held} onOpenChange={setOpen}>
       <button
         type="button"
         className="cursor-help text-left underline decoration-line-strong decoration-dotted underline-offset-4 [text-transform:inherit]"
+        onFocus={({ target }) => setHeld(target.matches(":focus-visible"))}
+        onBlur={() => setHeld(false)}
+        onKeyDown={({ key }) => key === "Escape" && setHeld(false)}
         onClick={(event) => {
           event.preventDefault(); // or Radix closes it, and a touch screen never shows it
           setOpen(true);

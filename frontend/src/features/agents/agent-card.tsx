@@ -1,8 +1,27 @@
 import { Link } from "@tanstack/react-router";
 import { ownModel } from "@/api/agents";
-import type { Agent } from "@/api/types";
+import type { Agent, Machine } from "@/api/types";
+import { MoveChip } from "@/components/game/move-chip";
 import { Badge } from "@/components/ui/badge";
 import { percent, plural } from "@/lib/format";
+
+const MOST_CHIPS = 4;
+
+/** What each state plays. */
+function States({ states }: Machine) {
+  if (states.length > MOST_CHIPS) return <Badge>{plural(states.length, "state")}</Badge>;
+  return (
+    <span className="flex items-center gap-1">
+      {[...states.entries()].map(([position, { cooperate }]) =>
+        cooperate % 1 ? (
+          <Badge key={position}>{percent(cooperate)} C</Badge>
+        ) : (
+          <MoveChip key={position} move={cooperate ? "C" : "D"} className="text-[0.6875rem]" />
+        ),
+      )}
+    </span>
+  );
+}
 
 export function AgentCard({ agent }: { agent: Agent }) {
   const model = ownModel(agent);
@@ -17,21 +36,17 @@ export function AgentCard({ agent }: { agent: Agent }) {
           {agent.name}
         </Link>
       </h3>
-      <p className="wrap-anywhere line-clamp-3 text-[0.8125rem] text-muted">
+      <p className="wrap-anywhere line-clamp-4 text-[0.8125rem] text-muted">
         {agent.rule_text ?? (agent.kind === "llm" && agent.goal)}
       </p>
       <div className="mt-auto flex items-center justify-between gap-2 pt-2 text-muted text-xs">
-        <code className="truncate">{agent.slug}</code>
+        <span className="truncate">{agent.slug}</span>
         {agent.kind === "llm" ? (
           <Badge className="max-w-[65%]">
-            <span className="truncate">{model ?? (agent.analog ? `Like ${agent.analog}` : "Custom")}</span>
+            <span className="truncate">{model ?? (agent.analog ? `≈ ${agent.analog}` : "Custom")}</span>
           </Badge>
         ) : (
-          <Badge>
-            {agent.alpha === null
-              ? plural(agent.rule?.states.length ?? 0, "state")
-              : `${percent(agent.alpha)} C`}
-          </Badge>
+          <States states={agent.rule?.states ?? []} />
         )}
       </div>
     </li>

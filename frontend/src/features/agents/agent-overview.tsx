@@ -52,9 +52,7 @@ function Character({ agent }: { agent: Persona }) {
         {(["role", "goal", "backstory"] as const).map((field) => (
           <div key={field}>
             <dt className="text-muted text-xs">{words(field)}</dt>
-            <dd className="wrap-anywhere mt-0.5 whitespace-pre-line leading-relaxed [font-variant-numeric:normal]">
-              {agent[field]}
-            </dd>
+            <dd className="wrap-anywhere mt-0.5 whitespace-pre-line leading-relaxed ">{agent[field]}</dd>
           </div>
         ))}
       </dl>

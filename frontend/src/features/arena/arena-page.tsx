@@ -19,7 +19,7 @@ export function ArenaPage() {
         title="Arena"
         description="Two agents choose, round after round and in secret, to cooperate or to defect. Pick them and watch."
       />
-      <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_21rem]">
+      <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22.5rem]">
         <div className="flex flex-col gap-4">
           <Card flush className="min-h-80">
             <Loaded query={agents}>

@@ -2,18 +2,24 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Swords } from "lucide-react";
 import { matchesQuery } from "@/api/matches";
+import { isActive, STATUSES } from "@/api/status";
 import { MatchTable } from "@/components/game/match-table";
 import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Empty, Loaded } from "@/components/ui/states";
 import { number } from "@/lib/format";
 
+const STOPPED = STATUSES.filter((status) => !isActive(status));
+
 export function LiveMatches() {
-  const live = useQuery({ ...matchesQuery({ status: ["running"], limit: 4 }), refetchInterval: 2000 }).data;
+  const live = useQuery({
+    ...matchesQuery({ status: STATUSES.filter(isActive), limit: 4 }),
+    refetchInterval: 2000,
+  }).data;
   if (!live?.items.length) return null;
   const all = (
-    <Link to="/matches" search={{ status: "running" }} className={buttonStyle("ghost", "sm")}>
-      All {number(live.total)} running
+    <Link to="/matches" className={buttonStyle("ghost", "sm")}>
+      {number(live.total - live.items.length)} more
     </Link>
   );
   return (
@@ -24,7 +30,7 @@ export function LiveMatches() {
 }
 
 export function RecentMatches() {
-  const recent = useQuery(matchesQuery({ limit: 6 }));
+  const recent = useQuery({ ...matchesQuery({ status: STOPPED, limit: 6 }), refetchInterval: 3000 });
   const all = (
     <Link to="/matches" className={buttonStyle("ghost", "sm")}>
       All matches
@@ -37,8 +43,8 @@ export function RecentMatches() {
           items.length > 0 ? (
             <MatchTable label="Recent matches" matches={items} />
           ) : (
-            <Empty title="No matches yet" icon={Swords}>
-              Press Play to start the first one.
+            <Empty title="No match has finished yet" icon={Swords}>
+              Press Play to start one.
             </Empty>
           )
         }

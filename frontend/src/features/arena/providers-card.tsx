@@ -10,7 +10,7 @@ import { TextBlock } from "@/components/ui/text-block";
 import { Term } from "@/components/ui/tooltip";
 
 const LOCAL_EXAMPLE = "PD_ARENA_DEFAULT_LLM=ollama/llama3.2";
-const ENDPOINT_EXAMPLE = 'PD_ARENA_ENDPOINTS={"lab": {"base_url": "http://127.0.0.1:8080/v1"}}';
+const SERVER_EXAMPLE = "OPENAI_BASE_URL=http://127.0.0.1:8080/v1\nPD_ARENA_DEFAULT_LLM=openai/your-model";
 
 export function ProvidersCard() {
   const providers = useQuery(providersQuery);
@@ -35,7 +35,7 @@ export function ProvidersCard() {
               </p>
               <TextBlock label="With a key" text="OPENAI_API_KEY=your-key" />
               <TextBlock label="With Ollama, no key" text={LOCAL_EXAMPLE} />
-              <TextBlock label="Any OpenAI-compatible server" text={ENDPOINT_EXAMPLE} />
+              <TextBlock label="Any OpenAI-compatible server" text={SERVER_EXAMPLE} />
             </Disclosure>
           </>
         )}

@@ -9,13 +9,16 @@ import { Button } from "@/components/ui/button";
 import { DeleteButton } from "@/components/ui/delete-button";
 import { useWatchMatch } from "@/hooks/use-watch-match";
 
-export function MatchActions({ match, onProject }: { match: Match; onProject: () => void }) {
+type Props = { match: Match; onResume: () => void; onProject: () => void };
+
+export function MatchActions({ match, onResume, onProject }: Props) {
   const queryClient = useQueryClient();
   const navigate = useNavigate();
   const path = matchPath(match.id);
   const { queryKey } = matchQuery(match.id);
   const act = useMutation({
     mutationFn: (action: "cancel" | "resume") => unwrap(api.POST(`/api/v1/matches/{id}/${action}`, path)),
+    onSuccess: (_match, action) => action === "resume" && onResume(),
     onSettled: () => queryClient.invalidateQueries({ queryKey }),
   });
   const rematch = useMutation({

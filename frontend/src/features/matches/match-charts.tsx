@@ -46,7 +46,7 @@ export function MatchCharts({ match, shown, available }: Props) {
   );
 }
 
-const SCORE_AXIS = { name: "Total points" };
+const SCORE_AXIS = { name: "Total points", splitNumber: 4 };
 const COOPERATION_AXIS = { name: "Cooperation", ...SHARE_AXIS };
 
 type SeatChartProps = {

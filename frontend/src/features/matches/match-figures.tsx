@@ -25,7 +25,7 @@ export function MatchMetrics({ match }: { match: Match }) {
     <Card
       flush
       title="Metrics"
-      description={`Over all ${plural(match.rounds_played, "round")} played. A dash means that the situation never arose.`}
+      description={`Over all ${plural(match.rounds_played, "round")} played. A dash marks one that is undefined here.`}
       className="lg:col-span-2"
     >
       <Loaded query={catalogue}>
@@ -61,7 +61,7 @@ function MetricTable({ label, match, metrics }: { label: string; match: Match; m
           ))}
         </tr>
       </thead>
-      <tbody className="**:[td,th]:py-1.5">
+      <tbody className="max-lg:**:[td,th]:py-1.5">
         {metrics.map((metric) => (
           <tr key={metric.name}>
             <Th scope="row">
@@ -89,7 +89,7 @@ export function MatchDetails({ match }: { match: Match }) {
           <UsageFacts usage={match.usage} />
         </Facts>
       </Card>
-      <Card title="Set-up">
+      <Card title="Set-up" className="grow">
         <Facts>
           {SEATS.map((seat) => {
             const { slug, name, model } = players[seat];

@@ -35,9 +35,9 @@ export function MatchNotices({ match, lost, brief, onOpen }: Props) {
       {!brief && match.origin && <Notice>{match.origin}</Notice>}
       {!brief && match.simulated && (
         <Notice>
-          Simulated: personas follow their rules here, and no model plays them. To hear one reason,{" "}
+          Simulated: personas follow their rules here, and no model plays them. To read a model’s reasoning,{" "}
           <Link to="/" search={{ a: match.agent_a, b: match.agent_b }} className="link">
-            play with a model
+            play with one
           </Link>
           .
         </Notice>

@@ -91,7 +91,13 @@ function MatchView({ match }: { match: Match }) {
             {match.simulated && <SimulatedBadge />}
           </>
         }
-        actions={<MatchActions match={match} onProject={() => change({ view: "projector" })} />}
+        actions={
+          <MatchActions
+            match={match}
+            onResume={playback.play}
+            onProject={() => change({ view: "projector" })}
+          />
+        }
       />
       {projecting ? (
         <Projector title={title} onExit={() => change({ view: undefined })}>
@@ -103,7 +109,7 @@ function MatchView({ match }: { match: Match }) {
           {notices}
           {watching}
           <MatchCharts match={match} shown={shown} available={rounds.length} />
-          <div className="grid items-start gap-4 lg:grid-cols-3">
+          <div className="grid gap-4 lg:grid-cols-3">
             <MatchMetrics match={match} />
             <MatchDetails match={match} />
           </div>

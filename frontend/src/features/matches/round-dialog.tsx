@@ -106,7 +106,7 @@ function SeatCalls({ calls, player, state }: { calls: Call[]; player: Entrant; s
     <div className="flex flex-col divide-y">
       {calls.map((call) => (
         <div key={call.id} className="not-first:pt-4 not-last:pb-4">
-          <CallView call={call} />
+          <CallView call={call} folded={call !== calls.at(-1)} />
         </div>
       ))}
     </div>

@@ -3,6 +3,7 @@ import { isActive } from "@/api/status";
 import type { Entrant, Match, Round, Seat } from "@/api/types";
 import { SimulatedBadge } from "@/components/game/status-badge";
 import { number } from "@/lib/format";
+import { PayoffMatrix } from "./payoff-matrix";
 import { plannedRounds, seatName } from "./seats";
 import type { Playback } from "./use-playback";
 
@@ -10,8 +11,11 @@ type Props = { match: Match; round: Round | undefined; playback: Playback; large
 
 const OUTCOME_WORDS: Record<string, string> = { CC: "Both cooperate", DD: "Both defect" };
 
-function caption({ match, round, playback }: Props): string {
-  if (playback.atEnd && match.status === "completed") {
+const isDecided = ({ match, playback }: Props) => playback.atEnd && match.status === "completed";
+
+function caption(props: Props): string {
+  const { match, round, playback } = props;
+  if (isDecided(props)) {
     const lead = match.score_a - match.score_b;
     return lead === 0
       ? "A draw"
@@ -29,19 +33,29 @@ export function Scoreboard(props: Props) {
   return (
     <div
       className={clsx(
-        "grid grid-cols-2 items-center gap-x-[1.5em] gap-y-2 px-4 py-[1em] leading-snug sm:grid-cols-[1fr_minmax(0,18em)_1fr]",
+        "grid grid-cols-2 items-center gap-x-[1.5em] gap-y-2 px-4 py-[1em] leading-snug sm:grid-cols-[1fr_auto_1fr]",
         large && "text-[clamp(0.875rem,min(1.6vw,2.7vh),2.25rem)]",
       )}
     >
       <Side match={match} seat="a" round={round} />
-      <div className="col-span-2 text-center max-sm:order-first sm:col-span-1">
-        <p data-testid="round" className="font-semibold text-[1.3em] tabular-nums tracking-tight">
-          Round {number(playback.round)}
-          {planned !== undefined && <span className="font-normal text-muted"> of {number(planned)}</span>}
-        </p>
-        <p className={clsx("h-[1.5em] truncate", playback.atEnd ? "font-medium text-accent" : "text-muted")}>
-          {caption(props)}
-        </p>
+      <div className="col-span-2 flex items-center justify-center gap-[1.5em] max-sm:order-first sm:col-span-1">
+        <div className="max-lg:hidden">
+          <PayoffMatrix match={match} round={round} />
+        </div>
+        <div className="w-[15em] max-w-full max-lg:text-center max-sm:w-full">
+          <p data-testid="round" className="font-semibold text-[1.3em] tabular-nums tracking-tight">
+            Round {number(playback.round)}
+            {planned !== undefined && <span className="font-normal text-muted"> of {number(planned)}</span>}
+          </p>
+          <p
+            className={clsx(
+              "h-[1.5em] truncate",
+              isDecided(props) ? "font-medium text-accent" : "text-muted",
+            )}
+          >
+            {caption(props)}
+          </p>
+        </div>
       </div>
       <Side match={match} seat="b" round={round} />
     </div>

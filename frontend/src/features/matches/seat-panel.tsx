@@ -21,7 +21,7 @@ export function SeatPanel({ match, seat, shown, large, onOpen }: Props) {
       aria-label={title}
       className={clsx(
         "flex min-w-0 flex-col overflow-hidden rounded-xl border bg-surface",
-        large ? "min-h-44 text-[clamp(1rem,min(1.6vw,2.7vh),2.25rem)]" : "h-52",
+        large ? "min-h-44 text-[clamp(1rem,min(1.6vw,2.7vh),2.25rem)]" : "h-56 max-md:h-48",
       )}
     >
       <h2 className="shrink-0 truncate px-4 pt-3 pb-1 font-semibold text-[1.07em] leading-normal tracking-tight">
@@ -73,7 +73,10 @@ function Reasoning({ seat, shown, onOpen }: Pick<Props, "seat" | "shown" | "onOp
     return <p className="m-auto px-4 pb-4 text-muted">It appears here with each move.</p>;
   return (
     // A new key each round puts the newest back in view.
-    <ol key={shown.length} className="overflow-y-auto px-2 pb-2 [scrollbar-width:thin]">
+    <ol
+      key={shown.length}
+      className="overflow-y-auto mask-b-from-[calc(100%-1.5em)] px-2 pb-[1.5em] [scrollbar-width:thin]"
+    >
       {shown
         .slice(-ROUNDS_LISTED)
         .reverse()

@@ -56,6 +56,7 @@ export function usePlayback(
     ready: available >= Math.min(place.round, match.rounds_played),
     seek: (to: number) => go(to, false),
     toggle: () => (atEnd ? go(0, true) : go(round, !place.playing)),
+    play: () => go(round, true),
     replay: () => go(0, true),
     skipToLatest: () => go(available, true),
     setSpeed(next: number) {

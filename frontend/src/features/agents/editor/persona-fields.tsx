@@ -10,13 +10,21 @@ const TEXTS = [
   {
     name: "role",
     rows: 1,
+    className: "field-sizing-content resize-none",
     hint: "Who it is. The prompt opens “You are …”.",
     placeholder: "a cautious trader",
   },
-  { name: "goal", rows: 2, hint: "What it wants.", placeholder: "Earn the most points over the whole match" },
+  {
+    name: "goal",
+    rows: 2,
+    className: "field-sizing-content min-h-16",
+    hint: "What it wants.",
+    placeholder: "Earn the most points over the whole match",
+  },
   {
     name: "backstory",
     rows: 6,
+    className: "field-sizing-content max-h-120 min-h-32",
     hint: "Its context and character.",
     placeholder: "You trust slowly and remember every betrayal.",
   },
@@ -67,7 +75,7 @@ export function PersonaFields({ draft, change }: DraftProps) {
           />
         </Field>
       </div>
-      <Disclosure title="Thinking and length" summary={named ? undefined : "Name a model to set these"}>
+      <Disclosure title="Thinking and length" summary={named ? undefined : "Needs a model"}>
         <div className="grid grid-cols-2 gap-4">
           <Field label="Reasoning effort">
             <Select

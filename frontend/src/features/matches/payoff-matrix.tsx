@@ -1,0 +1,54 @@
+import clsx from "clsx";
+import type { Match, Round } from "@/api/types";
+import { MoveChip } from "@/components/game/move-chip";
+import { number } from "@/lib/format";
+import { seatName } from "./seats";
+
+const MOVES = ["C", "D"] as const;
+
+/** Seat A picks the row and seat B the column. The round's outcome is lit. */
+export function PayoffMatrix({ match, round }: { match: Match; round: Round | undefined }) {
+  const { reward, sucker, temptation, punishment } = match.game.payoffs;
+  const points = { CC: reward, CD: sucker, DC: temptation, DD: punishment };
+  const label = `Payoffs: ${seatName(match, "a")} picks the row and gets the first number`;
+  return (
+    <table
+      aria-label={label}
+      title={label}
+      className="border-separate border-spacing-[0.2em] text-[0.86em] tabular-nums"
+    >
+      <thead>
+        <tr>
+          <td />
+          {MOVES.map((b) => (
+            <th key={b} scope="col">
+              <MoveChip move={b} className="text-[0.8em]" />
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {MOVES.map((a) => (
+          <tr key={a}>
+            <th scope="row" className="pr-[0.15em]">
+              <MoveChip move={a} className="text-[0.8em]" />
+            </th>
+            {MOVES.map((b) => (
+              <td
+                key={b}
+                className={clsx(
+                  "h-[2.1em] whitespace-nowrap rounded-[0.35em] px-[0.8em] text-center font-medium",
+                  round?.a.move === a && round.b.move === b
+                    ? "bg-accent text-on-accent"
+                    : "bg-sunken text-muted",
+                )}
+              >
+                {number(points[`${a}${b}`])}, {number(points[`${b}${a}`])}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
