@@ -7,9 +7,9 @@ from pydantic import Field, JsonValue, SerializerFunctionWrapHandler, field_seri
 from pd_arena.agents.definition import Agent
 from pd_arena.agents.model_choice import Llm
 from pd_arena.errors import Invalid
-from pd_arena.experiments.factors import check_factors
+from pd_arena.experiments.factors import read_factors
 from pd_arena.game.rules import Game
-from pd_arena.schema import IsNumber, Name, Seed, Strict
+from pd_arena.schema import IsNumber, Name, Seed, Strict, Text
 
 MAX_MATCHES = 1_000_000
 MAX_TOTAL_ROUNDS = 10**9
@@ -29,6 +29,7 @@ class Budget(Strict):
 
 class Design(Budget):
     name: Name = "Experiment"
+    description: Text | None = Field(None, description="What it asks, in your own words.")
     agents: Slugs = []
     opponents: Slugs | None = Field(None, description="Left out: a round robin of `agents`, with self-play.")
     pairs: Pairs | None = Field(None, description="The exact pairings, in place of `agents` and `opponents`.")
@@ -54,7 +55,7 @@ class Design(Budget):
             listed = getattr(self, field) or []
             if len(set(listed)) < len(listed):
                 raise Invalid(f"'{field}' names the same one twice; remove the repeat.")
-        check_factors(self.factors, self.game)
+        self.__dict__["factors"] = read_factors(self.factors, self.game)  # so that "0.05" is kept as 0.05
         return self
 
     @field_serializer("game", mode="wrap")

@@ -10,7 +10,7 @@ from pd_arena.agents.entrant import Entrant, enter
 from pd_arena.agents.model_choice import ModelChoice
 from pd_arena.errors import Invalid
 from pd_arena.experiments.design import MAX_CELLS, MAX_MATCHES, MAX_TOTAL_ROUNDS, Design
-from pd_arena.experiments.factors import conditions
+from pd_arena.experiments.factors import conditions, level_key
 from pd_arena.game.rules import Game
 
 
@@ -26,6 +26,11 @@ class Matchup:
     @property
     def models(self) -> list[ModelChoice]:
         return [entrant.model for entrant in (self.a, self.b) if entrant.model]
+
+
+def cell_key(a: Entrant, b: Entrant, factors: Mapping[str, Any]) -> tuple[str, str, str]:
+    """What tells a cell from the others of its experiment."""
+    return a.slug, b.slug, level_key(factors)
 
 
 def expand(design: Design, roster: Mapping[str, LlmAgent | PolicyAgent], default_llm: str) -> list[Matchup]:

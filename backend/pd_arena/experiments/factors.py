@@ -33,6 +33,8 @@ class Condition:
 def condition(game: Game, levels: Mapping[str, Any]) -> Condition:
     models = parse(ModelFactors, {name: levels[name] for name in levels if name in ModelFactors.model_fields})
     varied = {name: levels[name] for name in levels if name in Game.model_fields}
+    if isinstance(varied.get("payoffs"), dict):  # a level changes only the payoffs that it names
+        varied["payoffs"] = {**game.payoffs.model_dump(), **varied["payoffs"]}
     game = parse(Game, {**game.model_dump(exclude_unset=True), **varied})
     # As validated, so that "0.05" in a file and 0.05 in a request are the same level.
     settings = {**game.model_dump(mode="json"), **models.model_dump(mode="json", exclude_none=True)}
@@ -57,13 +59,15 @@ def read_levels(name: str, factors: Mapping[str, Sequence[Any]], game: Game) -> 
         raise Invalid(f"A level of a factor is wrong. {error}") from None
 
 
-def check_factors(factors: Mapping[str, Sequence[Any]], game: Game) -> None:
+def read_factors(factors: Mapping[str, Sequence[Any]], game: Game) -> dict[str, list[Any]]:
     for name, levels in factors.items():
         if name not in FACTOR_NAMES:
             hint = suggest(name, FACTOR_NAMES) or f" Use one of {', '.join(FACTOR_NAMES)}."
             raise Invalid(f"'{name}' cannot be a factor.{hint}")
         if not levels:
             raise Invalid(f"The factor '{name}' has no levels. Give it some, or remove it.")
-    for name, levels in factors.items():
-        if len({level_key({name: level}) for level in read_levels(name, factors, game)}) < len(levels):
+    read = {name: read_levels(name, factors, game) for name in factors}
+    for name, levels in read.items():
+        if len({level_key({name: level}) for level in levels}) < len(levels):
             raise Invalid(f"The factor '{name}' has the same level twice; remove the repeat.")
+    return read

@@ -38,7 +38,7 @@ async def start_experiment(lab: Lab, design: Design) -> int:
     if design.seed is None:
         design = design.model_copy(update={"seed": fresh_seed()})
     planned = await plan(lab, design)
-    await _require_playable(lab.settings, planned)
+    await require_playable(lab.settings, planned)
     return await lab.db.write(
         store.add_experiment, planned, matches_at_once(lab.settings, planned.matchups), lab.home
     )
@@ -53,7 +53,7 @@ async def plan_extension(lab: Lab, experiment_id: int, more: Extension) -> tuple
 
 async def extend_experiment(lab: Lab, experiment_id: int, more: Extension) -> None:
     was, planned = await plan_extension(lab, experiment_id, more)
-    await _require_playable(lab.settings, planned)
+    await require_playable(lab.settings, planned)
     at_once = matches_at_once(lab.settings, planned.matchups)
     await lab.db.write(store.grow_experiment, experiment_id, was, planned, at_once, lab.home)
 
@@ -82,7 +82,7 @@ def _model_names(matchups: Iterable[Matchup]) -> list[str]:
     return sorted({model.model for matchup in matchups for model in matchup.models})
 
 
-async def _require_playable(settings: Settings, planned: Plan) -> None:
+async def require_playable(settings: Settings, planned: Plan) -> None:
     require_providers(settings, planned.matchups)
     await asyncio.to_thread(_require_prices, settings, planned.design, planned.matchups)
 

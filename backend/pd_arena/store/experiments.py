@@ -8,8 +8,7 @@ from pd_arena import __version__
 from pd_arena.agents.definition import LlmAgent, PolicyAgent
 from pd_arena.errors import Conflict
 from pd_arena.experiments.design import Budget, Design
-from pd_arena.experiments.expansion import Matchup
-from pd_arena.experiments.factors import level_key
+from pd_arena.experiments.expansion import Matchup, cell_key
 from pd_arena.store.agents import enrol_bundled
 from pd_arena.store.dealing import advance
 from pd_arena.store.feed import announce, topic
@@ -71,12 +70,9 @@ def _lay_out(session: Session, experiment: Experiment, plan: Plan, matches_at_on
     experiment.design, experiment.roster, experiment.default_llm = plan.design, plan.roster, plan.default_llm
     experiment.warnings, experiment.matches_at_once = plan.warnings, matches_at_once
     enrol_bundled(session, plan.roster)
-    cells = {
-        (cell.agent_a, cell.agent_b, level_key(cell.factors)): cell
-        for cell in cells_of(session, experiment.id)
-    }
+    cells = {cell_key(cell.a, cell.b, cell.factors): cell for cell in cells_of(session, experiment.id)}
     for matchup in plan.matchups:
-        cell = cells.get((matchup.a.slug, matchup.b.slug, level_key(matchup.factors))) or new_cell(
+        cell = cells.get(cell_key(matchup.a, matchup.b, matchup.factors)) or new_cell(
             matchup, experiment.ledger_id, live=bool(matchup.models), experiment_id=experiment.id
         )
         cell.replicates = plan.design.replicates

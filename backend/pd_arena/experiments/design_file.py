@@ -1,0 +1,224 @@
+"""An experiment's YAML file, as people write it."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from pd_arena.agents.decoding import decode_text
+from pd_arena.agents.file_fields import read_fields
+from pd_arena.agents.yaml_reader import MAX_YAML_BYTES, YamlMapping, load_yaml, quoted, repeated_key
+from pd_arena.errors import Invalid
+from pd_arena.experiments.design import Design
+from pd_arena.experiments.factors import ModelFactors
+from pd_arena.game.rules import Game
+from pd_arena.schema import parse, suggest
+
+# Gives the slugs that a word in a list of agents stands for, adding to the definitions any that it reads.
+Resolve = Callable[[str, dict[str, Any]], list[str]]
+
+_FACTORS = {name: field.annotation for name, field in (Game.model_fields | ModelFactors.model_fields).items()}
+# Slips that spelling does not reveal.
+_MEANT = {
+    "model": "llm",
+    "models": "llm",
+    "budget": "budget_usd",
+    "repetitions": "replicates",
+    "players": "agents",
+    "title": "name",
+    "temp": "temperature",
+}
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_NUMBERS = re.compile(r"(?P<key>\b\w+)(?P<open>\s*:\s*\[)(?P<items>[-+\d.,; \t]+)\]")
+
+
+def read_design(data: bytes, resolve: Resolve = lambda word, _: [word]) -> Design:
+    document = load_yaml(_mend_number_lists(data))
+    if not isinstance(document, YamlMapping):
+        raise Invalid("The file holds no experiment. Write lines such as 'agents: [tft, alld]'.")
+    if {"role", "backstory", "policy"} & {_key(written) for written in document}:
+        raise Invalid("This is an agent's file. Name it under 'agents' in an experiment's file.")
+    fields: dict[str, Any] = {}
+    for key, value, line in _entries(document, Design.model_fields):
+        if key == "factors":
+            fields[key] = _factors(value, line)
+        elif key == "definitions":
+            fields[key] = _definitions(value, line)
+        elif key in ("agents", "opponents", "pairs"):
+            fields[key] = value
+        else:
+            fields[key] = _value(value, Design.model_fields[key].annotation, key, line)
+    definitions = fields.setdefault("definitions", {})
+
+    def slugs(value: Any) -> list[Any]:
+        return [slug for word in _listed(value) for slug in named(word)]
+
+    def named(word: Any) -> list[Any]:
+        return resolve(word.strip(), definitions) if isinstance(word, str) else [word]
+
+    fields |= {key: slugs(fields[key]) for key in ("agents", "opponents") if key in fields}
+    if "pairs" in fields:
+        pairs = _listed(fields["pairs"])
+        is_one = all(isinstance(word, str) and "," not in word for word in pairs)
+        fields["pairs"] = [_pair(slugs(pair)) for pair in ([pairs] if is_one else pairs)]
+    return parse(Design, fields)
+
+
+def _key(written: str) -> str:
+    return re.sub(r"[\s-]+", "_", written.strip().lower())
+
+
+def _entries(mapping: YamlMapping, known: Mapping[str, Any]) -> Iterator[tuple[str, Any, int]]:
+    """Each key that has a value, in our spelling, with its line."""
+    seen: dict[str, int] = {}
+    for written, value in mapping.items():
+        key, line = _key(written), mapping.lines[written]
+        if key in seen and written not in mapping.merged:
+            raise repeated_key(written, seen[key], line)
+        if key not in known and written not in mapping.anchored:
+            raise _unknown(key, line, known)
+        if key in known and key not in seen and value not in (None, ""):
+            yield key, value, line
+        seen.setdefault(key, line)
+
+
+def _unknown(key: str, line: int, known: Mapping[str, Any]) -> Invalid:
+    key, joined = re.split("[:=]", key)[0], re.search("[:=]", key)  # a value is never shown
+    where = f"{quoted(key)} on line {line}"
+    if joined:
+        return Invalid(f"{where} needs a colon and a space before its value; write 'key: value'.")
+    if known is Design.model_fields and key in _FACTORS:
+        place = "'game', or under 'factors' to vary it" if key in Game.model_fields else "'factors'"
+        return Invalid(f"{where} belongs under {place}; move it there.")
+    if known is not Design.model_fields and key in Design.model_fields:
+        return Invalid(f"{where} is a setting of the whole experiment; start its line at the margin.")
+    hint = f" Did you mean '{_MEANT[key]}'?" if _MEANT.get(key) in known else suggest(key, known)
+    return Invalid(f"{where} is not a known key.{hint or ' Use one of ' + ', '.join(known) + '.'}")
+
+
+def _types(annotation: Any) -> Iterator[Any]:
+    """The plain types and literal words that a field takes."""
+    if get_origin(annotation) is Annotated:
+        yield from _types(get_args(annotation)[0])
+    elif get_origin(annotation) is Literal:
+        yield from get_args(annotation)
+    elif get_origin(annotation) in (list, tuple):
+        yield list
+    else:
+        yield annotation
+        for argument in get_args(annotation):
+            yield from _types(argument)
+
+
+def _value(value: Any, annotation: Any, key: str, line: int) -> Any:
+    types = list(_types(annotation))
+    if isinstance(value, YamlMapping):
+        for model in types:
+            if isinstance(model, type) and issubclass(model, BaseModel):
+                return {
+                    name: _value(item, model.model_fields[name].annotation, name, at)
+                    for name, item, at in _entries(value, model.model_fields)
+                }
+    if isinstance(value, list) and list not in types and key in _FACTORS:
+        raise Invalid(f"'{key}' on line {line} takes one value. To try several, list them under 'factors'.")
+    if not isinstance(value, str) or str in types:
+        return value
+    if list in types:
+        return [value]
+    text = value.strip()
+    if _GROUPED.fullmatch(text) and (int in types or (float in types and "," in text)):
+        raise Invalid(
+            f"'{key}' on line {line} is {text}, which can be read in two ways. "
+            "Write it without a thousands separator, and with a point for decimals."
+        )
+    if float in types:
+        return text.replace(",", ".")
+    return _key(text) if _key(text) in types else text
+
+
+def _listed(value: Any) -> list[Any]:
+    """A list, one value, or values with commas between them."""
+    if isinstance(value, str):
+        return [word for word in re.split(r"\s*;\s*|(?<!\d),\s*|,(?!\d)\s*", value.strip()) if word]
+    return value if isinstance(value, list) else [value]
+
+
+def _pair(slugs: list[Any]) -> list[Any]:
+    if len(slugs) != 2:
+        raise Invalid(f"A pair names {len(slugs)} agents. Write 'pairs' as [[tft, alld], [tft, grim]].")
+    return slugs
+
+
+def _factors(value: Any, line: int) -> dict[str, list[Any]]:
+    if not isinstance(value, YamlMapping):
+        raise Invalid(f"'factors' on line {line} takes levels by name, as in {{noise: [0, 0.05]}}.")
+    factors = {}
+    for name, levels, at in _entries(value, _FACTORS):
+        if isinstance(levels, str) and name != "prompt":  # a template's commas are its own
+            levels = _listed(_number_list(name, levels, at, bracketed=False))
+        factors[name] = [
+            _value(level, _FACTORS[name], name, at)
+            for level in (levels if isinstance(levels, list) else [levels])
+        ]
+    return factors
+
+
+def _definitions(value: Any, line: int) -> dict[str, Any]:
+    if not isinstance(value, YamlMapping) or not all(isinstance(v, YamlMapping) for v in value.values()):
+        raise Invalid(
+            f"'definitions' on line {line} takes agents by slug, as in {{coin: {{policy: RANDOM}}}}."
+        )
+    agents = {}
+    for slug, entry in value.items():
+        try:
+            model, fields, ignored = read_fields(entry)
+            if ignored:
+                raise Invalid(f"{ignored[0].replace(' and was ignored', '')} Remove it.")
+            agents[slug] = parse(model, {"name": slug, **fields})
+        except Invalid as error:
+            raise Invalid(f"Agent {quoted(slug)}: {error}") from None
+    return agents
+
+
+def _mend_number_lists(data: bytes) -> bytes:
+    """In brackets YAML splits at every comma, so it would read [0, 0,05] as three levels."""
+    if len(data) > MAX_YAML_BYTES:
+        return data  # for the reader to refuse
+    text = decode_text(data)
+
+    def mend(found: re.Match[str]) -> str:
+        line = text.count("\n", 0, found.start()) + 1
+        return f"{found['key']}{found['open']}{_number_list(_key(found['key']), found['items'], line)}]"
+
+    return _NUMBERS.sub(mend, text).encode()
+
+
+def _number_list(name: str, items: str, line: int, *, bracketed: bool = True) -> str:
+    """A factor's levels with decimal points, and a comma and a space between them."""
+    types = list(_types(_FACTORS.get(name)))
+    if not (float in types or int in types) or not re.fullmatch(r"[-+\d.,; \t]+", items):
+        return items
+    parts = [part.strip() for part in re.split(r";|,(?=\s|$)", items) if part.strip()]
+    marks_decimals = ";" in items or not bracketed
+    levels = []
+    for part in parts:
+        whole, _, fraction = part.partition(",")
+        if not re.fullmatch(r"[-+]?\d+,\d+", part):
+            levels += part.split(",")
+        elif float in types and (marks_decimals or whole in parts or not _could_be_level(name, fraction)):
+            levels.append(f"{whole}.{fraction}")
+        elif bracketed and len(parts) == 1 and _could_be_level(name, fraction):
+            levels += [whole, fraction]  # as in JSON
+        else:
+            raise Invalid(
+                f"'{name}' on line {line} holds {part}, which could be one level or two. "
+                "Write decimals with a point, and put a space after each comma between levels."
+            )
+    return ", ".join(levels)
+
+
+def _could_be_level(name: str, digits: str) -> bool:
+    most = {"temperature": 2, "noise": 1, "stop_probability": 1}.get(name, math.inf)
+    return not re.match(r"0\d", digits) and float(digits) <= most

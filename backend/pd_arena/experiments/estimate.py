@@ -1,0 +1,109 @@
+"""What an experiment will take, worked out from its cells."""
+
+import functools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from pd_arena.agents.definition import LlmAgent
+from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.experiments.design import Budget
+from pd_arena.experiments.expansion import Matchup
+from pd_arena.experiments.forecast import Demand, Forecast, Habits, forecast
+from pd_arena.game.players import View
+from pd_arena.game.rules import Game
+from pd_arena.llm.prompts import round_prompt, system_prompt
+from pd_arena.settings import Settings
+
+# The order of magnitude at which matches without a model are played and stored.
+BATCH_ROUNDS_A_SECOND = 5_000_000
+BATCH_MATCHES_A_SECOND = 50_000
+
+
+class Estimate(Forecast):
+    matches: int
+    rounds: int = Field(description="The expected number, where matches can stop by chance.")
+    problem: str | None = Field(None, description="Why this server would refuse to start it, and the mend.")
+
+
+@dataclass(frozen=True, slots=True)
+class Load:
+    """What is still to be played in one cell."""
+
+    matchup: Matchup
+    matches: int
+    rounds_played: int = 0  # in those of them that have begun
+
+    @property
+    def rounds(self) -> float:
+        game = self.matchup.game
+        # A game that stops by chance is no nearer its end for having lasted.
+        return self.matches * game.expected_rounds - (0 if game.stop_probability else self.rounds_played)
+
+
+def estimate(
+    settings: Settings, loads: Sequence[Load], habits: Mapping[ModelChoice, Habits], matches_at_once: int
+) -> Estimate:
+    loads = [load for load in loads if load.matches]
+    live = [load for load in loads if load.matchup.models]
+    batch = [load for load in loads if not load.matchup.models]
+    batch_seconds = sum(
+        load.rounds / BATCH_ROUNDS_A_SECOND + load.matches / BATCH_MATCHES_A_SECOND for load in batch
+    )
+    seconds = max(batch_seconds, _seconds_in_turn(live, habits, matches_at_once))
+    return Estimate(
+        matches=sum(load.matches for load in loads),
+        rounds=round(sum(load.rounds for load in loads)),
+        **dict(forecast(settings, _demands(live), habits, seconds)),
+    )
+
+
+def budget_warnings(expected: Estimate, left: Budget) -> list[str]:
+    """`left` is the budget less what has been spent."""
+    mend = "so the run is likely to pause before its end. You can then raise the budget and resume."
+    warnings = []
+    if left.budget_usd is not None and (expected.cost_usd or 0) > left.budget_usd:
+        warnings.append(f"The estimate is above the ${left.budget_usd:g} that budget_usd leaves, {mend}")
+    if left.budget_calls is not None and expected.calls > left.budget_calls:
+        warnings.append(f"The estimate is above the {left.budget_calls:,} that budget_calls leaves, {mend}")
+    return warnings
+
+
+def _demands(loads: Sequence[Load]) -> list[Demand]:
+    points = 20 if len({load.matchup.game for load in loads}) <= 100 else 1
+    round_length = functools.cache(functools.partial(_mean_round_prompt, points=points))
+    return [
+        Demand(
+            entrant.model,
+            load.rounds,
+            len(system_prompt(entrant.agent, load.matchup.game)) + round_length(load.matchup.game),
+        )
+        for load in loads
+        for entrant in (load.matchup.a, load.matchup.b)
+        if entrant.model and isinstance(entrant.agent, LlmAgent)
+    ]
+
+
+def _mean_round_prompt(game: Game, points: int) -> float:
+    """The length of the real prompt, averaged over evenly spaced quantiles of the rounds played."""
+    histories = [_rounds_before(game, (index + 0.5) / points) for index in range(points)]
+    return sum(len(round_prompt(View(game, 0, "a", "C" * past, "C" * past))) for past in histories) / points
+
+
+def _rounds_before(game: Game, quantile: float) -> int:
+    stop = game.stop_probability
+    if not 1e-12 < stop < 1:
+        return int(quantile * game.expected_rounds)
+    return int(math.log1p(-quantile * stop * game.expected_rounds) / math.log1p(-stop))
+
+
+def _seconds_in_turn(loads: Sequence[Load], habits: Mapping[ModelChoice, Habits], at_once: int) -> float:
+    """A match plays one round after another, and only so many matches are under way at once."""
+    if not loads:
+        return 0
+    seconds = [load.rounds * max(habits[model].seconds for model in load.matchup.models) for load in loads]
+    matches = sum(load.matches for load in loads)
+    longest = max(total / load.matches for total, load in zip(seconds, loads, strict=True))
+    return max(longest, math.ceil(matches / at_once) * sum(seconds) / matches)
