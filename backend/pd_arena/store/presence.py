@@ -35,8 +35,10 @@ class Presence:
             if not self._db.is_sqlite:
                 with Session(self._db.engine) as session, session.begin():
                     seen = {"seen_at": now(session)}
-                    upsert = insert(WorkerRow).values(row | seen).on_conflict_do_update(["id"], set_=seen)  # type: ignore[arg-type]
-                    session.connection().execute(upsert)
+                    upsert = insert(WorkerRow).values(row | seen)
+                    session.connection().execute(
+                        upsert.on_conflict_do_update(index_elements=["id"], set_=seen)
+                    )
             elif self._lock is None:
                 lock = FileLock(self._lock_path(self._db.process_id), thread_local=False)
                 lock.acquire()
