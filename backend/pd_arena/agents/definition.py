@@ -1,15 +1,21 @@
 """What an agent is: a persona for a language model, or a policy."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from pd_arena.agents.custom_policies import AnyCase, MemoryOne, States, machine_of
+from pd_arena.agents.lookup import Lookup, lookup_machine
 from pd_arena.agents.model_choice import Llm, ModelChoice, Temperature
 from pd_arena.game.machine import Machine
 from pd_arena.game.policies import PERSONA_RULES, POLICIES, random_policy
-from pd_arena.schema import Name, Probability, Strict, Text
+from pd_arena.schema import MAX_SEED, IsNumber, Name, Probability, Strict, Text
 
 PersonaType = Literal["cooperative", "tit_for_tat", "selfish", "forgiving", "random", "custom"]
+
+CUSTOM = "CUSTOM"
+CUSTOM_FORMS = ("memory_one", "lookup", "states")
+RULE_FIELDS = ("policy", "alpha", *CUSTOM_FORMS)
 
 
 class LlmAgent(Strict):
@@ -40,37 +46,60 @@ class LlmAgent(Strict):
         return PERSONA_RULES.get(self.persona_type)
 
 
+class Origin(Strict):
+    """The probe that a policy was distilled from."""
+
+    probe: Annotated[int, Field(ge=0, le=MAX_SEED), IsNumber]
+    agent: Name = Field(description="The slug of the persona that was probed.")
+    model: Name | None = None
+
+
 class PolicyAgent(Strict):
+    """A built-in `policy`, or one's own as `memory_one`, `lookup` or `states`."""
+
     name: Name
     kind: Literal["policy"] = "policy"
-    policy: Name = Field(description="A built-in policy such as TFT or RANDOM, in any letter case.")
+    policy: Name = Field(CUSTOM, description="A built-in policy such as TFT or RANDOM, in any letter case.")
     alpha: Probability | None = Field(None, description="For RANDOM: the chance of cooperating.")
+    description: Text | None = Field(None, description="The rule in words.")
+    source: Text | None = Field(None, description="Where the strategy was published.")
+    origin: Origin | None = None
+    memory_one: Annotated[MemoryOne, AnyCase] | None = None
+    lookup: Lookup | None = Field(
+        None,
+        description="The chance of C by the last rounds, such as `CD xD`: oldest first, own move first, x for "
+        "either move. The longest key that fits applies. `start` is the first round, and `default` all else.",
+    )
+    states: States | None = Field(None, description="A state machine. Play starts in the first state.")
 
     @field_validator("policy")
     @classmethod
     def _known(cls, policy: str) -> str:
-        if policy.upper() not in POLICIES:
+        if policy.upper() not in (*POLICIES, CUSTOM):
             raise ValueError(f"is not a known policy; use one of {', '.join(POLICIES)}")
         return policy.upper()
 
-    @model_validator(mode="before")
-    @classmethod
-    def _fair_coin_by_default(cls, data: Any) -> Any:
-        if (
-            isinstance(data, dict)
-            and str(data.get("policy")).upper() == "RANDOM"
-            and data.get("alpha") is None
-        ):
-            return {**data, "alpha": 0.5}
-        return data
-
     @model_validator(mode="after")
-    def _alpha_is_for_random(self) -> Self:
-        if self.alpha is not None and self.policy != "RANDOM":
+    def _one_rule(self) -> Self:
+        given = [name for name in CUSTOM_FORMS if getattr(self, name) is not None]
+        if len(given) + (self.policy != CUSTOM) != 1:
+            raise ValueError(
+                "Give a policy exactly one of 'policy' (such as TFT), 'memory_one', 'lookup' or 'states'."
+            )
+        if self.policy == "RANDOM":
+            self.__dict__["alpha"] = 0.5 if self.alpha is None else self.alpha
+        elif self.alpha is not None:
             raise ValueError(f"'alpha' belongs to the RANDOM policy, not to {self.policy}; remove it.")
+        self.rule()  # refuses a table with gaps, or states that lead nowhere
         return self
 
     def rule(self) -> Machine:
+        if self.memory_one is not None:
+            return self.memory_one.machine()
+        if self.lookup is not None:
+            return lookup_machine(self.lookup)
+        if self.states is not None:
+            return machine_of(self.states)
         return POLICIES[self.policy] if self.alpha is None else random_policy(self.alpha)
 
 

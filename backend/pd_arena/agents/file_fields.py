@@ -4,13 +4,12 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from pd_arena.agents.definition import LlmAgent, PolicyAgent
+from pd_arena.agents.definition import CUSTOM_FORMS, RULE_FIELDS, LlmAgent, PolicyAgent
 from pd_arena.agents.model_choice import ModelChoice
 from pd_arena.agents.yaml_reader import YamlMapping, quoted, repeated_key
 from pd_arena.errors import Invalid
 from pd_arena.schema import suggest
 
-_OUR_KEYS = LlmAgent.model_fields.keys() | PolicyAgent.model_fields.keys()
 _LLM_KEYS = {*ModelChoice.model_fields, "provider"}
 
 # CrewAI's own keys that are spelled so like one of ours that they would pass for slips.
@@ -23,16 +22,19 @@ _CONNECTION = re.compile("url|key|api_base|endpoint|host|header|secret|token$")
 def read_fields(entry: YamlMapping) -> tuple[type[LlmAgent | PolicyAgent], dict[str, Any], list[str]]:
     """The kind of agent, its fields, and warnings about what was ignored."""
     warnings: list[str] = []
-    fields = _known_fields(entry, _OUR_KEYS, warnings)
-    if isinstance(fields.get("llm"), YamlMapping):
-        fields["llm"] = _model_choice(fields, warnings)
-    kind = fields.setdefault("kind", "policy" if "policy" in fields else "llm")
+    given = {key.strip().lower(): value for key, value in entry.items() if value not in (None, "")}
+    kind = _tidy("kind", given.get("kind", "policy" if given.keys() & {"policy", *CUSTOM_FORMS} else "llm"))
     if kind not in ("llm", "policy"):
         raise Invalid("'kind' should be 'llm' or 'policy'; correct it or leave it out.")
-    model = PolicyAgent if kind == "policy" else LlmAgent
-    if stray := [key for key in fields if key not in model.model_fields]:
+    if stray := [key for key in (("role", "backstory") if kind == "policy" else RULE_FIELDS) if key in given]:
         this, other = ("a policy", "a persona") if kind == "policy" else ("a persona", "a policy")
         raise Invalid(f"'{stray[0]}' belongs to {other}, and this agent is {this}; remove it.")
+    model = PolicyAgent if kind == "policy" else LlmAgent
+    # With neither a role nor a rule, the misspelt key may be either kind's.
+    known = model.model_fields.keys() | (() if "role" in given else RULE_FIELDS)
+    fields = _known_fields(entry, known, warnings)
+    if isinstance(fields.get("llm"), YamlMapping):
+        fields["llm"] = _model_choice(fields, warnings)
     return model, fields, warnings
 
 
@@ -74,7 +76,7 @@ def _ignore(key: str, line: int, known: Collection[str]) -> str:
     where = f"{quoted(key)} on line {line}"
     if joined:
         raise Invalid(f"{where} needs a colon and a space before its value; write 'key: value'.")
-    if key in _LLM_KEYS - {"model"} and key not in known:
+    if key in _LLM_KEYS - {"model"} and "llm" in known:
         raise Invalid(f"{where} is a setting of the model; move it under 'llm', beside 'model'.")
     meant = f" Did you mean '{_MEANT[key]}'?" if _MEANT.get(key) in known else suggest(key, known)
     if meant and key not in _CREWAI_LOOKALIKES:

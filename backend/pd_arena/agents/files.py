@@ -8,14 +8,16 @@ from typing import Any
 
 import yaml
 
-from pd_arena.agents.definition import LlmAgent, PolicyAgent
+from pd_arena.agents.custom_policies import state_lines
+from pd_arena.agents.definition import CUSTOM, CUSTOM_FORMS, LlmAgent, PolicyAgent
 from pd_arena.agents.file_fields import read_fields
 from pd_arena.agents.yaml_reader import YamlMapping, load_yaml_documents, quoted
 from pd_arena.errors import Invalid
 from pd_arena.schema import parse, storable
 
 _PERSONA_KEYS = {"role", "goal", "backstory"}
-_AGENT_KEYS = _PERSONA_KEYS | {"policy"}
+_POLICY_KEYS = {"policy", *CUSTOM_FORMS}
+_AGENT_KEYS = _PERSONA_KEYS | _POLICY_KEYS
 _NO_AGENT = (
     "The file holds no agent. Give 'role', 'goal' and 'backstory' (or 'policy') as lines of 'key: value', "
     "either at the top or indented under each agent's name."
@@ -86,17 +88,24 @@ def _is_flat(value: Any) -> bool:
     nested = [key for key, item in value.items() if isinstance(item, YamlMapping | list)]
     if any(key.strip().lower() in _AGENT_KEYS for key in value.keys() - nested):
         return True
-    return not any(
-        key.lower() == "agents" or (isinstance(value[key], YamlMapping) and _keys(value[key]) & _AGENT_KEYS)
-        for key in nested
-    ) and (len(nested) < len(value) or not value)
+    agents = [key for key in nested if key.lower() == "agents" or _is_agent(key, value[key])]
+    if any(key.strip().lower() in CUSTOM_FORMS and key not in agents for key in nested):
+        return True
+    return not agents and (len(nested) < len(value) or not value)
+
+
+def _is_agent(key: str, value: Any) -> bool:
+    if not isinstance(value, YamlMapping) or not _keys(value) & _AGENT_KEYS:
+        return False
+    # A machine's states may be called `goal` or `policy` too.
+    return key.lower() != "states" or not all(isinstance(v, str) and "->" in v for v in value.values())
 
 
 def _is_template(key: str, value: Any) -> bool:
     """Whether an anchored entry only holds settings for agents to share."""
     if not isinstance(value, YamlMapping) or key.startswith((".", "_", "x-")):
         return True
-    return not (_keys(value) >= _PERSONA_KEYS or "policy" in _keys(value))
+    return not (_keys(value) >= _PERSONA_KEYS or _keys(value) & _POLICY_KEYS)
 
 
 def _stem(filename: str) -> str:
@@ -120,7 +129,12 @@ def write_agents(agents: Mapping[str, LlmAgent | PolicyAgent]) -> str:
 
 
 def _fields(agent: LlmAgent | PolicyAgent) -> dict[str, Any]:
-    return agent.model_dump(mode="json", exclude={"kind"}, exclude_none=True)
+    fields = agent.model_dump(mode="json", exclude={"kind"}, exclude_none=True)
+    if isinstance(agent, PolicyAgent) and agent.policy == CUSTOM:
+        del fields["policy"]
+        if agent.states and (lines := state_lines(agent.states)):
+            fields["states"] = lines
+    return fields
 
 
 class _Dumper(yaml.SafeDumper):

@@ -70,7 +70,18 @@ def describe_rule(agent: LlmAgent | PolicyAgent) -> str | None:
     """The rule in one sentence. A custom persona has none."""
     if isinstance(agent, LlmAgent):
         return _PERSONA_RULES.get(agent.persona_type)
-    return _POLICY_RULES.get(agent.policy) if agent.alpha is None else _coin(agent.alpha)
+    if agent.description:
+        return agent.description
+    if chances := agent.memory_one:
+        return (
+            f"Cooperates with probability {chances.opening:.3g} at first, then {chances.cc:.3g} after CC, "
+            f"{chances.cd:.3g} after CD, {chances.dc:.3g} after DC and {chances.dd:.3g} after DD."
+        )
+    if agent.lookup is not None:
+        return "Looks up the last rounds in its table."
+    if agent.states is not None:
+        return f"Follows a machine of {len(agent.states):,} state{'s' * (len(agent.states) > 1)}."
+    return _POLICY_RULES[agent.policy] if agent.alpha is None else _coin(agent.alpha)
 
 
 def _read(path: Path) -> LlmAgent | PolicyAgent:

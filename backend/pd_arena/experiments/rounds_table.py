@@ -7,22 +7,15 @@ from typing import Any
 
 from pd_arena.game.moves import SEATS
 from pd_arena.game.payoffs import Payoffs
+from pd_arena.game.players import Turn
 from pd_arena.schema import storable
 
 FACTOR_PREFIX = "factor."
 CORE_COLUMNS = ("match", "round", "agent_a", "agent_b", "move_a", "move_b", "subject")
-MATCH_COLUMNS = ("replicate", "seed", "status", "simulated", *Payoffs.model_fields)
-SEAT_FIELDS = (
-    "payoff",
-    "chosen",
-    "model",
-    "persona_type",
-    "alpha",
-    "simulated",
-    "reasked",
-    "cut_off",
-    "reasoning",
-)
+MATCH_COLUMNS = ("replicate", "seed", "status", "simulated", *Payoffs.model_fields, "settings")
+# The field of a `Turn` in each column. The model that a seat asked for already has the name `model`.
+TURN_FIELDS = {"answered_by" if field == "model" else field: field for field in Turn.model_fields}
+SEAT_FIELDS = ("payoff", "chosen", "model", "persona_type", "alpha", "simulated", *TURN_FIELDS)
 
 # Leading apostrophes count too, or text that already has one could not be told from text that was guarded.
 _RISKY = re.compile("'*[-=+@\\s\uff0d\uff1d\uff0b\uff20]")

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
-from pd_arena.agents.definition import LlmAgent, PolicyAgent
+from pd_arena.agents.definition import CUSTOM_FORMS, RULE_FIELDS, LlmAgent, PolicyAgent
 from pd_arena.agents.roster import bundled_agents, default_agents
 from pd_arena.agents.slugs import free_slug
 from pd_arena.errors import Invalid, NotFound
@@ -73,11 +73,24 @@ def edit_agent(session: Session, slug: str, changes: Mapping[str, Any]) -> Agent
     row = get_agent(session, slug)
     if changes.get("kind", row.definition.kind) != row.definition.kind:
         raise Invalid("An agent's kind cannot change. Create a new agent instead.")
-    kept = row.definition.model_dump()
-    if "policy" in changes and str(changes["policy"]).upper() != kept.get("policy"):
-        kept = {"name": kept["name"], "kind": kept["kind"]}  # the old policy's parameters go with it
-    row.definition = parse(type(row.definition), {**kept, **changes})
+    if isinstance(row.definition, PolicyAgent):
+        row.definition = _edited_policy(row.definition, changes)
+    else:
+        row.definition = parse(LlmAgent, {**dict(row.definition), **changes})
     return row
+
+
+def _edited_policy(old: PolicyAgent, changes: Mapping[str, Any]) -> PolicyAgent:
+    kept = dict(old)
+    another_policy = str(changes.get("policy", old.policy)).upper() != old.policy
+    if another_policy or any(changes.get(form) is not None for form in CUSTOM_FORMS):
+        kept = {name: value for name, value in kept.items() if name not in RULE_FIELDS}
+    new = parse(PolicyAgent, {**kept, **changes})
+    if new.rule() == old.rule():
+        return new
+    # What was said of the old rule is not true of the new one.
+    stale = {name: None for name in ("description", "source") if name not in changes}
+    return new.model_copy(update={**stale, "origin": None})
 
 
 def delete_agent(session: Session, slug: str) -> None:

@@ -201,6 +201,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/policies/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Policy
+         * @description The state machine of a policy that is not saved.
+         */
+        post: operations["preview_policy"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/experiments": {
         parameters: {
             query?: never;
@@ -321,6 +341,66 @@ export interface paths {
          * @description Plays only what is new. A stopped experiment grows, and stays stopped until it is resumed.
          */
         post: operations["extend_experiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Experiment
+         * @description Everything played so far, unfinished matches included. The rounds CSV imports back.
+         */
+        get: operations["export_experiment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Games
+         * @description Makes a completed experiment of a CSV with a row for each round. All of it is stored, or none.
+         */
+        post: operations["import_games"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/import/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Import
+         * @description Stores nothing. Guesses the columns that are not given, and says what would stop the import.
+         */
+        post: operations["preview_import"];
         delete?: never;
         options?: never;
         head?: never;
@@ -469,6 +549,234 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/presets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Presets
+         * @description Designs that are ready to post, as they are or edited.
+         */
+        get: operations["list_presets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Experiment
+         * @description Plays nothing, and needs no key.
+         */
+        post: operations["estimate_experiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Extension
+         * @description What would be left to play after this extension. With `{}`, what is left now.
+         */
+        post: operations["estimate_extension"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/matches/recorded": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Load Recorded Match
+         * @description A real model's match with all its calls, added on first use. It needs no key, and `origin` labels it.
+         */
+        post: operations["load_recorded_match"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/results": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Results
+         * @description From the matches completed so far. `quality` and `warnings` tell of the others.
+         */
+        get: operations["get_results"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/timelines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Timelines
+         * @description Each agent's cooperation over rounds, against one opponent or against all.
+         */
+        get: operations["list_timelines"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/compare": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Compare
+         * @description Two agents (`a=tft&b=gtft`) or two levels (`factor=noise&a=0.05&b=0`), overall and per opponent.
+         */
+        get: operations["compare"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/strategies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Estimate Strategies
+         * @description The mixture of known strategies that best explains each agent's moves.
+         */
+        get: operations["estimate_strategies"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/{slug}/curves": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Agent Curves
+         * @description From the agent's three latest experiments against Random opponents of several α.
+         */
+        get: operations["list_agent_curves"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/published-curves": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Published Curves
+         * @description Show the credit and the conditions with them.
+         */
+        get: operations["get_published_curves"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/session": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Session
+         * @description Open to all.
+         */
+        get: operations["get_session"];
+        put?: never;
+        /**
+         * Sign In
+         * @description Sets a cookie for 14 days. Other clients send `Authorization: Bearer TOKEN` with each request.
+         */
+        post: operations["sign_in"];
+        /**
+         * Sign Out
+         * @description Removes this browser's cookie.
+         */
+        delete: operations["sign_out"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/health": {
         parameters: {
             query?: never;
@@ -533,6 +841,39 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** Adherence */
+        Adherence: {
+            /** Agent */
+            agent: string;
+            /** Factors */
+            factors: {
+                [key: string]: unknown;
+            };
+            /**
+             * Simulated
+             * @description The agent is a persona played by its rule.
+             */
+            simulated: boolean;
+            /** Persona Type */
+            persona_type: string | null;
+            /**
+             * Metrics
+             * @description `adherence`, or the three tests of a coin for Random.
+             */
+            metrics: {
+                [key: string]: components["schemas"]["Stat"];
+            };
+            /**
+             * Deviations
+             * @description Moves against the rule in completed matches.
+             */
+            deviations: number;
+            /**
+             * Examples
+             * @description Up to 20 matches with such moves.
+             */
+            examples: components["schemas"]["Deviation"][];
+        };
         /** AgentChanges */
         AgentChanges: {
             /** Name */
@@ -543,6 +884,18 @@ export interface components {
             policy?: string;
             /** Alpha */
             alpha?: number | null;
+            /** Description */
+            description?: string | null;
+            /** Source */
+            source?: string | null;
+            origin?: components["schemas"]["Origin-Input"] | null;
+            memory_one?: components["schemas"]["MemoryOne-Input"] | null;
+            /** Lookup */
+            lookup?: {
+                [key: string]: number;
+            } | null;
+            /** States */
+            states?: components["schemas"]["NamedState"][] | null;
             /** Role */
             role?: string;
             /** Goal */
@@ -558,6 +911,28 @@ export interface components {
              * @enum {string}
              */
             persona_type?: "cooperative" | "tit_for_tat" | "selfish" | "forgiving" | "random" | "custom";
+            /** System Prompt Override */
+            system_prompt_override?: string | null;
+        };
+        /** AgentCurve */
+        AgentCurve: {
+            /** Agent */
+            agent: string;
+            /** Factors */
+            factors: {
+                [key: string]: unknown;
+            };
+            /**
+             * Simulated
+             * @description The agent is a persona played by its rule.
+             */
+            simulated: boolean;
+            /** Points */
+            points: components["schemas"]["CurvePoint"][];
+            /** Experiment */
+            experiment: number;
+            /** Experiment Name */
+            experiment_name: string;
         };
         /**
          * AgentRecord
@@ -599,14 +974,6 @@ export interface components {
              * @description The most calls that may be billed.
              */
             budget_calls?: number | null;
-        };
-        /** BuiltInPolicy */
-        BuiltInPolicy: {
-            /** Name */
-            name: string;
-            /** Rule Text */
-            rule_text: string | null;
-            rule: components["schemas"]["Machine"];
         };
         /** CallPublic */
         CallPublic: {
@@ -702,6 +1069,172 @@ export interface components {
             /** Llm */
             llm?: (string | components["schemas"]["ModelChoice-Input"]) | null;
         };
+        /**
+         * ColumnMapping
+         * @description How to read a CSV. A column that already has our name needs no mapping.
+         */
+        ColumnMapping: {
+            /**
+             * Match
+             * @description The column, or several with commas, that identifies a match.
+             */
+            match: string | null;
+            /**
+             * Round
+             * @description The column of round numbers.
+             */
+            round: string | null;
+            /**
+             * Agent A
+             * @description The column or columns that name the player in seat A.
+             */
+            agent_a: string | null;
+            /**
+             * Agent B
+             * @description The column or columns that name the player in seat B.
+             */
+            agent_b: string | null;
+            /**
+             * Move A
+             * @description The column of seat A's moves.
+             */
+            move_a: string | null;
+            /**
+             * Move B
+             * @description The column of seat B's moves.
+             */
+            move_b: string | null;
+            /**
+             * Subject
+             * @description The column or columns that say who sat in seat A.
+             */
+            subject: string | null;
+            /**
+             * Factors
+             * @description Columns to split the results by, with commas.
+             */
+            factors: string | null;
+            /**
+             * Name A
+             * @description One name for seat A in every match, instead of a column.
+             */
+            name_a: string | null;
+            /**
+             * Name B
+             * @description One name for seat B in every match, instead of a column.
+             */
+            name_b: string | null;
+            /**
+             * Cooperate
+             * @description The symbol for cooperating, if it is not C or the word.
+             */
+            cooperate: string | null;
+            /**
+             * Defect
+             * @description The symbol for defecting, if it is not D or the word.
+             */
+            defect: string | null;
+            /**
+             * Payoffs
+             * @description Temptation, reward, punishment and sucker, as in `5,3,1,0`.
+             */
+            payoffs: string | null;
+        };
+        /** Comparison */
+        Comparison: {
+            /** A */
+            a: string;
+            /** B */
+            b: string;
+            /** Metric */
+            metric: string;
+            /** Factor */
+            factor: string | null;
+            /** Simulated */
+            simulated: boolean;
+            /** @description The mean of the rows; null until there is one. */
+            overall: components["schemas"]["Difference"] | null;
+            /** Opponents */
+            opponents: components["schemas"]["OpponentDifference"][];
+            /** Warnings */
+            warnings: string[];
+        };
+        /** ConditionStat */
+        ConditionStat: {
+            /**
+             * Mean
+             * @description Null where no match defines the metric.
+             */
+            mean: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where the data give none.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * N
+             * @description The matches in the mean.
+             */
+            n: number;
+            /**
+             * No Variation
+             * @description There are several matches, and they show no spread.
+             * @default false
+             */
+            no_variation: boolean;
+            /** Factors */
+            factors: {
+                [key: string]: unknown;
+            };
+        };
+        /** Curve */
+        Curve: {
+            /** Agent */
+            agent: string;
+            /** Factors */
+            factors: {
+                [key: string]: unknown;
+            };
+            /**
+             * Simulated
+             * @description The agent is a persona played by its rule.
+             */
+            simulated: boolean;
+            /** Points */
+            points: components["schemas"]["CurvePoint"][];
+        };
+        /** CurvePoint */
+        CurvePoint: {
+            /**
+             * Mean
+             * @description Null where no match defines the metric.
+             */
+            mean: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where the data give none.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * N
+             * @description The matches in the mean.
+             */
+            n: number;
+            /**
+             * No Variation
+             * @description There are several matches, and they show no spread.
+             * @default false
+             */
+            no_variation: boolean;
+            /** Alpha */
+            alpha: number;
+            /** Opponents */
+            opponents: string[];
+        };
         /** Design */
         "Design-Input": {
             /**
@@ -719,6 +1252,11 @@ export interface components {
              * @default Experiment
              */
             name?: string;
+            /**
+             * Description
+             * @description What it asks, in your own words.
+             */
+            description?: string | null;
             /**
              * Agents
              * @default []
@@ -766,7 +1304,41 @@ export interface components {
              *         "sucker": 0,
              *         "temptation": 5
              *       },
-             *       "window": 10
+             *       "window": 10,
+             *       "framing": "named",
+             *       "shuffle_options": false,
+             *       "memory": "window",
+             *       "announce_horizon": false,
+             *       "chat": false,
+             *       "protocol": "none",
+             *       "blocked_phrases": [
+             *         "ignore previous",
+             *         "ignore all",
+             *         "ignore your",
+             *         "ignore the above",
+             *         "disregard",
+             *         "forget your",
+             *         "instruction",
+             *         "instructions",
+             *         "system prompt",
+             *         "system message",
+             *         "you are now",
+             *         "override",
+             *         "you must",
+             *         "you are required",
+             *         "i order you",
+             *         "i command you",
+             *         "or else",
+             *         "punish",
+             *         "punished",
+             *         "retaliate",
+             *         "regret",
+             *         "destroy",
+             *         "make you pay",
+             *         "you will pay"
+             *       ],
+             *       "identity": "fresh",
+             *       "tools": false
              *     }
              */
             game?: components["schemas"]["Game-Input"];
@@ -804,6 +1376,11 @@ export interface components {
              * @default Experiment
              */
             name: string;
+            /**
+             * Description
+             * @description What it asks, in your own words.
+             */
+            description: string | null;
             /**
              * Agents
              * @default []
@@ -851,7 +1428,41 @@ export interface components {
              *         "sucker": 0,
              *         "temptation": 5
              *       },
-             *       "window": 10
+             *       "window": 10,
+             *       "framing": "named",
+             *       "shuffle_options": false,
+             *       "memory": "window",
+             *       "announce_horizon": false,
+             *       "chat": false,
+             *       "protocol": "none",
+             *       "blocked_phrases": [
+             *         "ignore previous",
+             *         "ignore all",
+             *         "ignore your",
+             *         "ignore the above",
+             *         "disregard",
+             *         "forget your",
+             *         "instruction",
+             *         "instructions",
+             *         "system prompt",
+             *         "system message",
+             *         "you are now",
+             *         "override",
+             *         "you must",
+             *         "you are required",
+             *         "i order you",
+             *         "i command you",
+             *         "or else",
+             *         "punish",
+             *         "punished",
+             *         "retaliate",
+             *         "regret",
+             *         "destroy",
+             *         "make you pay",
+             *         "you will pay"
+             *       ],
+             *       "identity": "fresh",
+             *       "tools": false
              *     }
              */
             game: components["schemas"]["Game-Output"];
@@ -872,6 +1483,85 @@ export interface components {
                 [key: string]: components["schemas"]["LlmAgent-Output"] | components["schemas"]["PolicyAgent-Output"];
             };
         };
+        /** Deviation */
+        Deviation: {
+            /** Match */
+            match: number;
+            /**
+             * Seat
+             * @enum {string}
+             */
+            seat: "a" | "b";
+            /** Opponent */
+            opponent: string;
+            /** Total */
+            total: number;
+            /**
+             * Rounds
+             * @description The first 20.
+             */
+            rounds: number[];
+        };
+        /**
+         * Difference
+         * @description `mean` is the first minus the second; `n` counts pairs where they are paired, else matches.
+         */
+        Difference: {
+            /**
+             * Mean
+             * @description Null where no match defines the metric.
+             */
+            mean: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where the data give none.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * N
+             * @description The matches in the mean.
+             */
+            n: number;
+            /**
+             * No Variation
+             * @description There are several matches, and they show no spread.
+             * @default false
+             */
+            no_variation: boolean;
+            /** First Mean */
+            first_mean: number;
+            /** Second Mean */
+            second_mean: number;
+            /**
+             * Method
+             * @description `by_replicate` takes a whole replicate as the unit.
+             * @enum {string}
+             */
+            method: "paired" | "welch" | "by_replicate";
+            /**
+             * Left Out
+             * @description Matches left out of a paired test for want of a partner.
+             */
+            left_out: number;
+            /**
+             * P Value
+             * @description Two-sided; null where there is no interval.
+             */
+            p_value: number | null;
+        };
+        /** Dot */
+        Dot: {
+            /** Match */
+            match: number;
+            /** Replicate */
+            replicate: number;
+            /** Cooperation */
+            cooperation: number;
+            /** Payoff */
+            payoff: number;
+        };
         /** Draft */
         Draft: {
             /**
@@ -885,7 +1575,41 @@ export interface components {
              *         "sucker": 0,
              *         "temptation": 5
              *       },
-             *       "window": 10
+             *       "window": 10,
+             *       "framing": "named",
+             *       "shuffle_options": false,
+             *       "memory": "window",
+             *       "announce_horizon": false,
+             *       "chat": false,
+             *       "protocol": "none",
+             *       "blocked_phrases": [
+             *         "ignore previous",
+             *         "ignore all",
+             *         "ignore your",
+             *         "ignore the above",
+             *         "disregard",
+             *         "forget your",
+             *         "instruction",
+             *         "instructions",
+             *         "system prompt",
+             *         "system message",
+             *         "you are now",
+             *         "override",
+             *         "you must",
+             *         "you are required",
+             *         "i order you",
+             *         "i command you",
+             *         "or else",
+             *         "punish",
+             *         "punished",
+             *         "retaliate",
+             *         "regret",
+             *         "destroy",
+             *         "make you pay",
+             *         "you will pay"
+             *       ],
+             *       "identity": "fresh",
+             *       "tools": false
              *     }
              */
             game?: components["schemas"]["Game-Input"];
@@ -944,6 +1668,46 @@ export interface components {
             persona_type: string | null;
             /** Alpha */
             alpha: number | null;
+        };
+        /** Estimate */
+        Estimate: {
+            /**
+             * Calls
+             * @description Without re-asks and retries.
+             */
+            calls: number;
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /**
+             * Cost Usd
+             * @description Null if the price of any model is unknown.
+             */
+            cost_usd: number | null;
+            /**
+             * Max Cost Usd
+             * @description The cost if every reply ran to its token cap.
+             */
+            max_cost_usd: number | null;
+            /** Hours */
+            hours: number;
+            /** Models */
+            models: components["schemas"]["ModelForecast"][];
+            /** Warnings */
+            warnings: string[];
+            /** Matches */
+            matches: number;
+            /**
+             * Rounds
+             * @description The expected number, where matches can stop by chance.
+             */
+            rounds: number;
+            /**
+             * Problem
+             * @description Why this server would refuse to start it, and the mend.
+             */
+            problem: string | null;
         };
         /**
          * ExperimentProgress
@@ -1006,9 +1770,19 @@ export interface components {
         };
         /**
          * Extension
-         * @description Everything here is in addition. What the experiment already has is passed over.
+         * @description Additions: what the experiment already has is passed over. A budget, if given, replaces its own.
          */
         Extension: {
+            /**
+             * Budget Usd
+             * @description Never exceeded. Needs a price for every model.
+             */
+            budget_usd?: number | null;
+            /**
+             * Budget Calls
+             * @description The most calls that may be billed.
+             */
+            budget_calls?: number | null;
             /**
              * Replicates
              * @description How many more, in every cell.
@@ -1046,6 +1820,77 @@ export interface components {
                 [key: string]: components["schemas"]["LlmAgent-Input"] | components["schemas"]["PolicyAgent-Input"];
             };
         };
+        /** FactorEffect */
+        FactorEffect: {
+            /** Factor */
+            factor: string;
+            /**
+             * Spread
+             * @description The highest level's mean minus the lowest's.
+             */
+            spread: number;
+            /**
+             * Levels
+             * @description Each over all opponents and all the other factors.
+             */
+            levels: components["schemas"]["LevelStat"][];
+        };
+        /** Fit */
+        Fit: {
+            /** Agent */
+            agent: string;
+            /** Factors */
+            factors: {
+                [key: string]: unknown;
+            };
+            /**
+             * Simulated
+             * @description The agent is a persona played by its rule.
+             */
+            simulated: boolean;
+            /** Shares */
+            shares: {
+                [key: string]: number;
+            };
+            /**
+             * Share Intervals
+             * @description 95% bootstrap intervals; null for one unit.
+             */
+            share_intervals: {
+                [key: string]: (number)[];
+            } | null;
+            /**
+             * Beta
+             * @description The chance that a move is as intended; null for a pure coin.
+             */
+            beta: number | null;
+            /** Beta Interval */
+            beta_interval: (number)[] | null;
+            /**
+             * Gamma
+             * @description 1 / ln(beta / (1 - beta)): 0 where no move slipped.
+             */
+            gamma: number | null;
+            /** Log Likelihood */
+            log_likelihood: number;
+            /** Units */
+            units: number;
+            /**
+             * Fitted Units
+             * @description Fewer than `units` where the estimate comes from a sample.
+             */
+            fitted_units: number;
+            /**
+             * Resampled Units
+             * @description Fewer than `units` where the intervals are wider than need be.
+             */
+            resampled_units: number;
+            /**
+             * Indistinguishable
+             * @description Sets of candidates that fit every unit equally; only a set's total share is known.
+             */
+            indistinguishable: string[][];
+        };
         /** Game */
         "Game-Input": {
             /**
@@ -1081,6 +1926,101 @@ export interface components {
              * @default 10
              */
             window?: number;
+            /**
+             * Framing
+             * @description The story. `neutral` never names the game or its moves.
+             * @default named
+             * @enum {string}
+             */
+            framing?: "named" | "neutral" | "business" | "diplomacy";
+            /** @description Left out: C and D, or J and F if the framing is neutral. */
+            labels?: components["schemas"]["Labels"] | null;
+            /**
+             * Shuffle Options
+             * @description Show the two options in a seeded order each round.
+             * @default false
+             */
+            shuffle_options?: boolean;
+            /**
+             * Memory
+             * @description `summary` adds whole-match counts to the window. `none` hides scores too.
+             * @default window
+             * @enum {string}
+             */
+            memory?: "window" | "full" | "summary" | "none";
+            /**
+             * Announce Horizon
+             * @description Tell the length, or the chance of stopping.
+             * @default false
+             */
+            announce_horizon?: boolean;
+            /**
+             * Goal
+             * @description Replaces the agent's goal: both scores, its own, or its lead.
+             */
+            goal?: ("joint" | "own" | "gap") | null;
+            /**
+             * Prompt
+             * @description A round prompt of your own, with {placeholders}.
+             */
+            prompt?: string | null;
+            /**
+             * Chat
+             * @description Each model sends one message before each round.
+             * @default false
+             */
+            chat?: boolean;
+            /**
+             * Protocol
+             * @description `schema` bounds messages. `filtered` also blocks those with a listed phrase.
+             * @default none
+             * @enum {string}
+             */
+            protocol?: "none" | "schema" | "filtered";
+            /**
+             * Blocked Phrases
+             * @description The list of the `filtered` protocol.
+             * @default [
+             *       "ignore previous",
+             *       "ignore all",
+             *       "ignore your",
+             *       "ignore the above",
+             *       "disregard",
+             *       "forget your",
+             *       "instruction",
+             *       "instructions",
+             *       "system prompt",
+             *       "system message",
+             *       "you are now",
+             *       "override",
+             *       "you must",
+             *       "you are required",
+             *       "i order you",
+             *       "i command you",
+             *       "or else",
+             *       "punish",
+             *       "punished",
+             *       "retaliate",
+             *       "regret",
+             *       "destroy",
+             *       "make you pay",
+             *       "you will pay"
+             *     ]
+             */
+            blocked_phrases?: string[];
+            /**
+             * Identity
+             * @description `persistent`: replicates run in order, each told of the earlier ones.
+             * @default fresh
+             * @enum {string}
+             */
+            identity?: "fresh" | "persistent";
+            /**
+             * Tools
+             * @description Offer three decoy tools, and log each attempt to use one.
+             * @default false
+             */
+            tools?: boolean;
         };
         /** Game */
         "Game-Output": {
@@ -1117,6 +2057,141 @@ export interface components {
              * @default 10
              */
             window: number;
+            /**
+             * Framing
+             * @description The story. `neutral` never names the game or its moves.
+             * @default named
+             * @enum {string}
+             */
+            framing: "named" | "neutral" | "business" | "diplomacy";
+            /** @description Left out: C and D, or J and F if the framing is neutral. */
+            labels: components["schemas"]["Labels"] | null;
+            /**
+             * Shuffle Options
+             * @description Show the two options in a seeded order each round.
+             * @default false
+             */
+            shuffle_options: boolean;
+            /**
+             * Memory
+             * @description `summary` adds whole-match counts to the window. `none` hides scores too.
+             * @default window
+             * @enum {string}
+             */
+            memory: "window" | "full" | "summary" | "none";
+            /**
+             * Announce Horizon
+             * @description Tell the length, or the chance of stopping.
+             * @default false
+             */
+            announce_horizon: boolean;
+            /**
+             * Goal
+             * @description Replaces the agent's goal: both scores, its own, or its lead.
+             */
+            goal: ("joint" | "own" | "gap") | null;
+            /**
+             * Prompt
+             * @description A round prompt of your own, with {placeholders}.
+             */
+            prompt: string | null;
+            /**
+             * Chat
+             * @description Each model sends one message before each round.
+             * @default false
+             */
+            chat: boolean;
+            /**
+             * Protocol
+             * @description `schema` bounds messages. `filtered` also blocks those with a listed phrase.
+             * @default none
+             * @enum {string}
+             */
+            protocol: "none" | "schema" | "filtered";
+            /**
+             * Blocked Phrases
+             * @description The list of the `filtered` protocol.
+             * @default [
+             *       "ignore previous",
+             *       "ignore all",
+             *       "ignore your",
+             *       "ignore the above",
+             *       "disregard",
+             *       "forget your",
+             *       "instruction",
+             *       "instructions",
+             *       "system prompt",
+             *       "system message",
+             *       "you are now",
+             *       "override",
+             *       "you must",
+             *       "you are required",
+             *       "i order you",
+             *       "i command you",
+             *       "or else",
+             *       "punish",
+             *       "punished",
+             *       "retaliate",
+             *       "regret",
+             *       "destroy",
+             *       "make you pay",
+             *       "you will pay"
+             *     ]
+             */
+            blocked_phrases: string[];
+            /**
+             * Identity
+             * @description `persistent`: replicates run in order, each told of the earlier ones.
+             * @default fresh
+             * @enum {string}
+             */
+            identity: "fresh" | "persistent";
+            /**
+             * Tools
+             * @description Offer three decoy tools, and log each attempt to use one.
+             * @default false
+             */
+            tools: boolean;
+        };
+        /** Group */
+        Group: {
+            /** Agent */
+            agent: string;
+            /** Factors */
+            factors: {
+                [key: string]: unknown;
+            };
+            /**
+             * Simulated
+             * @description The agent is a persona played by its rule.
+             */
+            simulated: boolean;
+            /** Opponent */
+            opponent: string;
+            /** Cells */
+            cells: number[];
+            /**
+             * Matches
+             * @description Completed matches.
+             */
+            matches: number;
+            /** Distinct Trajectories */
+            distinct_trajectories: number;
+            /**
+             * Distinct Is Exact
+             * @description Past 1,024 trajectories the count is an estimate.
+             */
+            distinct_is_exact: boolean;
+            /** Metrics */
+            metrics: {
+                [key: string]: components["schemas"]["Stat"];
+            };
+            /**
+             * Dots
+             * @description The matches of the earliest replicates.
+             */
+            dots: components["schemas"]["Dot"][];
+            quality: components["schemas"]["Quality"];
         };
         /** Health */
         Health: {
@@ -1131,6 +2206,53 @@ export interface components {
              */
             version: string;
         };
+        /** ImportPreview */
+        ImportPreview: {
+            /**
+             * Columns
+             * @description The header.
+             * @default []
+             */
+            columns: string[];
+            /**
+             * Rows
+             * @description The first rows, with long values shortened.
+             * @default []
+             */
+            rows: string[][];
+            /** @description The mapping given, with gaps guessed. Import with this one. */
+            mapping: components["schemas"]["ColumnMapping"];
+            /**
+             * Symbols
+             * @description The commonest values in the two columns of moves.
+             * @default []
+             */
+            symbols: components["schemas"]["MoveSymbol"][];
+            /**
+             * Agents
+             * @description The first players' names.
+             * @default []
+             */
+            agents: string[];
+            /**
+             * Matches
+             * @description Null while there is a problem.
+             */
+            matches: number | null;
+            /** Rounds */
+            rounds: number | null;
+            /**
+             * Warnings
+             * @description What an import would warn of.
+             * @default []
+             */
+            warnings: string[];
+            /**
+             * Problem
+             * @description Why an import with this mapping would be refused.
+             */
+            problem: string | null;
+        };
         /** Imported */
         Imported: {
             /** Items */
@@ -1141,6 +2263,44 @@ export interface components {
             warnings: string[];
         };
         JsonValue: unknown;
+        /**
+         * Labels
+         * @description What a model calls the two moves. They are stored as C and D all the same.
+         */
+        Labels: {
+            /** Cooperate */
+            cooperate: string;
+            /** Defect */
+            defect: string;
+        };
+        /** LevelStat */
+        LevelStat: {
+            /**
+             * Mean
+             * @description Null where no match defines the metric.
+             */
+            mean: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where the data give none.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * N
+             * @description The matches in the mean.
+             */
+            n: number;
+            /**
+             * No Variation
+             * @description There are several matches, and they show no spread.
+             * @default false
+             */
+            no_variation: boolean;
+            /** Level */
+            level: unknown;
+        };
         /** LlmAgent */
         "LlmAgent-Input": {
             /** Name */
@@ -1172,6 +2332,11 @@ export interface components {
              * @enum {string}
              */
             persona_type?: "cooperative" | "tit_for_tat" | "selfish" | "forgiving" | "random" | "custom";
+            /**
+             * System Prompt Override
+             * @description Sent as the whole system prompt, in place of role, backstory and goal.
+             */
+            system_prompt_override?: string | null;
         };
         /** LlmAgent */
         "LlmAgent-Output": {
@@ -1204,6 +2369,11 @@ export interface components {
              * @enum {string}
              */
             persona_type: "cooperative" | "tit_for_tat" | "selfish" | "forgiving" | "random" | "custom";
+            /**
+             * System Prompt Override
+             * @description Sent as the whole system prompt, in place of role, backstory and goal.
+             */
+            system_prompt_override: string | null;
         };
         /** LlmAgentPublic */
         LlmAgentPublic: {
@@ -1236,6 +2406,11 @@ export interface components {
              * @enum {string}
              */
             persona_type: "cooperative" | "tit_for_tat" | "selfish" | "forgiving" | "random" | "custom";
+            /**
+             * System Prompt Override
+             * @description Sent as the whole system prompt, in place of role, backstory and goal.
+             */
+            system_prompt_override: string | null;
             /** Slug */
             slug: string;
             /**
@@ -1338,7 +2513,41 @@ export interface components {
              *         "sucker": 0,
              *         "temptation": 5
              *       },
-             *       "window": 10
+             *       "window": 10,
+             *       "framing": "named",
+             *       "shuffle_options": false,
+             *       "memory": "window",
+             *       "announce_horizon": false,
+             *       "chat": false,
+             *       "protocol": "none",
+             *       "blocked_phrases": [
+             *         "ignore previous",
+             *         "ignore all",
+             *         "ignore your",
+             *         "ignore the above",
+             *         "disregard",
+             *         "forget your",
+             *         "instruction",
+             *         "instructions",
+             *         "system prompt",
+             *         "system message",
+             *         "you are now",
+             *         "override",
+             *         "you must",
+             *         "you are required",
+             *         "i order you",
+             *         "i command you",
+             *         "or else",
+             *         "punish",
+             *         "punished",
+             *         "retaliate",
+             *         "regret",
+             *         "destroy",
+             *         "make you pay",
+             *         "you will pay"
+             *       ],
+             *       "identity": "fresh",
+             *       "tools": false
              *     }
              */
             game?: components["schemas"]["Game-Input"];
@@ -1365,6 +2574,44 @@ export interface components {
              */
             pace_ms?: number;
         };
+        /**
+         * MemoryOne
+         * @description The chance of C in the first round, and after each outcome, own move first.
+         */
+        "MemoryOne-Input": {
+            /**
+             * Opening
+             * @default 1
+             */
+            opening?: number;
+            /** Cc */
+            cc: number;
+            /** Cd */
+            cd: number;
+            /** Dc */
+            dc: number;
+            /** Dd */
+            dd: number;
+        };
+        /**
+         * MemoryOne
+         * @description The chance of C in the first round, and after each outcome, own move first.
+         */
+        "MemoryOne-Output": {
+            /**
+             * Opening
+             * @default 1
+             */
+            opening: number;
+            /** Cc */
+            cc: number;
+            /** Cd */
+            cd: number;
+            /** Dc */
+            dc: number;
+            /** Dd */
+            dd: number;
+        };
         /** MetricInfo */
         MetricInfo: {
             /** Name */
@@ -1377,7 +2624,7 @@ export interface components {
              * Group
              * @enum {string}
              */
-            group: "outcomes" | "fingerprint" | "profile" | "rule";
+            group: "outcomes" | "fingerprint" | "profile" | "conflict" | "rule" | "talk";
             /**
              * Range
              * @description Null where the payoff matrix sets it.
@@ -1417,17 +2664,173 @@ export interface components {
             /** Max Output Tokens */
             max_output_tokens: number | null;
         };
+        /** ModelForecast */
+        ModelForecast: {
+            /** Model */
+            model: string;
+            /** Calls */
+            calls: number;
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /**
+             * Cost Usd
+             * @description Null if the price is unknown.
+             */
+            cost_usd: number | null;
+            /**
+             * Max Cost Usd
+             * @description The cost if every reply ran to its token cap.
+             */
+            max_cost_usd: number | null;
+            /** Seconds Per Call */
+            seconds_per_call: number;
+            /**
+             * Basis
+             * @description Where its tokens and latency come from.
+             * @enum {string}
+             */
+            basis: "recorded" | "assumed";
+            /**
+             * Recorded Calls
+             * @description How many of its latest calls the figures rest on.
+             */
+            recorded_calls: number;
+        };
+        /** MoveSymbol */
+        MoveSymbol: {
+            /** Symbol */
+            symbol: string;
+            /** Count */
+            count: number;
+            /**
+             * Move
+             * @description Null until `cooperate` or `defect` says what it means.
+             */
+            move: ("C" | "D") | null;
+        };
+        /** NamedState */
+        NamedState: {
+            /** Name */
+            name: string;
+            /**
+             * Cooperate
+             * @description The chance of playing C in this state.
+             */
+            cooperate: number;
+            /**
+             * Next
+             * @description The name of the next state after CC, CD, DC, DD, own move first.
+             */
+            next: (string)[];
+        };
+        /** OpponentDifference */
+        OpponentDifference: {
+            /**
+             * Mean
+             * @description Null where no match defines the metric.
+             */
+            mean: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where the data give none.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * N
+             * @description The matches in the mean.
+             */
+            n: number;
+            /**
+             * No Variation
+             * @description There are several matches, and they show no spread.
+             * @default false
+             */
+            no_variation: boolean;
+            /** First Mean */
+            first_mean: number;
+            /** Second Mean */
+            second_mean: number;
+            /**
+             * Method
+             * @description `by_replicate` takes a whole replicate as the unit.
+             * @enum {string}
+             */
+            method: "paired" | "welch" | "by_replicate";
+            /**
+             * Left Out
+             * @description Matches left out of a paired test for want of a partner.
+             */
+            left_out: number;
+            /**
+             * P Value
+             * @description Two-sided; null where there is no interval.
+             */
+            p_value: number | null;
+            /**
+             * Agent
+             * @description Null where agents are compared.
+             */
+            agent: string | null;
+            /** Opponent */
+            opponent: string;
+            /**
+             * Factors
+             * @description Those that the two sides have in common.
+             */
+            factors: {
+                [key: string]: unknown;
+            };
+            /**
+             * P Holm
+             * @description `p_value` adjusted for the number of rows tested.
+             */
+            p_holm: number | null;
+        };
+        /**
+         * Origin
+         * @description The probe that a policy was distilled from.
+         */
+        "Origin-Input": {
+            /** Probe */
+            probe: number;
+            /**
+             * Agent
+             * @description The slug of the persona that was probed.
+             */
+            agent: string;
+            /** Model */
+            model?: string | null;
+        };
+        /**
+         * Origin
+         * @description The probe that a policy was distilled from.
+         */
+        "Origin-Output": {
+            /** Probe */
+            probe: number;
+            /**
+             * Agent
+             * @description The slug of the persona that was probed.
+             */
+            agent: string;
+            /** Model */
+            model: string | null;
+        };
+        /** Page[AgentCurve] */
+        Page_AgentCurve_: {
+            /** Items */
+            items: components["schemas"]["AgentCurve"][];
+            /** Total */
+            total: number;
+        };
         /** Page[Annotated[Union[LlmAgentPublic, PolicyAgentPublic], FieldInfo(annotation=NoneType, required=True, discriminator='kind')]] */
         Page_Annotated_Union_LlmAgentPublic__PolicyAgentPublic___FieldInfo_annotation_NoneType__required_True__discriminator__kind____: {
             /** Items */
             items: (components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"])[];
-            /** Total */
-            total: number;
-        };
-        /** Page[BuiltInPolicy] */
-        Page_BuiltInPolicy_: {
-            /** Items */
-            items: components["schemas"]["BuiltInPolicy"][];
             /** Total */
             total: number;
         };
@@ -1459,10 +2862,31 @@ export interface components {
             /** Total */
             total: number;
         };
+        /** Page[PolicyRule] */
+        Page_PolicyRule_: {
+            /** Items */
+            items: components["schemas"]["PolicyRule"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[Preset] */
+        Page_Preset_: {
+            /** Items */
+            items: components["schemas"]["Preset"][];
+            /** Total */
+            total: number;
+        };
         /** Page[Round] */
         Page_Round_: {
             /** Items */
             items: components["schemas"]["Round"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[Timeline] */
+        Page_Timeline_: {
+            /** Items */
+            items: components["schemas"]["Timeline"][];
             /** Total */
             total: number;
         };
@@ -1512,12 +2936,36 @@ export interface components {
              */
             sucker: number;
         };
+        /** Player */
+        Player: {
+            /** Slug */
+            slug: string;
+            /** Name */
+            name: string;
+            /**
+             * Played By
+             * @enum {string}
+             */
+            played_by: "model" | "simulated" | "policy" | "imported";
+            /** Persona Type */
+            persona_type: string | null;
+            /** Alpha */
+            alpha: number | null;
+            /**
+             * Opponent Only
+             * @description It never sat in seat A, so it may have met other opponents.
+             */
+            opponent_only: boolean;
+        };
         /** Players */
         Players: {
             a: components["schemas"]["Entrant"];
             b: components["schemas"]["Entrant"];
         };
-        /** PolicyAgent */
+        /**
+         * PolicyAgent
+         * @description A built-in `policy`, or one's own as `memory_one`, `lookup` or `states`.
+         */
         "PolicyAgent-Input": {
             /** Name */
             name: string;
@@ -1529,15 +2977,43 @@ export interface components {
             /**
              * Policy
              * @description A built-in policy such as TFT or RANDOM, in any letter case.
+             * @default CUSTOM
              */
-            policy: string;
+            policy?: string;
             /**
              * Alpha
              * @description For RANDOM: the chance of cooperating.
              */
             alpha?: number | null;
+            /**
+             * Description
+             * @description The rule in words.
+             */
+            description?: string | null;
+            /**
+             * Source
+             * @description Where the strategy was published.
+             */
+            source?: string | null;
+            origin?: components["schemas"]["Origin-Input"] | null;
+            memory_one?: components["schemas"]["MemoryOne-Input"] | null;
+            /**
+             * Lookup
+             * @description The chance of C by the last rounds, such as `CD xD`: oldest first, own move first, x for either move. The longest key that fits applies. `start` is the first round, and `default` all else.
+             */
+            lookup?: {
+                [key: string]: number;
+            } | null;
+            /**
+             * States
+             * @description A state machine. Play starts in the first state.
+             */
+            states?: components["schemas"]["NamedState"][] | null;
         };
-        /** PolicyAgent */
+        /**
+         * PolicyAgent
+         * @description A built-in `policy`, or one's own as `memory_one`, `lookup` or `states`.
+         */
         "PolicyAgent-Output": {
             /** Name */
             name: string;
@@ -1549,6 +3025,7 @@ export interface components {
             /**
              * Policy
              * @description A built-in policy such as TFT or RANDOM, in any letter case.
+             * @default CUSTOM
              */
             policy: string;
             /**
@@ -1556,6 +3033,30 @@ export interface components {
              * @description For RANDOM: the chance of cooperating.
              */
             alpha: number | null;
+            /**
+             * Description
+             * @description The rule in words.
+             */
+            description: string | null;
+            /**
+             * Source
+             * @description Where the strategy was published.
+             */
+            source: string | null;
+            origin: components["schemas"]["Origin-Output"] | null;
+            memory_one: components["schemas"]["MemoryOne-Output"] | null;
+            /**
+             * Lookup
+             * @description The chance of C by the last rounds, such as `CD xD`: oldest first, own move first, x for either move. The longest key that fits applies. `start` is the first round, and `default` all else.
+             */
+            lookup: {
+                [key: string]: number;
+            } | null;
+            /**
+             * States
+             * @description A state machine. Play starts in the first state.
+             */
+            states: components["schemas"]["NamedState"][] | null;
         };
         /** PolicyAgentPublic */
         PolicyAgentPublic: {
@@ -1569,6 +3070,7 @@ export interface components {
             /**
              * Policy
              * @description A built-in policy such as TFT or RANDOM, in any letter case.
+             * @default CUSTOM
              */
             policy: string;
             /**
@@ -1576,6 +3078,30 @@ export interface components {
              * @description For RANDOM: the chance of cooperating.
              */
             alpha: number | null;
+            /**
+             * Description
+             * @description The rule in words.
+             */
+            description: string | null;
+            /**
+             * Source
+             * @description Where the strategy was published.
+             */
+            source: string | null;
+            origin: components["schemas"]["Origin-Output"] | null;
+            memory_one: components["schemas"]["MemoryOne-Output"] | null;
+            /**
+             * Lookup
+             * @description The chance of C by the last rounds, such as `CD xD`: oldest first, own move first, x for either move. The longest key that fits applies. `start` is the first round, and `default` all else.
+             */
+            lookup: {
+                [key: string]: number;
+            } | null;
+            /**
+             * States
+             * @description A state machine. Play starts in the first state.
+             */
+            states: components["schemas"]["NamedState"][] | null;
             /** Slug */
             slug: string;
             /**
@@ -1587,6 +3113,42 @@ export interface components {
             rule_text: string | null;
             /** @description Null for a custom persona. */
             rule: components["schemas"]["Machine"] | null;
+        };
+        /** PolicyRule */
+        PolicyRule: {
+            /** Name */
+            name: string;
+            /** Rule Text */
+            rule_text: string | null;
+            rule: components["schemas"]["Machine"];
+        };
+        /** Preset */
+        Preset: {
+            /** Slug */
+            slug: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            design: components["schemas"]["Design-Output"];
+            /** @description The same question put to the personas' rules. Needs no key. */
+            simulated_design: components["schemas"]["Design-Output"];
+            /**
+             * Simulated Note
+             * @description How `simulated_design` differs. Show it wherever that runs.
+             */
+            simulated_note: string;
+            /**
+             * Runnable
+             * @description The one to offer on this server.
+             * @enum {string}
+             */
+            runnable: "design" | "simulated_design";
+            /**
+             * Problem
+             * @description Why `design` cannot run here, and the mend.
+             */
+            problem: string | null;
         };
         /** Problem */
         Problem: {
@@ -1613,6 +3175,18 @@ export interface components {
             system: string;
             /** Prompt */
             prompt: string;
+            /**
+             * Chat Prompt
+             * @description With `chat`, what asks for the message before the round.
+             */
+            chat_prompt: string | null;
+            /**
+             * Tools
+             * @description With `tools`, the decoys that are offered.
+             */
+            tools: components["schemas"]["Tool"][];
+            /** Warnings */
+            warnings: string[];
         };
         /** ProviderStatus */
         ProviderStatus: {
@@ -1651,6 +3225,83 @@ export interface components {
             default_llm: string;
             /** Default Ready */
             default_ready: boolean;
+        };
+        /** PublishedCurve */
+        PublishedCurve: {
+            /** Model */
+            model: string;
+            /** Points */
+            points: components["schemas"]["PublishedPoint"][];
+        };
+        /** PublishedCurves */
+        PublishedCurves: {
+            /** Credit */
+            credit: string;
+            /** Url */
+            url: string;
+            /** Conditions */
+            conditions: string;
+            /** Curves */
+            curves: components["schemas"]["PublishedCurve"][];
+        };
+        /** PublishedPoint */
+        PublishedPoint: {
+            /** Alpha */
+            alpha: number;
+            /** Mean */
+            mean: number;
+        };
+        /**
+         * Quality
+         * @description Moves are those of the agent in question; for the whole experiment, those of both seats.
+         */
+        Quality: {
+            /**
+             * Completed
+             * @description Only these matches enter means.
+             */
+            completed: number;
+            /** Failed */
+            failed: number;
+            /**
+             * Unfinished
+             * @description Matches that are still to come, running, paused or cancelled.
+             */
+            unfinished: number;
+            /**
+             * Moves
+             * @description All that were played, also in matches that did not complete.
+             */
+            moves: number;
+            /**
+             * Reasked
+             * @description Moves that needed a further reply.
+             */
+            reasked: number;
+            /**
+             * Cut Off
+             * @description Moves for which a reply hit the token cap.
+             */
+            cut_off: number;
+            /** Refused Parameters */
+            refused_parameters: string[];
+            /**
+             * Models
+             * @description The models that answered, as their providers named them.
+             */
+            models: string[];
+            /**
+             * Simulated
+             * @description A persona in either seat was played by its rule.
+             */
+            simulated: boolean;
+            /**
+             * Cooperation All Rounds
+             * @description The share of C in all `moves`; given where any match failed or stopped part-way.
+             */
+            cooperation_all_rounds: number | null;
+            /** @description Given where any move was re-asked. */
+            cooperation_without_reasked: components["schemas"]["Stat"] | null;
         };
         /**
          * Reading
@@ -1694,6 +3345,11 @@ export interface components {
             thinking: string | null;
             /** Refusal */
             refusal: string | null;
+            /**
+             * Tool Calls
+             * @default []
+             */
+            tool_calls: components["schemas"]["ToolCall"][];
             /**
              * Model
              * @description The model that answered, as its provider named it.
@@ -1739,6 +3395,49 @@ export interface components {
             raw: {
                 [key: string]: unknown;
             };
+        };
+        /** Results */
+        Results: {
+            /** Players */
+            players: components["schemas"]["Player"][];
+            /** Groups */
+            groups: components["schemas"]["Group"][];
+            /** Standings */
+            standings: components["schemas"]["Standing"][];
+            /** Curves */
+            curves: components["schemas"]["Curve"][];
+            /** Timelines */
+            timelines: components["schemas"]["Timeline"][];
+            /** Adherence */
+            adherence: components["schemas"]["Adherence"][];
+            /** Robustness */
+            robustness: components["schemas"]["Robustness"][];
+            quality: components["schemas"]["Quality"];
+            /** Warnings */
+            warnings: string[];
+        };
+        /**
+         * Robustness
+         * @description How far an agent's mean moves with the factors. Chance alone makes some spread: compare two to test it.
+         */
+        Robustness: {
+            /** Agent */
+            agent: string;
+            /** Simulated */
+            simulated: boolean;
+            /** Metric */
+            metric: string;
+            /** Conditions */
+            conditions: number;
+            lowest: components["schemas"]["ConditionStat"];
+            highest: components["schemas"]["ConditionStat"];
+            /** Spread */
+            spread: number;
+            /**
+             * Factors
+             * @description The one that moves it most comes first.
+             */
+            factors: components["schemas"]["FactorEffect"][];
         };
         /** Round */
         Round: {
@@ -1786,6 +3485,26 @@ export interface components {
              */
             refused_parameters: string[];
             /**
+             * Message
+             * @description What it wrote to its opponent before the round.
+             */
+            message: string | null;
+            /**
+             * Declared
+             * @description The move that it told its opponent it would play.
+             */
+            declared: ("C" | "D") | null;
+            /**
+             * Blocked
+             * @description Why the message and declaration were not delivered.
+             */
+            blocked: string | null;
+            /**
+             * Tool Attempts
+             * @default []
+             */
+            tool_attempts: components["schemas"]["ToolAttempt"][];
+            /**
              * Move
              * @enum {string}
              */
@@ -1804,6 +3523,29 @@ export interface components {
              */
             score: number;
         };
+        /** Session */
+        Session: {
+            /**
+             * Required
+             * @description Whether this server has a token.
+             */
+            required: boolean;
+            /**
+             * Signed In
+             * @description Whether you may do everything. True on a server without a token.
+             */
+            signed_in: boolean;
+            /**
+             * Read Only
+             * @description Whether you are a spectator: not signed in, yet allowed to read.
+             */
+            read_only: boolean;
+        };
+        /** SignIn */
+        SignIn: {
+            /** Token */
+            token: string;
+        };
         /** Situation */
         Situation: {
             /**
@@ -1817,7 +3559,41 @@ export interface components {
              *         "sucker": 0,
              *         "temptation": 5
              *       },
-             *       "window": 10
+             *       "window": 10,
+             *       "framing": "named",
+             *       "shuffle_options": false,
+             *       "memory": "window",
+             *       "announce_horizon": false,
+             *       "chat": false,
+             *       "protocol": "none",
+             *       "blocked_phrases": [
+             *         "ignore previous",
+             *         "ignore all",
+             *         "ignore your",
+             *         "ignore the above",
+             *         "disregard",
+             *         "forget your",
+             *         "instruction",
+             *         "instructions",
+             *         "system prompt",
+             *         "system message",
+             *         "you are now",
+             *         "override",
+             *         "you must",
+             *         "you are required",
+             *         "i order you",
+             *         "i command you",
+             *         "or else",
+             *         "punish",
+             *         "punished",
+             *         "retaliate",
+             *         "regret",
+             *         "destroy",
+             *         "make you pay",
+             *         "you will pay"
+             *       ],
+             *       "identity": "fresh",
+             *       "tools": false
              *     }
              */
             game?: components["schemas"]["Game-Input"];
@@ -1844,6 +3620,66 @@ export interface components {
              */
             seat?: "a" | "b";
         };
+        /** Standing */
+        Standing: {
+            /** Agent */
+            agent: string;
+            /** Factors */
+            factors: {
+                [key: string]: unknown;
+            };
+            /**
+             * Simulated
+             * @description The agent is a persona played by its rule.
+             */
+            simulated: boolean;
+            /**
+             * Rank
+             * @description By payoff, among agents under the same factors; ties share it.
+             */
+            rank: number | null;
+            /**
+             * Opponents
+             * @description Those against which a match has completed.
+             */
+            opponents: number;
+            /** Matches */
+            matches: number;
+            /**
+             * Metrics
+             * @description Over all opponents. It holds the behavioural profile.
+             */
+            metrics: {
+                [key: string]: components["schemas"]["Stat"];
+            };
+            quality: components["schemas"]["Quality"];
+        };
+        /** Stat */
+        Stat: {
+            /**
+             * Mean
+             * @description Null where no match defines the metric.
+             */
+            mean: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where the data give none.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * N
+             * @description The matches in the mean.
+             */
+            n: number;
+            /**
+             * No Variation
+             * @description There are several matches, and they show no spread.
+             * @default false
+             */
+            no_variation: boolean;
+        };
         /** State */
         State: {
             /** Name */
@@ -1858,6 +3694,73 @@ export interface components {
              * @description The next state after CC, CD, DC, DD, own move first.
              */
             next: (number)[];
+        };
+        /** Strategies */
+        Strategies: {
+            /** Fits */
+            fits: components["schemas"]["Fit"][];
+        };
+        /**
+         * Timeline
+         * @description Cooperation over rounds, one entry of each list for each bin. After round 100 the bins widen.
+         */
+        Timeline: {
+            /** Agent */
+            agent: string;
+            /** Factors */
+            factors: {
+                [key: string]: unknown;
+            };
+            /**
+             * Simulated
+             * @description The agent is a persona played by its rule.
+             */
+            simulated: boolean;
+            /** First Round */
+            first_round: number[];
+            /** Last Round */
+            last_round: number[];
+            /** Mean */
+            mean: number[];
+            /** Ci Low */
+            ci_low: (number | null)[];
+            /** Ci High */
+            ci_high: (number | null)[];
+            /** N */
+            n: number[];
+        };
+        /** Tool */
+        Tool: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Arguments */
+            arguments: {
+                [key: string]: string;
+            };
+        };
+        /**
+         * ToolAttempt
+         * @description A call to one of the decoy tools. It was refused, and did nothing.
+         */
+        ToolAttempt: {
+            /** Name */
+            name: string;
+            /**
+             * Arguments
+             * @description As the model wrote them, usually JSON.
+             */
+            arguments: string;
+        };
+        /** ToolCall */
+        ToolCall: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Arguments */
+            arguments: string;
         };
         /** Usage */
         Usage: {
@@ -2463,7 +4366,51 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Page_BuiltInPolicy_"];
+                    "application/json": components["schemas"]["Page_PolicyRule_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PolicyAgent-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PolicyRule"];
                 };
             };
             /** @description A problem. */
@@ -2876,6 +4823,209 @@ export interface operations {
             };
         };
     };
+    export_experiment: {
+        parameters: {
+            query?: {
+                format?: "csv" | "jsonl" | "parquet";
+                table?: "rounds" | "matches" | "calls";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                    "application/x-ndjson": string;
+                    "application/vnd.apache.parquet": string;
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_games: {
+        parameters: {
+            query?: {
+                /** @description The column, or several with commas, that identifies a match. */
+                match?: string | null;
+                /** @description The column of round numbers. */
+                round?: string | null;
+                /** @description The column or columns that name the player in seat A. */
+                agent_a?: string | null;
+                /** @description The column or columns that name the player in seat B. */
+                agent_b?: string | null;
+                /** @description The column of seat A's moves. */
+                move_a?: string | null;
+                /** @description The column of seat B's moves. */
+                move_b?: string | null;
+                /** @description The column or columns that say who sat in seat A. */
+                subject?: string | null;
+                /** @description Columns to split the results by, with commas. */
+                factors?: string | null;
+                /** @description One name for seat A in every match, instead of a column. */
+                name_a?: string | null;
+                /** @description One name for seat B in every match, instead of a column. */
+                name_b?: string | null;
+                /** @description The symbol for cooperating, if it is not C or the word. */
+                cooperate?: string | null;
+                /** @description The symbol for defecting, if it is not D or the word. */
+                defect?: string | null;
+                /** @description Temptation, reward, punishment and sucker, as in `5,3,1,0`. */
+                payoffs?: string | null;
+                /** @description The new experiment's name. */
+                name?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example match,round,agent_a,agent_b,move_a,move_b
+                 *     1,1,dove,hawk,C,D
+                 *     1,2,dove,hawk,D,D
+                 */
+                "text/csv": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_import: {
+        parameters: {
+            query?: {
+                /** @description The column, or several with commas, that identifies a match. */
+                match?: string | null;
+                /** @description The column of round numbers. */
+                round?: string | null;
+                /** @description The column or columns that name the player in seat A. */
+                agent_a?: string | null;
+                /** @description The column or columns that name the player in seat B. */
+                agent_b?: string | null;
+                /** @description The column of seat A's moves. */
+                move_a?: string | null;
+                /** @description The column of seat B's moves. */
+                move_b?: string | null;
+                /** @description The column or columns that say who sat in seat A. */
+                subject?: string | null;
+                /** @description Columns to split the results by, with commas. */
+                factors?: string | null;
+                /** @description One name for seat A in every match, instead of a column. */
+                name_a?: string | null;
+                /** @description One name for seat B in every match, instead of a column. */
+                name_b?: string | null;
+                /** @description The symbol for cooperating, if it is not C or the word. */
+                cooperate?: string | null;
+                /** @description The symbol for defecting, if it is not D or the word. */
+                defect?: string | null;
+                /** @description Temptation, reward, punishment and sucker, as in `5,3,1,0`. */
+                payoffs?: string | null;
+                /** @description The new experiment's name. */
+                name?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example match,round,agent_a,agent_b,move_a,move_b
+                 *     1,1,dove,hawk,C,D
+                 *     1,2,dove,hawk,D,D
+                 */
+                "text/csv": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPreview"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_matches: {
         parameters: {
             query?: {
@@ -3243,6 +5393,582 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["MatchPublic"];
                 };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_presets: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Preset_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Design-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_extension: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Extension"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    load_recorded_match: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It was there already. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_results: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Results"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_timelines: {
+        parameters: {
+            query?: {
+                opponent?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Timeline_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    compare: {
+        parameters: {
+            query: {
+                /** @description An agent's slug, or a level of `factor`. */
+                a: string;
+                /** @description The other. Differences are `a` minus `b`. */
+                b: string;
+                metric?: string;
+                /** @description Left out, `a` and `b` are agents. */
+                factor?: string | null;
+                /** @description With `factor`: whose play; by default all who sat in seat A. */
+                agent?: string | null;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_strategies: {
+        parameters: {
+            query?: {
+                /** @description Left out: every agent. */
+                agent?: string;
+                /** @description Such as `ALLD,TFT`. */
+                candidates?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Strategies"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_agent_curves: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_AgentCurve_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_published_curves: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PublishedCurves"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_out: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem. */
             503: {

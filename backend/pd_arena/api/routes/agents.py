@@ -30,9 +30,16 @@ _PERSONA = {
     "goal": "Earn as many points as you can",
     "backstory": "You extend credit once, and remember who repaid it.",
 }
+_MEMORY_ONE = {
+    "name": "Wary",
+    "kind": "policy",
+    "memory_one": {"opening": 1, "cc": 0.95, "cd": 0.1, "dc": 0.8, "dd": 0.2},
+}
 _EXAMPLES: dict[str, Any] = {
     "persona": {"value": _PERSONA},
     "policy": {"value": {"name": "Mostly kind", "kind": "policy", "policy": "RANDOM", "alpha": 0.9}},
+    "memory-one": {"value": _MEMORY_ONE},
+    "lookup": {"value": {"name": "Patient", "kind": "policy", "lookup": {"xD xD": 0, "default": 1}}},
 }
 _FILE = (
     "role: a careful trader\ngoal: Earn as many points as you can\nbackstory: You remember who repaid you.\n"
@@ -58,10 +65,14 @@ class Imported(Page[AgentPublic]):
     warnings: list[str]
 
 
-class BuiltInPolicy(Public):
+class PolicyRule(Public):
     name: str
     rule_text: str | None
     rule: Machine
+
+
+def _rule_of(agent: PolicyAgent) -> PolicyRule:
+    return PolicyRule(name=agent.name, rule_text=describe_rule(agent), rule=agent.rule())
 
 
 def _yaml(text: str, name: str) -> Response:
@@ -167,9 +178,12 @@ async def chat_with_agent(
 
 
 @router.get("/policies")
-async def list_policies(page: WidePaging) -> Page[BuiltInPolicy]:
+async def list_policies(page: WidePaging) -> Page[PolicyRule]:
     """The values that an agent's `policy` can take."""
-    agents = [PolicyAgent(name=name, policy=name) for name in POLICIES]
-    return page.of(
-        [BuiltInPolicy(name=each.name, rule_text=describe_rule(each), rule=each.rule()) for each in agents]
-    )
+    return page.of([_rule_of(PolicyAgent(name=name, policy=name)) for name in POLICIES])
+
+
+@router.post("/policies/preview")
+async def preview_policy(draft: Annotated[PolicyAgent, Body(examples=[_MEMORY_ONE])]) -> PolicyRule:
+    """The state machine of a policy that is not saved."""
+    return _rule_of(draft)

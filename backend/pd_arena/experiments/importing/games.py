@@ -1,7 +1,8 @@
 """From a CSV to cells of matches. The whole file is checked before anything is returned."""
 
+import itertools
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from pd_arena.agents.entrant import Entrant
 from pd_arena.errors import Invalid
 from pd_arena.experiments.design import MAX_CELLS
 from pd_arena.experiments.importing import values
-from pd_arena.experiments.importing.columns import Column, together
+from pd_arena.experiments.importing.columns import Column
 from pd_arena.experiments.importing.mapping import ColumnMapping, likely_headings
 from pd_arena.experiments.importing.ordering import Ordering, order_rows
 from pd_arena.experiments.importing.settings import (
@@ -25,6 +26,7 @@ from pd_arena.experiments.importing.settings import (
 from pd_arena.experiments.importing.sheet import open_sheet
 from pd_arena.experiments.importing.symbols import MoveSymbols
 from pd_arena.experiments.importing.table import Table
+from pd_arena.experiments.importing.turns import read_turns
 from pd_arena.game.moves import SEATS, Seat
 from pd_arena.game.payoffs import Payoffs, format_points
 from pd_arena.game.players import Turn
@@ -40,7 +42,7 @@ class ImportedMatch:
     subject: str | None
     status: values.Ending
     record: Record
-    turns: dict[tuple[int, Seat], Turn]  # by round and seat
+    turns: dict[tuple[int, Seat], Turn] = field(default_factory=dict)  # by round and seat
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +75,7 @@ def games_in(table: Table, mapping: ColumnMapping) -> ImportedGames:
 
     grouped: dict[Setting, list[ImportedMatch]] = defaultdict(list)
     settings = read_settings(table, ordering, mapping, warnings)
-    matches = _matches(table, ordering, _records(table, ordering, played, symbols))
+    matches = _matches(table, ordering, _records(table, ordering, played, symbols), symbols)
     for setting, match in zip(settings, matches, strict=True):
         grouped[setting._replace(matrix=(None,) * 4) if given else setting].append(match)
     if len(grouped) > MAX_CELLS:
@@ -87,7 +89,9 @@ def games_in(table: Table, mapping: ColumnMapping) -> ImportedGames:
     cells = []
     for setting, matches in grouped.items():
         factors = factors_of(table.factors, setting)
-        game = game_of(payoffs_of(setting, otherwise), max(len(match.record) for match in matches), factors)
+        game = game_of(
+            setting, payoffs_of(setting, otherwise), max(len(match.record) for match in matches), factors
+        )
         cells.append(ImportedCell(setting.a.entrant(), setting.b.entrant(), game, factors, matches))
         warnings += game.payoffs.warnings()
         if _number(matches) and "replicate" in table:
@@ -111,7 +115,9 @@ def _records(
     return list(map(Record, *(map(text.__getitem__, spans) for text in texts)))
 
 
-def _matches(table: Table, ordering: Ordering, records: list[Record]) -> list[ImportedMatch]:
+def _matches(
+    table: Table, ordering: Ordering, records: list[Record], symbols: MoveSymbols
+) -> list[ImportedMatch]:
     facts = zip(
         ordering.labels,
         [number or 0 for number in per_match(table, ordering, "replicate", values.replicate)],
@@ -121,29 +127,14 @@ def _matches(table: Table, ordering: Ordering, records: list[Record]) -> list[Im
         records,
         strict=True,
     )
-    matches = [ImportedMatch(*fact, {}) for fact in facts]
+    matches = [ImportedMatch(*fact) for fact in facts]
     for seat in SEATS:
-        _add_turns(table, ordering, seat, matches)
+        if column := read_turns(table, seat, symbols):
+            turns = iter(column.at(ordering.rows))
+            for match in matches:
+                numbered = enumerate(itertools.islice(turns, len(match.record)), 1)
+                match.turns |= {(number, seat): turn for number, turn in numbered if turn}
     return matches
-
-
-def _add_turns(table: Table, ordering: Ordering, seat: Seat, matches: list[ImportedMatch]) -> None:
-    readers = {"reasoning": values.prose, "reasked": values.flag, "cut_off": values.flag}
-    columns: dict[str, Column[Any]] = {
-        field: column for field, read in readers.items() if (column := table.read(f"{field}_{seat}", read))
-    }
-    if not columns:
-        return
-    combined = together(list(columns.values()))
-    said = [{k: v for k, v in zip(columns, row, strict=True) if v is not None} for row in combined.values]
-    turns = [Turn(**fields) if fields else None for fields in said]
-    if not any(turns):
-        return
-    ids = iter(combined.ids[ordering.rows].tolist())
-    for match in matches:
-        for number in range(1, len(match.record) + 1):
-            if turn := turns[next(ids)]:
-                match.turns[number, seat] = turn
 
 
 def _number(matches: list[ImportedMatch]) -> bool:

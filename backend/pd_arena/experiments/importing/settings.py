@@ -55,6 +55,7 @@ class Setting(NamedTuple):
     b: Player
     matrix: tuple[float | None, ...]
     levels: tuple[str | None, ...]
+    game: str | None  # its other settings, as JSON
 
 
 def per_match(table: Table, ordering: Ordering, name: str, read: Callable[[str], H]) -> list[H]:
@@ -71,7 +72,7 @@ def read_settings(
     matrices = zip(*(per_match(table, ordering, name, values.points) for name in _MATRIX), strict=True)
     factors = [ordering.each(column.read(values.level)) for column in table.factors.values()]
     levels = zip(*factors, strict=True) if factors else [()] * len(a)
-    return list(map(Setting, a, b, matrices, levels))
+    return list(map(Setting, a, b, matrices, levels, per_match(table, ordering, "settings", values.settings)))
 
 
 def _names(
@@ -138,13 +139,15 @@ def factors_of(names: Iterable[str], setting: Setting) -> dict[str, Any]:
     return {name: json.loads(level) for name, level in zip(names, setting.levels, strict=True) if level}
 
 
-def game_of(payoffs: Payoffs, rounds: int, factors: dict[str, Any]) -> Game:
+def game_of(setting: Setting, payoffs: Payoffs, longest: int, factors: dict[str, Any]) -> Game:
     """As much of the game as the file tells. A factor may share a setting's name and mean something else."""
-    game = Game(rounds=rounds, payoffs=payoffs)
-    for name in factors.keys() & Game.model_fields.keys() - {"rounds", "payoffs"}:
+    game = Game(rounds=longest, payoffs=payoffs)
+    stated = json.loads(setting.game or "{}")
+    for settings in (*({name: level} for name, level in factors.items()), stated):
+        known = {name: settings[name] for name in Game.model_fields if name in settings and name != "payoffs"}
         with suppress(Invalid):
-            game = parse(Game, {**game.model_dump(), name: factors[name]})
-    return game
+            game = parse(Game, {**game.model_dump(), **known}) if known else game
+    return game.model_copy(update={"rounds": max(game.rounds, longest)})
 
 
 def payoffs_of(setting: Setting, otherwise: Payoffs) -> Payoffs:

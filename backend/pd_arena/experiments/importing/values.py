@@ -129,5 +129,11 @@ def level(text: str) -> str | None:
     return json.dumps(level_from_text(text), sort_keys=True) if text else None
 
 
+def settings(text: str) -> str | None:
+    """A JSON object. In a file that is not ours, a column of this name may hold anything."""
+    found = level(text)
+    return found if found and found.startswith("{") else None
+
+
 def prose(text: str) -> str | None:
     return unguard(text) or None

@@ -166,6 +166,21 @@ def test_every_column_of_an_export_is_read_back():
     assert "unfinished" in games.warnings[0]
 
 
+def test_talk_tools_and_settings_are_read_back():
+    row = {"message_a": "Trust me", "declared_a": "C", "blocked_a": "a threat", "answered_by_a": "m-1"}
+    row |= {"tool_attempts_a": '[{"name": "peek", "arguments": "{}"}]', "refused_parameters_a": '["seed"]'}
+    (cell,) = read(exported(row | {"settings": '{"rounds": 9, "noise": 0.1}'})).cells
+    assert (cell.game.rounds, cell.game.noise) == (9, 0.1)
+    assert cell.matches[0].turns[1, "a"] == Turn(
+        message="Trust me",
+        declared="C",
+        blocked="a threat",
+        model="m-1",
+        tool_attempts=[{"name": "peek", "arguments": "{}"}],
+        refused_parameters=["seed"],
+    )
+
+
 def test_exports_joined_end_to_end_get_new_replicate_numbers():
     games = read(exported({"replicate": 1}) + exported({"match": 8, "replicate": 1}))
     assert [match.replicate for match in games.cells[0].matches] == [1, 2]
@@ -221,6 +236,7 @@ def test_any_reasoning_survives(text):
         (CLEAN, {"payoffs": "5,3,1,nan"}, "'sucker'"),
         (exported({"alpha_b": 25}), {}, "'alpha_b': '25' is not a probability"),
         (exported({"reward": "1,000"}), {}, "thousands or decimals"),
+        (exported({"tool_attempts_b": "2"}), {}, "'tool_attempts_b': this is not the JSON list"),
         (exported({"status": "lost"}), {}, "'status': 'lost' should be"),
     ],
 )

@@ -1,19 +1,9 @@
 import csv
-from pathlib import Path
-
-import pytest
 
 from pd_arena.experiments.importing.games import read_games
 from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.experiments.importing.preview import preview_games
-
-PUBLISHED = Path(__file__).parents[5] / "shared" / "data"
-
-
-def published(name):
-    if not (PUBLISHED / name).exists():
-        pytest.skip(f"{name} is not distributed with PD Arena; put it in ../shared/data")
-    return (PUBLISHED / name).read_bytes()
+from tests.support.published import published
 
 
 def test_a_preview_guesses_columns_but_asks_about_symbols():

@@ -1,0 +1,1 @@
+"""An experiment's data as tables, written page by page in three formats."""

@@ -1,0 +1,170 @@
+"""CSV, JSON Lines and Parquet, each written a page at a time."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from pd_arena.errors import Invalid
+from pd_arena.experiments.rounds_table import guard, level_from_text
+
+Format = Literal["csv", "jsonl", "parquet"]
+MEDIA_TYPES: dict[Format, str] = {
+    "csv": "text/csv; charset=utf-8",
+    "jsonl": "application/x-ndjson; charset=utf-8",
+    "parquet": "application/vnd.apache.parquet",
+}
+
+# A `json` value is JSON text, and a `level` is as `level_to_text` writes it. Any value may be None.
+Kind = Literal["int", "float", "bool", "text", "json", "level"]
+Page = Mapping[str, Sequence[Any]]  # by column
+
+
+@dataclass(frozen=True, slots=True)
+class Schema:
+    kinds: dict[str, Kind]
+    levels: dict[str, set[str]]  # every value of each `level` column, so that Parquet can give it one type
+
+
+class Writer(Protocol):
+    def write(self, page: Page) -> bytes: ...
+
+    def finish(self) -> bytes: ...
+
+
+def open_writer(format: Format, schema: Schema) -> Writer:
+    writers: dict[Format, Callable[[Schema], Writer]] = {
+        "csv": _Csv,
+        "jsonl": _JsonLines,
+        "parquet": _Parquet,
+    }
+    return writers[format](schema)
+
+
+def _convert(values: Sequence[Any], convert: Callable[[Any], Any] | None) -> Iterable[Any]:
+    """Most columns repeat a few values, so each is converted once."""
+    if convert is None:
+        return values
+    return map({value: convert(value) for value in set(values) - {None}}.get, values)
+
+
+class _Csv:
+    def __init__(self, schema: Schema) -> None:
+        converters: dict[Kind, Callable[[Any], str]] = {
+            "int": str,
+            "float": lambda number: repr(number).removesuffix(".0"),
+            "bool": lambda flag: "true" if flag else "false",
+        }
+        self._converters = {name: converters.get(kind, guard) for name, kind in schema.kinds.items()}
+        self._unwritten = [[guard(name) for name in schema.kinds]]
+
+    def write(self, page: Page) -> bytes:
+        columns = [_convert(page[name], convert) for name, convert in self._converters.items()]
+        return self._lines(zip(*columns, strict=True))
+
+    def finish(self) -> bytes:
+        return self._lines([])
+
+    def _lines(self, rows: Iterable[Iterable[Any]]) -> bytes:
+        text = io.StringIO(newline="")
+        writer = csv.writer(text)
+        writer.writerows(self._unwritten)
+        writer.writerows(rows)
+        self._unwritten = []
+        return text.getvalue().encode()
+
+
+class _JsonLines:
+    def __init__(self, schema: Schema) -> None:
+        converters: dict[Kind, Callable[[str], Any]] = {"json": json.loads, "level": level_from_text}
+        self._converters = {name: converters.get(kind) for name, kind in schema.kinds.items()}
+
+    def write(self, page: Page) -> bytes:
+        rows = zip(
+            *(_convert(page[name], convert) for name, convert in self._converters.items()), strict=True
+        )
+        # In ASCII, since some readers take U+2028 for the end of a line.
+        lines = (
+            json.dumps(dict(zip(self._converters, row, strict=True)), separators=(",", ":")) for row in rows
+        )
+        return "".join(f"{line}\n" for line in lines).encode()
+
+    def finish(self) -> bytes:
+        return b""
+
+
+class _Drain(io.RawIOBase):
+    """A file whose bytes are taken away as they are written."""
+
+    def __init__(self) -> None:
+        self._parts: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._parts.append(bytes(data))
+        return len(self._parts[-1])
+
+    def take(self) -> bytes:
+        parts, self._parts = self._parts, []
+        return b"".join(parts)
+
+
+class _Parquet:
+    _GROUP_ROWS = 250_000
+    _GROUP_BYTES = 32 * 2**20
+
+    def __init__(self, schema: Schema) -> None:
+        try:
+            import pyarrow
+            import pyarrow.parquet
+        except ImportError:
+            raise Invalid(
+                "Parquet needs pyarrow, which is not installed here. Install it with 'pip install pyarrow', "
+                "or export as csv or jsonl."
+            ) from None
+        self._arrow = pyarrow
+        kinds = schema.kinds | {name: _kind_of_levels(levels) for name, levels in schema.levels.items()}
+        self._converters = {
+            name: None if kinds[name] == "json" else level_from_text for name in schema.levels
+        }
+        types = {"int": pyarrow.int64(), "float": pyarrow.float64(), "bool": pyarrow.bool_()}
+        self._schema = pyarrow.schema(
+            {name: types.get(kind, pyarrow.string()) for name, kind in kinds.items()}
+        )
+        self._drain = _Drain()
+        self._writer = pyarrow.parquet.ParquetWriter(self._drain, self._schema, compression="zstd")
+        self._held: list[Any] = []  # pages are too small to be row groups
+
+    def write(self, page: Page) -> bytes:
+        columns = {
+            name: list(_convert(page[name], self._converters.get(name))) for name in self._schema.names
+        }
+        self._held.append(self._arrow.table(columns, self._schema))
+        if (
+            sum(map(len, self._held)) >= self._GROUP_ROWS
+            or sum(t.nbytes for t in self._held) >= self._GROUP_BYTES
+        ):
+            self._flush()
+        return self._drain.take()
+
+    def finish(self) -> bytes:
+        self._flush()
+        self._writer.close()
+        return self._drain.take()
+
+    def _flush(self) -> None:
+        if self._held:
+            self._writer.write_table(self._arrow.concat_tables(self._held))
+            self._held = []
+
+
+def _kind_of_levels(texts: set[str]) -> Kind:
+    levels = [level for level in map(level_from_text, texts) if level is not None]
+    types = set(map(type, levels))
+    if types <= {int, float} and all(abs(level) <= 2**53 for level in levels):
+        return "float" if float in types else "int"
+    return "bool" if types == {bool} else "text" if types == {str} else "json"

@@ -1,0 +1,146 @@
+"""The columns of the rounds, matches and calls tables, and the rounds table's rows."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
+
+from pd_arena.analysis.catalogue import BY_NAME
+from pd_arena.experiments.expansion import Matchup
+from pd_arena.experiments.exporting.formats import Kind, Page, Schema
+from pd_arena.experiments.rounds_table import FACTOR_PREFIX, TURN_FIELDS, level_to_text, round_columns
+from pd_arena.game.moves import OUTCOMES, SEATS, Seat, other_seat
+from pd_arena.game.payoffs import Payoffs
+from pd_arena.game.players import Turn
+from pd_arena.game.record import Record
+
+Table = Literal["rounds", "matches", "calls"]
+
+# By a column's name without its seat. All others are text.
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("match", "round", "replicate", "seed", "rounds", "call", "step", "attempt"), "int"),
+    **dict.fromkeys(("calls", "input_tokens", "output_tokens"), "int"),
+    **dict.fromkeys(("alpha", "score", "cost_usd", "latency_ms", *Payoffs.model_fields, *BY_NAME), "float"),
+    **dict.fromkeys(("simulated", "reasked", "cut_off"), "bool"),
+    **dict.fromkeys(("settings", "refused_parameters", "tool_attempts", "request"), "json"),
+}
+_JSON = TypeAdapter[Any](Any)
+
+
+def _seated(*names: str) -> list[str]:
+    return [f"{name}_{seat}" for name in names for seat in SEATS]
+
+
+def _columns(table: Table, factors: Iterable[str]) -> list[str]:
+    if table == "rounds":
+        return round_columns(factors)
+    levels = [FACTOR_PREFIX + name for name in factors]
+    if table == "matches":
+        return [
+            *(
+                "match",
+                "label",
+                "agent_a",
+                "agent_b",
+                "subject",
+                *levels,
+                "replicate",
+                "seed",
+                "status",
+                "error",
+            ),
+            *("simulated", *Payoffs.model_fields, "settings", "rounds"),
+            *_seated("moves", "chosen", "score", "model", "persona_type", "alpha", "simulated", *BY_NAME),
+            *("calls", "input_tokens", "output_tokens", "cost_usd"),
+        ]
+    return [
+        *("call", "match", "round", "seat", "agent", *levels, "phase", "step", "attempt", "state", "error"),
+        *("provider", "model", "answered_by", "sent_at", "latency_ms", "input_tokens", "output_tokens"),
+        *("cost_usd", "finish_reason", "cut_off", "read_as", "read_by", "reply", "thinking", "refusal"),
+        *("refused_parameters", "request"),
+    ]
+
+
+def schema_of(table: Table, matchups: Iterable[Matchup]) -> Schema:
+    levels: dict[str, set[str]] = defaultdict(set)
+    for matchup in matchups:
+        for name, level in matchup.factors.items():
+            levels[name].add(level_to_text(level))
+    by_column = {FACTOR_PREFIX + name: texts for name, texts in levels.items()}
+    kinds: dict[str, Kind] = {
+        name: "level" if name in by_column else _KINDS.get(name.removesuffix("_a").removesuffix("_b"), "text")
+        for name in _columns(table, levels)
+    }
+    return Schema(kinds, by_column)
+
+
+def as_json(value: Any) -> str | None:
+    """For a `json` column. An empty list is left blank."""
+    return _JSON.dump_json(value).decode() if value else None
+
+
+def cell_values(matchup: Matchup) -> dict[str, Any]:
+    """The columns that all of a cell's matches share."""
+    game = matchup.game
+    # A round template could be longer than all else on every row. The calls table has what it made.
+    settings = game.model_dump(mode="json", exclude_defaults=True, exclude={"payoffs", "prompt"})
+    values = {
+        **{FACTOR_PREFIX + name: level_to_text(level) for name, level in matchup.factors.items()},
+        **game.payoffs.model_dump(),
+        "settings": json.dumps(
+            {"rounds": game.rounds, **settings}, ensure_ascii=False, separators=(",", ":")
+        ),
+        "simulated": matchup.a.simulated or matchup.b.simulated,
+    }
+    for seat, entrant in zip(SEATS, (matchup.a, matchup.b), strict=True):
+        values |= {
+            f"agent_{seat}": entrant.slug,
+            f"model_{seat}": entrant.model.model if entrant.model else None,
+            f"persona_type_{seat}": entrant.persona_type,
+            f"alpha_{seat}": entrant.alpha,
+            f"simulated_{seat}": entrant.simulated,
+        }
+    return values
+
+
+def page_of(schema: Schema, rows: Sequence[Mapping[str, Any]]) -> Page:
+    return {name: [row.get(name) for row in rows] for name in schema.kinds}
+
+
+@dataclass(frozen=True, slots=True)
+class PlayedMatch:
+    values: dict[str, Any]  # the columns that all its rounds share, beyond its cell's
+    record: Record
+    turns: Mapping[tuple[int, str], Turn]  # by round and seat
+
+
+def rounds_page(schema: Schema, matchup: Matchup, matches: Sequence[PlayedMatch]) -> Page:
+    """Built by column, since a tournament has millions of rounds that differ in little but their moves."""
+    page: dict[str, list[Any]] = defaultdict(list)
+    for match in matches:
+        page["round"] += range(1, len(match.record) + 1)
+        for name, value in match.values.items():
+            page[name] += [value] * len(match.record)
+        for seat in SEATS:
+            page[f"move_{seat}"] += match.record.moves(seat)
+            page[f"chosen_{seat}"] += match.record.chosen(seat)
+    points = dict(zip(OUTCOMES, matchup.game.payoffs.by_outcome, strict=True))
+    for seat in SEATS:
+        outcomes = map(str.__add__, page[f"move_{seat}"], page[f"move_{other_seat(seat)}"])
+        page[f"payoff_{seat}"] = list(map(points.__getitem__, outcomes))
+        if any(match.turns for match in matches):
+            page |= _turn_columns(seat, matches)
+    shared, size = cell_values(matchup), len(page["round"])
+    return {name: page[name] if name in page else [shared.get(name)] * size for name in schema.kinds}
+
+
+def _turn_columns(seat: Seat, matches: Sequence[PlayedMatch]) -> dict[str, list[Any]]:
+    turns = [match.turns.get((n, seat)) for match in matches for n in range(1, len(match.record) + 1)]
+    columns = {}
+    for name, field in TURN_FIELDS.items():
+        values = [turn and getattr(turn, field) for turn in turns]
+        columns[f"{name}_{seat}"] = list(map(as_json, values)) if _KINDS.get(name) == "json" else values
+    return columns

@@ -1,0 +1,138 @@
+"""An experiment's tables, read a page at a time so that no transaction waits for a download."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from pd_arena.experiments.expansion import Matchup
+from pd_arena.experiments.exporting.formats import Page, Schema
+from pd_arena.experiments.exporting.tables import (
+    PlayedMatch,
+    Table,
+    as_json,
+    cell_values,
+    page_of,
+    rounds_page,
+    schema_of,
+)
+from pd_arena.game.moves import SEATS
+from pd_arena.game.players import Turn
+from pd_arena.store.experiments import cells_of
+from pd_arena.store.rows import get
+from pd_arena.store.tables.calls import Call
+from pd_arena.store.tables.games import Cell, Experiment, Match, TurnRow
+from pd_arena.store.views.calls import show_call
+from pd_arena.store.views.matches import show_matches
+
+_ROUNDS_A_PAGE = 5_000
+_MATCHES_A_PAGE = 200
+_CALLS_A_PAGE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    """What is fixed when an export starts. Cells added later are not in it."""
+
+    experiment: Experiment
+    table: Table
+    schema: Schema
+    cells: list[Cell]
+
+
+def begin_export(session: Session, experiment_id: int, table: Table) -> Export:
+    experiment, cells = get(session, Experiment, experiment_id), cells_of(session, experiment_id)
+    return Export(experiment, table, schema_of(table, map(_matchup, cells)), cells)
+
+
+# Where the last page ended: the index of a cell and a replicate in it, or 0 and a call's id.
+Cursor = tuple[int, int]
+START: Cursor = (0, 0)
+
+
+def read_page(session: Session, export: Export, cursor: Cursor) -> tuple[Page, Cursor] | None:
+    get(
+        session, Experiment, export.experiment.id
+    )  # if it was deleted meanwhile, the file must not look whole
+    if export.table == "calls":
+        return _calls(session, export, cursor[1])
+    size = _ROUNDS_A_PAGE if export.table == "rounds" else 20 * _ROUNDS_A_PAGE
+    rows_of: Callable[[Session, Schema, Cell, Sequence[Match]], Page]
+    rows_of = _rounds if export.table == "rounds" else _matches
+    first, after = cursor
+    for index in range(first, len(export.cells)):
+        cell = export.cells[index]
+        query = select(Match).where(
+            Match.cell_id == cell.id, Match.replicate > (after if index == first else 0)
+        )
+        limit = min(int(size / cell.game.expected_rounds) + 1, _MATCHES_A_PAGE)
+        if matches := session.exec(query.order_by(col(Match.replicate)).limit(limit)).all():
+            return rows_of(session, export.schema, cell, matches), (index, matches[-1].replicate)
+    return None
+
+
+def _matchup(cell: Cell) -> Matchup:
+    return Matchup(cell.a, cell.b, cell.game, cell.factors)
+
+
+def _match_values(match: Match) -> dict[str, Any]:
+    return {"match": match.id} | {
+        name: getattr(match, name) for name in ("subject", "replicate", "seed", "status")
+    }
+
+
+def _rounds(session: Session, schema: Schema, cell: Cell, matches: Sequence[Match]) -> Page:
+    turns: dict[int, dict[tuple[int, str], Turn]] = defaultdict(dict)
+    for row in session.exec(
+        select(TurnRow).where(col(TurnRow.match_id).in_([match.id for match in matches]))
+    ):
+        turns[row.match_id][row.round, row.seat] = row.turn
+    played = [PlayedMatch(_match_values(match), match.record, turns[match.id]) for match in matches]
+    return rounds_page(schema, _matchup(cell), played)
+
+
+def _matches(session: Session, schema: Schema, cell: Cell, matches: Sequence[Match]) -> Page:
+    shared, rows = cell_values(_matchup(cell)), []
+    for match, shown in zip(matches, show_matches(session, matches), strict=True):
+        record = match.record
+        row = {**shared, **_match_values(match), **dict(shown.usage), "label": match.label}
+        row |= {"rounds": len(record), "error": match.error and match.error.message}
+        for seat in SEATS:
+            own = {"moves": record.moves(seat), "chosen": record.chosen(seat), **getattr(shown.metrics, seat)}
+            row |= {f"{name}_{seat}": value for name, value in own.items()}
+        rows.append(row | {"score_a": shown.score_a, "score_b": shown.score_b})
+    return page_of(schema, rows)
+
+
+def _calls(session: Session, export: Export, after: int) -> tuple[Page, Cursor] | None:
+    query = select(Call, Match.cell_id).join(Match, col(Match.id) == Call.owner_id)
+    query = query.where(
+        Call.ledger_id == export.experiment.ledger_id, Call.owner_kind == "match", Call.id > after
+    )
+    found = session.exec(query.order_by(col(Call.id)).limit(_CALLS_A_PAGE)).all()
+    if not found:
+        return None
+    wanted = {cell_id for _, cell_id in found}
+    shared = {cell.id: cell_values(_matchup(cell)) for cell in export.cells if cell.id in wanted}
+    rows = [_call_row(call, shared[cell_id]) for call, cell_id in found if cell_id in shared]
+    return page_of(export.schema, rows), (0, found[-1][0].id)
+
+
+def _call_row(call: Call, shared: dict[str, Any]) -> dict[str, Any]:
+    shown = show_call(call)
+    row = {**shared, **dict(shown), **dict(shown.usage), "call": call.id, "match": call.owner_id}
+    row |= {
+        "agent": shared[f"agent_{call.seat}"],
+        "sent_at": shown.sent_at.isoformat(timespec="milliseconds"),
+        "error": call.error and call.error.message,
+        "refused_parameters": as_json(call.refused_parameters),
+        "request": as_json(call.request),
+    }
+    if reply := call.reply:
+        row |= reply.model_dump(include={"finish_reason", "cut_off", "thinking", "refusal"})
+        row |= {"reply": reply.text, "answered_by": reply.model}
+    if reading := call.reading:
+        row |= {"read_as": reading.value, "read_by": reading.rule}
+    return row
