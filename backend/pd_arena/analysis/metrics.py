@@ -8,7 +8,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pd_arena.analysis.planes import Floats, Plane, after, count, first_rounds, latch, plane_of, ratio, share
+from pd_arena.analysis.planes import (
+    Floats,
+    Plane,
+    after,
+    count,
+    first_rounds,
+    last_round,
+    latch,
+    longest_run,
+    plane_of,
+    ratio,
+    share,
+)
 from pd_arena.analysis.tracing import departures, select
 from pd_arena.game.grid import Grid
 from pd_arena.game.machine import Machine
@@ -63,17 +75,17 @@ def deviations(record: Record, seat: Seat, rule: Machine | None) -> list[int]:
 
 
 def _listed(grid: Grid, points: Floats, rules: Sequence[Machine | None]) -> list[Metrics]:
-    rows = _rows(_of_play(*_planes(grid), points))
+    rows = as_rows(_of_play(*_planes(grid), points))
     matches: defaultdict[Machine | None, list[int]] = defaultdict(list)
     for index, rule in enumerate(rules):
         matches[rule].append(index)
     for rule, indices in matches.items():
-        for index, more in zip(indices, _rows(_of_rule(select(grid, indices), rule)), strict=True):
+        for index, more in zip(indices, as_rows(_of_rule(select(grid, indices), rule)), strict=True):
             rows[index] |= more
     return rows
 
 
-def _rows(columns: Columns) -> list[Metrics]:
+def as_rows(columns: Columns) -> list[Metrics]:
     table = np.array(list(columns.values())).T
     cells = table.astype(object)
     cells[np.isnan(table)] = None
@@ -114,7 +126,18 @@ def _of_play(a: Plane, b: Plane, played: Plane, points: Floats) -> Columns:
         "troublemaking": share(a, played & ~after(b)),
         "emulative": share(~(a ^ after(b)), after(played) & played),
         "forgiving": ratio(count(grudge & a_c), offences + penalties),
+        "longest_exploitation": np.where(rounds > 0, longest_run(outcomes[2]), np.nan),
+        **_of_betrayals(outcomes[0], played),
     }
+
+
+def _of_betrayals(peace: Plane, played: Plane) -> Columns:
+    """A betrayal is a defection, by either side, in the round after mutual cooperation."""
+    betrayals = count(after(peace) & played & ~peace)
+    once_at_peace = latch(peace, played)
+    mended = count(peace & once_at_peace & ~after(peace))
+    between = last_round(peace) - count(played & ~once_at_peace & ~peace) - count(peace)
+    return {"recovery_rounds": ratio(between, mended), "recovered": ratio(mended, betrayals)}
 
 
 def _of_rule(grid: Grid, rule: Machine | None) -> Columns:

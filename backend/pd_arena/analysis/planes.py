@@ -29,11 +29,37 @@ def first_rounds(lengths: NDArray[np.int64], rounds: int) -> Plane:
     return _LOWEST.take(lengths - 64 * np.arange(_words(rounds))[:, None], mode="clip")
 
 
-def after(plane: Plane) -> Plane:
-    """The rounds that directly follow those of `plane`."""
-    shifted = plane << np.uint64(1)
-    shifted[1:] |= plane[:-1] >> np.uint64(63)
+def after(plane: Plane, rounds: int = 1) -> Plane:
+    """The rounds that come this many after those of `plane`: under 64, or a multiple of 64."""
+    if rounds >= 64:
+        shifted = np.zeros_like(plane)
+        shifted[rounds // 64 :] = plane[: -(rounds // 64)]
+        return shifted
+    shifted = plane << np.uint64(rounds)
+    shifted[1:] |= plane[:-1] >> np.uint64(64 - rounds)
     return shifted
+
+
+def longest_run(plane: Plane) -> Floats:
+    """By binary search: `ends[k]` holds the rounds that end a run of at least 2^k."""
+    ends = [plane]
+    while (longer := ends[-1] & after(ends[-1], 2 ** (len(ends) - 1))).any():
+        ends.append(longer)
+    lengths = plane.any(axis=0).astype(np.float64)
+    for power in reversed(range(len(ends))):
+        extended = after(plane, 2**power) & ends[power]
+        fits = extended.any(axis=0)
+        plane = np.where(fits, extended, plane)
+        lengths += fits * 2**power
+    return lengths
+
+
+def last_round(plane: Plane) -> Floats:
+    """From 1; 0 where there is none."""
+    for bits in (1, 2, 4, 8, 16, 32):
+        plane = plane | plane >> np.uint64(bits)
+    numbers = np.bitwise_count(plane) + 64.0 * np.arange(len(plane))[:, None]
+    return np.asarray((numbers * (plane > 0)).max(axis=0))
 
 
 def latch(sets: Plane, holds: Plane) -> Plane:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from pd_arena.game.policies import POLICIES
 from pd_arena.game.record import CHOSEN_A
 from pd_arena.schema import Public, suggest
 
-Evidence = NDArray[np.int64]  # by unit and by column of the mixture
+Evidence = NDArray[np.integer[Any]]  # by unit and by column of the mixture
 
 DEFAULT_CANDIDATES = ("ALLC", "ALLD", "TFT", "GRIM", "GTFT", "WSLS", "STFT", "TF2T", "RANDOM")
 RESAMPLES = 200
@@ -125,12 +126,12 @@ def _collapse(
         for chance in (level, 1 - level)
     ]
     kept = sorted(set(columns))
-    joined = np.zeros((len(units), len(kept)), ">u8")
+    joined = np.zeros((len(units), len(kept)), ">u4")
     for index, column in enumerate(columns):
-        joined[:, kept.index(column)] += units[:, index].astype(np.uint64)
+        joined[:, kept.index(column)] += units[:, index].astype(np.uint32)
     # Sorting rows as bytes is several times faster than `axis=0`.
     _, rows, weights = np.unique(
-        joined.view(f"V{8 * len(kept)}").ravel(), return_index=True, return_counts=True
+        joined.view(f"V{4 * len(kept)}").ravel(), return_index=True, return_counts=True
     )
     mixture = Mixture(np.array([owner for owner, _ in kept]), np.array([chance for _, chance in kept]))
     return mixture, joined[rows].astype(np.float64), weights

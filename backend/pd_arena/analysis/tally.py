@@ -82,7 +82,7 @@ def pooled(groups: Sequence[Tally], span: Span, *, yes_or_no: bool = False, by_g
     """
     groups = [group for group in groups if any(group.counts)]
     if len(groups) < 2:
-        return sum(groups, Tally()).stat(span, yes_or_no)
+        return (groups[0] if groups else Tally()).stat(span, yes_or_no)
     counts, totals = np.zeros((2, len(groups), BLOCKS))
     for row, group in enumerate(groups):
         counts[row, : len(group.counts)], totals[row, : len(group.totals)] = group.counts, group.totals

@@ -11,6 +11,7 @@ from pd_arena.game.rules import Game
 
 @dataclass(frozen=True, slots=True)
 class Span:
+    experiment_id: int
     cell_id: int
     game: Game
     a: Entrant

@@ -18,7 +18,15 @@ def read_shard(session: Session, shard_id: int) -> list[Span]:
     assert design is not None and design.seed is not None
     cells = by_id(session, Cell, [cell_id for cell_id, _, _ in shard.spans])
     return [
-        Span(cell.id, cell.game, cell.a, cell.b, design.seed, range(first, first + matches))
+        Span(
+            shard.experiment_id,
+            cell.id,
+            cell.game,
+            cell.a,
+            cell.b,
+            design.seed,
+            range(first, first + matches),
+        )
         for cell_id, first, matches in shard.spans
         for cell in [cells[cell_id]]
     ]

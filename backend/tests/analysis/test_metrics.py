@@ -1,5 +1,6 @@
 import itertools
 import random
+import re
 
 import numpy as np
 import pytest
@@ -43,7 +44,12 @@ def round_by_round(record, rule):
     for t in range(n):
         kept.append((record.chosen_a[t] == "C") == rule.states[state].cooperate)
         state = rule.state_after(a[t], b[t], state)
+    peace = "".join("p" if pair == "CC" else "x" if pair == "DC" else "-" for pair in pairs)
+    betrayals = re.findall("(?<=p)([^p]+)(p?)", peace)
     return {
+        "longest_exploitation": max(map(len, re.findall("x*", peace))) if n else None,
+        "recovery_rounds": mean(len(spell) for spell, mended in betrayals if mended),
+        "recovered": mean(bool(mended) for _, mended in betrayals),
         "cooperation": mean(move == "C" for move in a),
         "payoff": mean(PAYOFFS.payoff(*pair) for pair in pairs),
         "mutual_cooperation": mean(pair == "CC" for pair in pairs),
@@ -97,6 +103,9 @@ def test_a_match_worked_out():
             "troublemaking": 2 / 6,
             "emulative": 4 / 7,
             "forgiving": 2 / 4,
+            "longest_exploitation": 2,
+            "recovery_rounds": (3 + 1) / 2,
+            "recovered": 2 / 3,
             "adherence": 5 / 8,
         }
     )
@@ -117,6 +126,7 @@ def test_a_match_without_rounds_has_no_defined_metric():
 def test_a_grudge_is_carried_through_the_longest_match():
     metrics = scored("C" + "D" * 9_998 + "C", "D" + "C" * 9_999)
     assert metrics["forgiving"] == 1 / (1 + 9_997)
+    assert metrics["longest_exploitation"] == 9_998
 
 
 @given(st.lists(records(), min_size=1, max_size=4), st.sampled_from([1, 30]), st.sampled_from([TFT, TF2T]))

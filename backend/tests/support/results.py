@@ -44,3 +44,9 @@ def written(*games, **more):
 def results_of(played):
     played = list(played)
     return assemble([cell for cell, _ in played], {cell.id: summarise(cell, each) for cell, each in played})
+
+
+def without_ids(value):
+    if isinstance(value, dict):
+        return {key: without_ids(each) for key, each in value.items() if key not in ("cells", "match")}
+    return [without_ids(each) for each in value] if isinstance(value, list) else value

@@ -6,12 +6,12 @@ from itertools import groupby
 
 import numpy as np
 
-from pd_arena.analysis.catalogue import METRICS, MetricInfo
+from pd_arena.analysis.catalogue import METRICS
 from pd_arena.analysis.intervals import Stat
 from pd_arena.analysis.planes import Floats
 from pd_arena.analysis.tally import pooled
 from pd_arena.analysis.timeline import EDGES, RoundSums, cooperation_by_bin
-from pd_arena.experiments.results.cells import Cell, persona_rule, require_agent, span_of
+from pd_arena.experiments.results.cells import Cell, persona_rule, require_agent
 from pd_arena.experiments.results.document import (
     Adherence,
     Curve,
@@ -24,8 +24,9 @@ from pd_arena.experiments.results.document import (
     Standing,
     Timeline,
 )
-from pd_arena.experiments.results.pools import Pool, Summaries, by_subject, pools_of
+from pd_arena.experiments.results.pools import Pool, Summaries, by_subject, pools_of, stat_of
 from pd_arena.experiments.results.quality import distinct_of, quality_of, warnings_of
+from pd_arena.experiments.results.robustness import robustness_of
 from pd_arena.experiments.results.summary import MAX_LAPSES
 
 _DOTS_IN_ALL, _FEWEST_DOTS = 6000, 10
@@ -41,16 +42,21 @@ def assemble(cells: Sequence[Cell], summaries: Summaries) -> Results:
         players=_players(pools),
         groups=[_group(pool, dots) for pool in pools],
         standings=_ranked(subjects, standings),
-        curves=[curve for subject in subjects if (curve := _curve(subject))],
+        curves=_curves(subjects),
         timelines=_timelines(pools),
         adherence=[
             _adherence(subject, standing)
             for subject, standing in zip(subjects, standings, strict=True)
             if persona_rule(subject[0].agent)
         ],
+        robustness=robustness_of(pools, standings),
         quality=quality,
         warnings=warnings_of(pools, quality),
     )
+
+
+def curves_of(cells: Sequence[Cell], summaries: Summaries) -> list[Curve]:
+    return _curves(by_subject(pools_of(cells, summaries)))
 
 
 def timelines_against(opponent: str, cells: Sequence[Cell], summaries: Summaries) -> list[Timeline]:
@@ -74,21 +80,12 @@ def _players(pools: Sequence[Pool]) -> list[Player]:
     ]
 
 
-def _stat(pools: Sequence[Pool], metric: MetricInfo) -> Stat:
-    """Outcomes weigh every opponent alike, so that missing matches do not tilt a ranking."""
-    tallies = [pool.side.tally(metric.name) for pool in pools]
-    span = span_of(metric.name, (cell for pool in pools for cell in pool.cells))
-    if len(tallies) == 1:
-        return tallies[0].stat(span, metric.yes_or_no)
-    return pooled(tallies, span, yes_or_no=metric.yes_or_no, by_group=metric.group == "outcomes")
-
-
 def _metrics(pools: Sequence[Pool]) -> dict[str, Stat]:
-    measured = {name for pool in pools for name in pool.side.tallies} | {"adherence"}
+    measured = {name for pool in pools for name in pool.side.tallies}
     return {
-        metric.name: _stat(pools, metric)
+        metric.name: stat_of(pools, metric)
         for metric in METRICS
-        if metric.group != "rule" or metric.name in measured
+        if not metric.optional or metric.name in measured
     }
 
 
@@ -131,6 +128,10 @@ def _ranked(subjects: Sequence[Sequence[Pool]], standings: Sequence[Standing]) -
             standing.rank = None if payoff is None else ranks.setdefault(payoff, place)
             ranked.append(standing)
     return ranked
+
+
+def _curves(subjects: Sequence[Sequence[Pool]]) -> list[Curve]:
+    return [curve for subject in subjects if (curve := _curve(subject))]
 
 
 def _curve(pools: Sequence[Pool]) -> Curve | None:

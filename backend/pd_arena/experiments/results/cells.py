@@ -45,7 +45,11 @@ class Cell:
     game: Game
     factors: Factors = field(default_factory=dict)
     planned: int = 0  # matches in the design, so that those not yet created count as unfinished
-    independent: bool = True  # False where a replicate is told about the earlier ones
+
+    @property
+    def independent(self) -> bool:
+        """False where a model is told about the earlier replicates."""
+        return self.game.identity != "persistent" or not (self.a.model or self.b.model)
 
     @property
     def sides(self) -> list[Side]:
@@ -75,12 +79,21 @@ class Matches:
 
     def completed(self) -> "Matches":
         """Those that may enter a mean."""
-        done = self.grid.lengths > 0
-        if self.statuses is not None:
-            done &= np.array([status == "completed" for status in self.statuses], np.bool_)
-        if done.all():
+        return self._where(self._done())
+
+    def unfinished(self) -> "Matches":
+        return self._where(~self._done())
+
+    def _done(self) -> NDArray[np.bool_]:
+        played = self.grid.lengths > 0
+        if self.statuses is None:
+            return played
+        return played & np.array([status == "completed" for status in self.statuses], np.bool_)
+
+    def _where(self, wanted: NDArray[np.bool_]) -> "Matches":
+        if wanted.all():
             return self
-        rows = np.flatnonzero(done)
+        rows = np.flatnonzero(wanted)
 
         def kept(values: Sequence[Any] | NDArray[Any] | None) -> list[Any] | None:
             return None if values is None else [values[row] for row in rows.tolist()]
@@ -90,6 +103,7 @@ class Matches:
             np.asarray(self.ids)[rows],
             np.asarray(self.replicates)[rows],
             seeds=kept(self.seeds),
+            statuses=kept(self.statuses),
             subjects=kept(self.subjects),
             turns=self.turns,
         )

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -32,8 +32,8 @@ Stratum = tuple[str, str, FactorKey]  # the agent (empty where agents are compar
 
 
 class Question(Strict):
-    a: Text = Field(description="An agent's slug, or a level of `factor`.")
-    b: Text = Field(description="The other. Differences are `a` minus `b`.")
+    a: Text = Field(description="An agent's slug, or a level of `factor`.", examples=["cooperative"])
+    b: Text = Field(description="The other. Differences are `a` minus `b`.", examples=["tit-for-tat"])
     metric: Text = "cooperation"
     factor: Text | None = Field(None, description="Left out, `a` and `b` are agents.")
     agent: Text | None = Field(
@@ -57,6 +57,11 @@ class Comparison(Public):
     overall: Difference | None = Field(description="The mean of the rows; null until there is one.")
     opponents: list[OpponentDifference]
     warnings: list[str]
+
+
+class Gathered(NamedTuple):
+    samples: list[tuple[Stratum, int, Sample]]  # each with its arm
+    incomplete: int
 
 
 class Comparer:
@@ -90,18 +95,23 @@ class Comparer:
         self._factors = {stratum: self._others(cell) for cell, _, stratum in found if stratum in shared}
         self.cells = list({cell.id: cell for cell, _, stratum in found if stratum in shared}.values())
 
-    def compare(self, played: Played) -> Comparison:
-        """`played` holds the matches of `self.cells`."""
-        question = self._question
-        parts: defaultdict[tuple[Stratum, int], list[Sample]] = defaultdict(list)
-        incomplete = 0
+    def gather(self, played: Played) -> Gathered:
+        """From some of the matches of `self.cells`."""
+        samples, incomplete = [], 0
         for cell, matches in played:
             done = matches.completed()
             incomplete += len(matches.grid) - len(done.grid)
             columns = side_metrics(cell, done)
             for side, arm, stratum in self._places(cell):
-                if len(sample := _sample(done, columns[side].get(question.metric))):
-                    parts[stratum, arm].append(sample)
+                if len(sample := _sample(done, columns[side].get(self._question.metric))):
+                    samples.append((stratum, arm, sample))
+        return Gathered(samples, incomplete)
+
+    def compare(self, gathered: Sequence[Gathered]) -> Comparison:
+        question, incomplete = self._question, sum(each.incomplete for each in gathered)
+        parts: defaultdict[tuple[Stratum, int], list[Sample]] = defaultdict(list)
+        for stratum, arm, sample in (found for each in gathered for found in each.samples):
+            parts[stratum, arm].append(sample)
 
         strata = [each for each in sorted(self._factors) if parts[each, 0] and parts[each, 1]]
         contrasts = [contrast(_joined(parts[each, 0]), _joined(parts[each, 1])) for each in strata]

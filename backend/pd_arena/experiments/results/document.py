@@ -1,6 +1,6 @@
 """An experiment's results, as the API answers them."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -106,6 +106,33 @@ class Adherence(Subject):
     examples: list[Deviation] = Field(description="Up to 20 matches with such moves.")
 
 
+class ConditionStat(Stat):
+    factors: Factors
+
+
+class LevelStat(Stat):
+    level: Any
+
+
+class FactorEffect(Public):
+    factor: str
+    spread: float = Field(description="The highest level's mean minus the lowest's.")
+    levels: list[LevelStat] = Field(description="Each over all opponents and all the other factors.")
+
+
+class Robustness(Public):
+    """How far an agent's mean moves with the factors. Chance alone makes some spread: compare two to test it."""
+
+    agent: str
+    simulated: bool
+    metric: str
+    conditions: int
+    lowest: ConditionStat
+    highest: ConditionStat
+    spread: float
+    factors: list[FactorEffect] = Field(description="The one that moves it most comes first.")
+
+
 class Results(Public):
     players: list[Player]
     groups: list[Group]
@@ -113,5 +140,6 @@ class Results(Public):
     curves: list[Curve]
     timelines: list[Timeline]
     adherence: list[Adherence]
+    robustness: list[Robustness]
     quality: Quality
     warnings: list[str]

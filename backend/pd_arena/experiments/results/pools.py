@@ -9,7 +9,10 @@ from operator import add
 from typing import Any
 
 from pd_arena.agents.entrant import Entrant
-from pd_arena.experiments.results.cells import Cell, FactorKey, factor_key
+from pd_arena.analysis.catalogue import MetricInfo
+from pd_arena.analysis.intervals import Stat
+from pd_arena.analysis.tally import pooled
+from pd_arena.experiments.results.cells import Cell, FactorKey, factor_key, span_of
 from pd_arena.experiments.results.summary import CellSummary, SideSummary
 
 Summaries = Mapping[int, CellSummary]  # by the cell's id; a cell without one has no match yet
@@ -51,6 +54,13 @@ def pools_of(cells: Iterable[Cell], summaries: Summaries) -> list[Pool]:
         total = reduce(add, sides) if sides else SideSummary()
         pools.append(Pool(agent, opponent, key, [cell for cell, _ in members], summed, total))
     return pools
+
+
+def stat_of(pools: Sequence[Pool], metric: MetricInfo) -> Stat:
+    """Outcomes weigh every opponent alike, so that missing matches do not tilt a ranking."""
+    tallies = [pool.side.tally(metric.name) for pool in pools]
+    span = span_of(metric.name, (cell for pool in pools for cell in pool.cells))
+    return pooled(tallies, span, yes_or_no=metric.yes_or_no, by_group=metric.group == "outcomes")
 
 
 def by_subject(pools: Sequence[Pool]) -> list[list[Pool]]:

@@ -4,9 +4,11 @@ import numpy as np
 
 from pd_arena.analysis.metrics import Columns, both_seats
 from pd_arena.analysis.planes import Floats, ratio
+from pd_arena.analysis.talk import turn_metrics
 from pd_arena.experiments.results.cells import Cell, Matches, persona_rule
 from pd_arena.game.moves import Seat
 from pd_arena.game.record import PLAYED_A, PLAYED_B
+from pd_arena.game.rules import Game
 
 WITHOUT_REASKED = "cooperation_without_reasked"
 
@@ -14,17 +16,22 @@ WITHOUT_REASKED = "cooperation_without_reasked"
 def side_metrics(cell: Cell, matches: Matches) -> list[Columns]:
     """In the order of `cell.sides`. Self-play averages the seats that define a metric."""
     a, b = both_seats(matches.grid, cell.game.payoffs, persona_rule(cell.a), persona_rule(cell.b))
-    a, b = a | _of_turns(matches, "a", a), b | _of_turns(matches, "b", b)
+    a, b = a | _of_turns(cell, matches, "a", a), b | _of_turns(cell, matches, "b", b)
     if len(cell.sides) == 2:
         return [a, b]
-    return [{name: _average(a[name], b.get(name, a[name])) for name in a}]
+    return [{name: _average(a.get(name, values), values) for name, values in (a | b).items()}]
+
+
+def talk_metrics(game: Game, matches: Matches, seat: Seat) -> Columns:
+    turns = [(row, each.round, each.turn) for row, each in matches.turns_played([seat])]
+    return turn_metrics(matches.seen_from(seat), turns, game.tools) if turns else {}
 
 
 def _average(a: Floats, b: Floats) -> Floats:
     return np.where(np.isnan(a), b, np.where(np.isnan(b), a, (a + b) / 2))
 
 
-def _of_turns(matches: Matches, seat: Seat, of_moves: Columns) -> Columns:
+def _of_turns(cell: Cell, matches: Matches, seat: Seat, of_moves: Columns) -> Columns:
     rounds = matches.grid.lengths.astype(np.float64)
     cooperated = np.rint(of_moves["cooperation"] * rounds)
     bit = PLAYED_A if seat == "a" else PLAYED_B
@@ -32,4 +39,4 @@ def _of_turns(matches: Matches, seat: Seat, of_moves: Columns) -> Columns:
         if each.turn.reasked:
             rounds[row] -= 1
             cooperated[row] -= not matches.grid.codes[row, each.round - 1] & bit
-    return {WITHOUT_REASKED: ratio(cooperated, rounds)}
+    return {WITHOUT_REASKED: ratio(cooperated, rounds)} | talk_metrics(cell.game, matches, seat)

@@ -1,9 +1,8 @@
 """Estimated strategies for each agent of an experiment, under each set of factors."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import chain
 
 import numpy as np
 
@@ -31,46 +30,62 @@ class Strategies(Public):
 
 
 @dataclass(slots=True)
-class _Units:
-    subject: dict[str, Any] = field(default_factory=dict)
+class Units:
+    """The evidence about one agent under one set of factors."""
+
+    subject: Subject
     matches: list[Evidence] = field(default_factory=list)
     people: dict[str, Evidence] = field(default_factory=dict)
 
-    def add(self, matches: Matches, side: Side, candidates: Mapping[str, Machine]) -> None:
-        """A subject is whoever sat in seat A, so in self-play the other seat is no evidence of them."""
-        by_seat = [evidence(matches.seen_from(seat), candidates) for seat in side.seats]
-        alone = np.ones(len(matches.grid), np.bool_)
-        for row, person in enumerate(matches.subjects or () if "a" in side.seats else ()):
-            if person is not None:
-                alone[row] = False
-                self.people[person] = by_seat[0][row] + self.people.get(person, 0)
-        self.matches.append(np.sum(by_seat, axis=0)[alone])
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.matches)) + len(self.people)
 
 
 def cells_of(agent: str | None, cells: Sequence[Cell]) -> list[Cell]:
-    """Those that `fit_strategies` needs for this agent."""
+    """Those in which the agent plays; without one, all."""
     if agent is not None:
         require_agent(agent, cells)
     return [cell for cell in cells if agent in (None, cell.a.slug, cell.b.slug)]
 
 
-def fit_strategies(played: Played, candidates: Mapping[str, Machine], agent: str | None = None) -> Strategies:
+def gather(played: Played, candidates: Mapping[str, Machine], agent: str | None = None) -> list[Units]:
     """From completed matches; of every agent unless one is named."""
-    found: defaultdict[tuple[FactorKey, str], _Units] = defaultdict(_Units)
-    for cell, matches in played:
-        done = matches.completed()
-        for side in cell.sides:
-            if len(done.grid) and agent in (None, side.agent.slug):
-                units = found[factor_key(cell.factors), side.agent.slug]
-                units.subject = {
-                    "agent": side.agent.slug,
-                    "factors": cell.factors,
-                    "simulated": side.agent.simulated,
-                }
-                units.add(done, side, candidates)
-    fits = []
-    for key in sorted(found):
-        units = found.pop(key)
-        fitted = estimate(np.vstack([*units.matches, *units.people.values()]), candidates)
-        fits.append(Fit(**units.subject, **fitted.model_dump()))
-    return Strategies(fits=fits)
+    return [
+        _units(cell, done, side, candidates)
+        for cell, matches in played
+        if len((done := matches.completed()).grid)
+        for side in cell.sides
+        if agent in (None, side.agent.slug)
+    ]
+
+
+def join(gathered: Iterable[Iterable[Units]]) -> list[Units]:
+    """One for each agent under each set of factors."""
+    found: dict[tuple[FactorKey, str], Units] = {}
+    for part in chain.from_iterable(gathered):
+        units = found.setdefault((factor_key(part.subject.factors), part.subject.agent), Units(part.subject))
+        units.matches += part.matches
+        for person, counts in part.people.items():
+            units.people[person] = counts + units.people.get(person, 0)
+    return [found[key] for key in sorted(found)]
+
+
+def fit(units: Units, candidates: Mapping[str, Machine]) -> Fit:
+    fitted = estimate(np.vstack([*units.matches, *units.people.values()]), candidates)
+    return Fit(**dict(units.subject), **dict(fitted))
+
+
+def _units(cell: Cell, done: Matches, side: Side, candidates: Mapping[str, Machine]) -> Units:
+    """A subject is whoever sat in seat A, so in self-play the other seat is no evidence of them."""
+    units = Units(Subject(agent=side.agent.slug, factors=cell.factors, simulated=side.agent.simulated))
+    by_seat = [evidence(done.seen_from(seat), candidates) for seat in side.seats]
+    alone = np.ones(len(done.grid), np.bool_)
+    for row, person in enumerate(done.subjects or () if "a" in side.seats else ()):
+        if person is not None:
+            alone[row] = False
+            units.people[person] = by_seat[0][row] + units.people.get(person, 0)
+    units.matches.append(
+        np.sum(by_seat, axis=0, dtype=np.uint16)[alone]
+    )  # two seats make 20,000 moves at most
+    return units

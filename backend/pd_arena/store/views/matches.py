@@ -11,12 +11,15 @@ from sqlmodel import Session, col, select
 
 from pd_arena.agents.entrant import Entrant
 from pd_arena.analysis.metrics import page_metrics
+from pd_arena.experiments.expansion import Matchup
+from pd_arena.experiments.warnings import setting_warnings
 from pd_arena.game.grid import Grid
 from pd_arena.game.machine import Machine
 from pd_arena.game.players import Turn
 from pd_arena.game.rules import Game
 from pd_arena.schema import Public
 from pd_arena.store.ledgers import Usage
+from pd_arena.store.parcels import talk_of
 from pd_arena.store.rows import Page, by_id, count, get
 from pd_arena.store.status import Reason, Status
 from pd_arena.store.tables.games import UNFINISHED, Cell, Match, TurnRow
@@ -105,9 +108,11 @@ def show_matches(session: Session, matches: Sequence[Match]) -> list[MatchPublic
     metrics = page_metrics(
         grid, [(cell.game.payoffs, _own_rule(cell.a), _own_rule(cell.b)) for cell in cells]
     )
+    talk = talk_of(session, matches, [cell.game for cell in cells])
     ids = [match.id for match in matches]
     usage, refusals = usage_by_owner(session, "match", ids)
     facts = _turn_facts(session, ids)
+    settings = {cell.id: _setting_warnings(cell) for cell in known.values()}
     shown = []
     for match, cell, (of_a, of_b) in zip(matches, cells, metrics, strict=True):
         record, payoffs = match.record, cell.game.payoffs
@@ -126,9 +131,11 @@ def show_matches(session: Session, matches: Sequence[Match]) -> list[MatchPublic
                 moves_b=record.moves_b,
                 score_a=payoffs.score(record.moves_a, record.moves_b),
                 score_b=payoffs.score(record.moves_b, record.moves_a),
-                metrics=SeatMetrics(a=of_a, b=of_b),
+                metrics=SeatMetrics(
+                    a=of_a | talk.get((match.id, "a"), {}), b=of_b | talk.get((match.id, "b"), {})
+                ),
                 usage=usage.get(match.id, Usage()),
-                warnings=[*payoffs.warnings(), *refusals.get(match.id, []), *_doubts(facts[match.id])],
+                warnings=[*settings[cell.id], *refusals.get(match.id, []), *_doubts(facts[match.id])],
                 error=match.error,
                 pace_ms=cell.pace_ms,
                 experiment=cell.experiment_id,
@@ -140,6 +147,11 @@ def show_matches(session: Session, matches: Sequence[Match]) -> list[MatchPublic
             )
         )
     return shown
+
+
+def _setting_warnings(cell: Cell) -> list[str]:
+    matchup = Matchup(cell.a, cell.b, cell.game, cell.factors)
+    return [*cell.game.payoffs.warnings(), *setting_warnings(matchup, lone=cell.experiment_id is None)]
 
 
 def _own_rule(entrant: Entrant) -> Machine | None:

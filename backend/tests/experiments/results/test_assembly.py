@@ -11,7 +11,7 @@ from pd_arena.experiments.results.assembly import assemble, timelines_against
 from pd_arena.experiments.results.cells import SeatTurn
 from pd_arena.experiments.results.summary import CellSummary, merge, summarise
 from pd_arena.game.players import Turn
-from tests.support.results import cells_for, persona, play, policy, results_of, written
+from tests.support.results import cells_for, persona, play, policy, results_of, without_ids, written
 
 TFT, ALLD, ALLC, COIN = policy("TFT"), policy("ALLD"), policy("ALLC"), policy("RANDOM", 0.5)
 MODEL = persona("tit_for_tat", simulate=False)
@@ -20,12 +20,6 @@ MODEL = persona("tit_for_tat", simulate=False)
 def group(results, agent, opponent):
     (found,) = (each for each in results.groups if (each.agent, each.opponent) == (agent.slug, opponent.slug))
     return found
-
-
-def without_ids(value):
-    if isinstance(value, dict):
-        return {key: without_ids(each) for key, each in value.items() if key not in ("cells", "match")}
-    return [without_ids(each) for each in value] if isinstance(value, list) else value
 
 
 def test_a_round_robin_worked_out():
@@ -146,7 +140,7 @@ def test_only_completed_matches_enter_means_and_the_rest_are_announced():
 
 
 def test_repeated_games_dependent_replicates_and_odd_payoffs_are_warned_of():
-    cell = replace(cells_for([(MODEL, ALLC)], payoffs={"temptation": 2})[0], independent=False)
+    cell = cells_for([(MODEL, ALLC)], payoffs={"temptation": 2}, identity="persistent")[0]
     matches = written("C/C", "C/C", subjects=["p", "p"], turns=[SeatTurn(1, 1, "a", Turn(model="m"))])
     expected = [
         "In 1 pairing a model played the same game",

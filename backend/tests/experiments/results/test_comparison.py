@@ -17,7 +17,12 @@ CELLS = [
 
 def compared(cells=CELLS, **question):
     comparer = Comparer(Question(**question), cells)
-    return comparer.compare((cell, play(cell, range(10))) for cell in comparer.cells)
+    return comparer.compare([comparer.gather([(cell, play(cell, range(10)))]) for cell in comparer.cells])
+
+
+def answered(played, **question):
+    comparer = Comparer(Question(**question), [cell for cell, _ in played])
+    return comparer.compare([comparer.gather(played)])
 
 
 def test_two_agents_are_paired_against_each_opponent():
@@ -56,12 +61,12 @@ def test_failed_matches_and_undefined_rows_are_left_out_and_said():
         (cells[0], written("CD/DD", "C/D", statuses=["completed", "failed"])),
         (cells[1], written("CC/DD")),
     ]
-    found = Comparer(Question(a="tft", b="tf2t"), cells).compare(played)
+    found = answered(played, a="tft", b="tf2t")
     assert (found.overall.mean, found.warnings) == (
         -0.5,
         ["Matches left out because they did not complete: 1."],
     )
-    undefined = Comparer(Question(a="tft", b="tf2t", metric="coin_bias"), cells).compare(played)
+    undefined = answered(played, a="tft", b="tf2t", metric="coin_bias")
     assert undefined.overall is None
     assert "no completed match defines 'coin_bias'" in undefined.warnings[1]
 

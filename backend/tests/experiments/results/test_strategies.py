@@ -7,7 +7,7 @@ import pytest
 from pd_arena.agents.entrant import Entrant
 from pd_arena.analysis.sfem import candidates_named
 from pd_arena.errors import Invalid
-from pd_arena.experiments.results.strategies import cells_of, fit_strategies
+from pd_arena.experiments.results.strategies import cells_of, fit, gather, join
 from tests.support.results import cells_for, play, policy, written
 
 HUMANS = Path(__file__).parents[5] / "shared" / "data" / "dalbo_frechette_2011.csv"
@@ -25,6 +25,10 @@ PUBLISHED = {
 }
 
 
+def fit_strategies(played, candidates, agent=None):
+    return [fit(units, candidates) for units in join(gather([each], candidates, agent) for each in played)]
+
+
 @pytest.mark.skipif(not HUMANS.exists(), reason="The data of Dal Bó and Fréchette (2011) is not here.")
 def test_the_published_estimates_for_people_are_reproduced():
     treatments = defaultdict(lambda: defaultdict(list))
@@ -35,10 +39,10 @@ def test_the_published_estimates_for_people_are_reproduced():
         texts = ["/".join(map("".join, zip(*rounds, strict=True))).upper() for rounds in games.values()]
         (cell,) = cells_for([(HUMAN, HUMAN)], {"treatment": treatment})
         played.append((cell, written(*texts, subjects=[person for person, _ in games])))
-    fits = fit_strategies(played, candidates_named(SIX)).fits
-    assert [fit.factors["treatment"] for fit in fits] == list(PUBLISHED)
-    for fit, row in zip(fits, PUBLISHED.values(), strict=True):
-        assert (fit.units, *fit.shares.values(), fit.gamma, fit.log_likelihood) == pytest.approx(
+    fits = fit_strategies(played, candidates_named(SIX))
+    assert [each.factors["treatment"] for each in fits] == list(PUBLISHED)
+    for each, row in zip(fits, PUBLISHED.values(), strict=True):
+        assert (each.units, *each.shares.values(), each.gamma, each.log_likelihood) == pytest.approx(
             row, abs=0.01
         )
 
@@ -47,10 +51,10 @@ def test_each_agent_is_fitted_from_either_seat_and_across_chunks():
     wsls, coin = policy("WSLS"), policy("RANDOM", 0.5)
     cells = cells_for([(wsls, coin), (coin, wsls), (coin, coin)])
     played = [(cell, play(cell, range(start, start + 5))) for cell in cells for start in (0, 5)]
-    tossed, switched = fit_strategies(played, candidates_named()).fits
+    tossed, switched = fit_strategies(played, candidates_named())
     assert (tossed.agent, tossed.units, tossed.shares["RANDOM"]) == ("random-50", 30, 1)
     assert (switched.agent, switched.units, switched.shares["WSLS"]) == ("wsls", 20, 1)
-    assert fit_strategies(played, candidates_named(), "wsls").fits == [switched]
+    assert fit_strategies(played, candidates_named(), "wsls") == [switched]
     assert cells_of("wsls", cells) == cells[:2]
     with pytest.raises(Invalid, match="does not play"):
         cells_of("tft", cells)
@@ -62,5 +66,5 @@ def test_a_subject_is_one_unit_and_unfinished_matches_are_none():
     matches = written(
         "DD/CC", "DD/CC", "DD/CC", "CC/CC", "C/C", subjects=[*"ppp", None, "q"], statuses=statuses
     )
-    opponent, human = fit_strategies([(cell, matches)], candidates_named(["ALLC", "ALLD"])).fits
+    opponent, human = fit_strategies([(cell, matches)], candidates_named(["ALLC", "ALLD"]))
     assert (human.units, human.shares["ALLD"], opponent.units) == (2, 0.5, 4)

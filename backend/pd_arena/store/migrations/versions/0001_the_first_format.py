@@ -136,6 +136,15 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_experiment_ledger_id"), "experiment", ["ledger_id"], unique=False)
     op.create_table(
+        "answer",
+        sa.Column("experiment_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("question", sa.String(), nullable=False),
+        sa.Column("stamp", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["experiment_id"], ["experiment.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("experiment_id", "question"),
+    )
+    op.create_table(
         "cell",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("experiment_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
@@ -193,6 +202,7 @@ def upgrade() -> None:
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("subject", sa.String(), nullable=True),
         sa.Column("label", sa.String(), nullable=True),
+        sa.Column("acquaintance", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["cell_id"],
             ["cell.id"],
@@ -208,6 +218,17 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("status <> 'completed'"),
         postgresql_where=sa.text("status <> 'completed'"),
+    )
+    op.create_table(
+        "summary",
+        sa.Column("cell_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("matches", sa.Integer(), nullable=False),
+        sa.Column("through", sa.BigInteger(), nullable=False),
+        sa.Column("pending", sa.Text(), nullable=False),
+        sa.Column("summary", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["cell_id"], ["cell.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("cell_id"),
     )
     op.create_table(
         "turn",

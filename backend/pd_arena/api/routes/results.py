@@ -1,0 +1,60 @@
+"""What an experiment found."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from pd_arena.analysis.published import PUBLISHED, PublishedCurves
+from pd_arena.api.dependencies import RowId, Slug, TheLab, WidePaging
+from pd_arena.experiments.results.comparison import Comparison, Question
+from pd_arena.experiments.results.document import Results, Timeline
+from pd_arena.experiments.results.strategies import Strategies
+from pd_arena.runtime import results
+from pd_arena.runtime.results import AgentCurve
+from pd_arena.schema import Name
+from pd_arena.store.rows import Page
+
+router = APIRouter(tags=["results"])
+
+
+@router.get("/experiments/{id}/results", response_model=Results)
+async def get_results(lab: TheLab, id: RowId) -> Response:
+    """From the matches completed so far. `quality` and `warnings` tell of the others."""
+    return Response(await results.results_text(lab, id), media_type="application/json")
+
+
+@router.get("/experiments/{id}/timelines")
+async def list_timelines(
+    lab: TheLab, id: RowId, page: WidePaging, opponent: Name | None = None
+) -> Page[Timeline]:
+    """Each agent's cooperation over rounds, against one opponent or against all."""
+    return page.of(await results.timelines_of(lab, id, opponent))
+
+
+@router.get("/experiments/{id}/compare")
+async def compare(lab: TheLab, id: RowId, question: Annotated[Question, Query()]) -> Comparison:
+    """Two agents (`a=tft&b=gtft`) or two levels (`factor=noise&a=0.05&b=0`), overall and per opponent."""
+    return await results.compare(lab, id, question)
+
+
+@router.get("/experiments/{id}/strategies")
+async def estimate_strategies(
+    lab: TheLab,
+    id: RowId,
+    agent: Annotated[str, Query(max_length=200, description="Left out: every agent.")] = "",
+    candidates: Annotated[str, Query(max_length=2000, description="Such as `ALLD,TFT`.")] = "",
+) -> Strategies:
+    """The mixture of known strategies that best explains each agent's moves."""
+    return await results.strategies_of(lab, id, agent or None, candidates.split(",") if candidates else [])
+
+
+@router.get("/agents/{slug}/curves")
+async def list_agent_curves(lab: TheLab, slug: Slug, page: WidePaging) -> Page[AgentCurve]:
+    """From the agent's three latest experiments against Random opponents of several α."""
+    return page.of(await results.agent_curves(lab, slug))
+
+
+@router.get("/published-curves")
+async def get_published_curves() -> PublishedCurves:
+    """Show the credit and the conditions with them."""
+    return PUBLISHED

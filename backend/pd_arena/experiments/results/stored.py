@@ -1,0 +1,63 @@
+"""Summaries and results as the JSON text in which they are cached and passed between processes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+
+from pd_arena.experiments.results.assembly import assemble
+from pd_arena.experiments.results.cells import Cell, Played
+from pd_arena.experiments.results.summary import CellSummary, merge, summarise
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    """Completed matches are summarised for good. The others can still change, so they are kept apart."""
+
+    matches: int = 0
+    completed: str | None = None
+    pending: list[int] = field(default_factory=list)
+    unfinished: str | None = None
+
+
+def digest(played: Played) -> list[tuple[int, Digest]]:
+    """With the id of each one's cell."""
+    digests = []
+    for cell, matches in played:
+        done, rest = matches.completed(), matches.unfinished()
+        completed, unfinished = (
+            summarise(cell, part).model_dump_json() if len(part.grid) else None for part in (done, rest)
+        )
+        digests.append((cell.id, Digest(len(done.grid), completed, list(map(int, rest.ids)), unfinished)))
+    return digests
+
+
+def join_digests(by_cell: Mapping[int, Sequence[Digest]]) -> dict[int, Digest]:
+    return {
+        cell_id: Digest(
+            sum(part.matches for part in parts),
+            _joined([part.completed for part in parts if part.completed]),
+            [match for part in parts for match in part.pending],
+            _joined([part.unfinished for part in parts if part.unfinished]),
+        )
+        for cell_id, parts in by_cell.items()
+    }
+
+
+def summaries_of(digests: Mapping[int, Digest]) -> dict[int, CellSummary]:
+    return {
+        cell_id: _merged(texts)
+        for cell_id, each in digests.items()
+        if (texts := [text for text in (each.completed, each.unfinished) if text])
+    }
+
+
+def results_json(cells: Sequence[Cell], digests: Mapping[int, Digest]) -> str:
+    return assemble(cells, summaries_of(digests)).model_dump_json()
+
+
+def _merged(texts: Sequence[str]) -> CellSummary:
+    return reduce(merge, map(CellSummary.model_validate_json, texts))
+
+
+def _joined(texts: Sequence[str]) -> str | None:
+    return _merged(texts).model_dump_json() if len(texts) > 1 else next(iter(texts), None)

@@ -1,0 +1,153 @@
+"""Reading many matches for analysis.
+
+SQL joins their values into strings: SQLite's driver takes the GIL back after every row, which crawls beside
+a busy event loop.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from pd_arena.analysis.differences import NO_SEED
+from pd_arena.analysis.metrics import Metrics, as_rows
+from pd_arena.analysis.talk import turn_metrics
+from pd_arena.experiments.results.cells import Cell
+from pd_arena.experiments.results.parcels import PackedTurns, Parcel, open_turns
+from pd_arena.game.grid import Grid
+from pd_arena.game.moves import Seat
+from pd_arena.game.players import Turn
+from pd_arena.game.rules import Game
+from pd_arena.store.engine import is_sqlite
+from pd_arena.store.rows import table
+from pd_arena.store.tables.games import UNFINISHED, Match, TurnRow
+
+BATCH_ROUNDS = 2_000_000
+BATCH_MATCHES = 20_000
+BATCH_CELLS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    """The matches of a cell with ids in (`since`, `until`] or in `also`, past a replicate."""
+
+    cell: Cell
+    until: int
+    since: int = 0
+    also: Sequence[int] = ()
+    past: int = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    parcels: list[Parcel]
+    rounds: int
+    rest: Sequence[Cursor]
+
+
+def newest_match(session: Session) -> int:
+    return session.connection().execute(sa.select(sa.func.max(table(Match).c.id))).scalar() or 0
+
+
+def read_batch(session: Session, cursors: Sequence[Cursor]) -> Batch:
+    """A bounded amount from the first cursors."""
+    parcels, rounds = [], 0
+    for index, cursor in enumerate(cursors):
+        if rounds >= BATCH_ROUNDS or index == BATCH_CELLS:
+            return Batch(parcels, rounds, cursors[index:])
+        game = cursor.cell.game
+        # An array is as wide as its longest match, and of thousands that is about ten times the mean.
+        limit = min(BATCH_MATCHES, BATCH_ROUNDS // min(game.rounds, round(10 * game.expected_rounds)))
+        if found := _read(session, cursor, limit):
+            parcel, matches, played, last = found
+            parcels.append(parcel)
+            rounds += played
+            if matches == limit:
+                return Batch(parcels, rounds, [replace(cursor, past=last), *cursors[index + 1 :]])
+    return Batch(parcels, rounds, [])
+
+
+def read_turns(session: Session, match_ids: Any) -> list[PackedTurns]:
+    """`match_ids` is a list or a query."""
+    turn = table(TurnRow).c
+    facts = sa.type_coerce(turn.facts, sa.Text)
+    query = sa.select(turn.seat, facts, _joined(turn.match_id), _joined(turn.round))
+    rows = session.connection().execute(
+        query.where(turn.match_id.in_(match_ids)).group_by(turn.seat, turn.facts)
+    )
+    return [tuple(row) for row in rows]
+
+
+def talk_of(
+    session: Session, matches: Sequence[Match], games: Sequence[Game]
+) -> dict[tuple[int, Seat], Metrics]:
+    """The metrics of chat and tools, by match and seat."""
+    treated = {
+        match.id: (match, game) for match, game in zip(matches, games, strict=True) if game.chat or game.tools
+    }
+    turns: defaultdict[tuple[int, Seat], list[tuple[int, int, Turn]]] = defaultdict(list)
+    for each in open_turns(read_turns(session, list(treated))) if treated else ():
+        turns[each.match, each.seat].append((0, each.round, each.turn))
+    found = {}
+    for (match_id, seat), own in turns.items():
+        match, game = treated[match_id]
+        grid = Grid.unpack([match.moves], [match.rounds_played])
+        if columns := turn_metrics(grid if seat == "a" else grid.swapped(), own, game.tools):
+            found[match_id, seat] = as_rows(columns)[0]
+    return found
+
+
+def _read(session: Session, cursor: Cursor, limit: int) -> tuple[Parcel, int, int, int] | None:
+    """With its counts of matches and rounds, and its last replicate."""
+    match, cell, connection = table(Match).c, cursor.cell, session.connection()
+    number = match.id + 0  # keeps the planner on the cell's index
+    wanted = number.between(cursor.since + 1, cursor.until)
+    if cursor.also:
+        wanted |= number.in_(sa.bindparam("also", list(cursor.also), sa.BigInteger, literal_execute=True))
+    chosen = sa.and_(match.cell_id == cell.id, match.replicate > cursor.past, wanted)
+    columns = (match.id, match.replicate, match.seed, match.rounds_played, match.moves)
+    page = sa.select(*columns).where(chosen).order_by(match.replicate).limit(limit).subquery().c
+    matches, rounds, last, ids, replicates, seeds, lengths, moves = connection.execute(
+        sa.select(
+            sa.func.count(),
+            sa.func.sum(page.rounds_played),
+            sa.func.max(page.replicate),
+            *map(
+                _joined, (page.id, page.replicate, sa.func.coalesce(page.seed, NO_SEED), page.rounds_played)
+            ),
+            # The space keeps SQLite from dropping the comma after a leading match with no moves.
+            _joined(
+                (sa.func.hex(page.moves) if is_sqlite(session) else sa.func.encode(page.moves, "hex")).concat(
+                    " "
+                )
+            ),
+        )
+    ).one()
+    if not matches:
+        return None
+    chosen &= match.replicate <= last
+
+    def by_match(column: Any, condition: Any) -> dict[int, str]:
+        rows = connection.execute(sa.select(match.id, column).where(chosen, condition))
+        return {row[0]: row[1] for row in rows}
+
+    by_rule = all(each.kind == "policy" or each.simulated for each in (cell.a, cell.b))
+    parcel = Parcel(
+        cell,
+        ids,
+        replicates,
+        seeds,
+        lengths,
+        moves,
+        unfinished=by_match(match.status, UNFINISHED),
+        subjects={} if cell.a.agent else by_match(match.subject, match.subject.is_not(None)),
+        turns=[] if by_rule else read_turns(session, sa.select(match.id).where(chosen)),
+    )
+    return parcel, matches, int(rounds), last
+
+
+def _joined(column: Any) -> Any:
+    return sa.func.aggregate_strings(sa.cast(column, sa.Text), ",")
