@@ -23,6 +23,7 @@ class Purpose(IntEnum):
     MOVE = 0
     NOISE = 1
     STOP = 2
+    ORDER = 3
 
 
 def _mix(z: Any) -> Any:

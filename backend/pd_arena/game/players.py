@@ -5,11 +5,24 @@ from typing import Protocol
 
 from pydantic import Field
 
+from pd_arena.game.acquaintance import Acquaintance
 from pd_arena.game.draws import Purpose, draw
 from pd_arena.game.machine import Machine
 from pd_arena.game.moves import Move, Seat
 from pd_arena.game.rules import Game
 from pd_arena.schema import Public
+
+
+@dataclass(frozen=True, slots=True)
+class Speech:
+    """What one seat said before one round."""
+
+    round: int
+    seat: Seat
+    message: str | None = None
+    declared: Move | None = None
+    blocked: str | None = None
+    cut_off: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +34,19 @@ class View:
     seat: Seat
     own: str = ""
     other: str = ""
+    speeches: tuple[Speech, ...] = ()  # of both seats, in the order spoken
+    acquaintance: Acquaintance | None = None
 
     @property
     def round(self) -> int:
         return len(self.own) + 1
+
+    @property
+    def own_speech(self) -> Speech:
+        """What this seat said before the round being decided."""
+        silence = Speech(self.round, self.seat)
+        latest = (each for each in self.speeches[-2:] if (each.round, each.seat) == (self.round, self.seat))
+        return next(latest, silence)
 
 
 class ToolAttempt(Public):

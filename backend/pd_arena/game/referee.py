@@ -1,14 +1,22 @@
 """What chance does to one match: noise, and when it ends."""
 
+from pd_arena.game.acquaintance import Acquaintance
 from pd_arena.game.draws import Purpose, draw
 from pd_arena.game.moves import Move, Seat, opposite, other_seat
-from pd_arena.game.players import View
+from pd_arena.game.players import Speech, View
 from pd_arena.game.record import Record
 from pd_arena.game.rules import Game
 
 
-def view_from(seat: Seat, game: Game, seed: int, record: Record) -> View:
-    return View(game, seed, seat, record.moves(seat), record.moves(other_seat(seat)))
+def view_from(
+    seat: Seat,
+    game: Game,
+    seed: int,
+    record: Record,
+    speeches: tuple[Speech, ...] = (),
+    acquaintance: Acquaintance | None = None,
+) -> View:
+    return View(game, seed, seat, record.moves(seat), record.moves(other_seat(seat)), speeches, acquaintance)
 
 
 def with_round(record: Record, game: Game, seed: int, chosen_a: Move, chosen_b: Move) -> Record:

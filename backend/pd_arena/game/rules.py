@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field, model_validator
 
 from pd_arena.game.payoffs import Payoffs
+from pd_arena.game.treatments import Treatments
 from pd_arena.schema import IsNumber, Probability, Strict
 
 MAX_ROUNDS = 10_000
@@ -12,7 +13,7 @@ MAX_ROUNDS = 10_000
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS), IsNumber]
 
 
-class Game(Strict):
+class _Rules(Strict):
     rounds: Rounds = Field(
         100, description="The length, or the cap (then 10,000 by default) if play can stop."
     )
@@ -23,6 +24,8 @@ class Game(Strict):
     payoffs: Payoffs = Payoffs()
     window: Rounds = Field(10, description="How many past rounds a model is shown.")
 
+
+class Game(Treatments, _Rules):
     @model_validator(mode="wrap")
     @classmethod
     def _cap_open_ended_games(cls, data: Any, handler: Any) -> Any:
@@ -31,6 +34,15 @@ class Game(Strict):
             # In place, because a validator cannot replace the object that `Game(...)` is building.
             game.__dict__["rounds"] = MAX_ROUNDS
         return game
+
+    @property
+    def rounds_remembered(self) -> int:
+        return {"full": MAX_ROUNDS, "none": 0}.get(self.memory, self.window)
+
+    @property
+    def calls_per_move(self) -> int:
+        """For estimates. How often a model reaches for a tool is unknown, so it is taken as once a move."""
+        return 1 + self.chat + self.tools
 
     @property
     def expected_rounds(self) -> float:

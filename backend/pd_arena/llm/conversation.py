@@ -1,6 +1,6 @@
 """What is said to a model and what comes back, in no provider's format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pydantic import Field
@@ -8,22 +8,17 @@ from pydantic import Field
 from pd_arena.schema import Public
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
-    role: Literal["user", "assistant"]
-    content: str
-
-
-@dataclass(frozen=True, slots=True)
-class Conversation:
-    system: str
-    messages: tuple[Message, ...]
+class ToolCall(Public):
+    id: str
+    name: str
+    arguments: str
 
 
 class Reply(Public):
     text: str = Field(description="The content as it came, with any <think> block.")
     thinking: str | None = Field(None, description="Reasoning that the provider sent apart from the content.")
     refusal: str | None = None
+    tool_calls: list[ToolCall] = []
     model: str | None = Field(None, description="The model that answered, as its provider named it.")
     finish_reason: str | None = None
     cut_off: bool = False
@@ -41,3 +36,40 @@ class Reading(Public):
     value: str | None = Field(description="What the reply states, such as C or D; null if it states nothing.")
     rule: str = Field(description="The rule that found it, or why none did.")
     quote: str | None = Field(None, description="The words that state it.")
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolUse:
+    """A reply that called tools, and what each call returned."""
+
+    reply: Reply
+    result: str
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    arguments: dict[str, str]  # the description of each; all are text
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        described = {name: {"type": "string", "description": about} for name, about in self.arguments.items()}
+        return {"type": "object", "properties": described, "required": list(described)}
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    system: str
+    messages: tuple[Message | ToolUse, ...]
+    tools: tuple[Tool, ...] = ()
+    may_call_tools: bool = True  # once they have been used they must stay listed, even when closed
+
+    def then(self, *messages: Message | ToolUse) -> "Conversation":
+        return replace(self, messages=(*self.messages, *messages))

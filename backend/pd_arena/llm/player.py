@@ -1,15 +1,17 @@
 """A player whose moves a language model states."""
 
 import itertools
+from dataclasses import replace
 from functools import partial
 
 from pd_arena.agents.definition import LlmAgent
 from pd_arena.agents.entrant import Entrant
-from pd_arena.game.players import Decision, Turn, View
+from pd_arena.game.players import Decision, Speech, Turn, View
 from pd_arena.llm.asking import Answer, Ask, CallKey, Unreadable
-from pd_arena.llm.conversation import Conversation, Message, Reading, Reply
-from pd_arena.llm.prompts import reask_prompt, round_prompt, system_prompt
+from pd_arena.llm.conversation import Conversation, Message, Reading, Reply, ToolUse
+from pd_arena.llm.prompts import chat_prompt, reask_prompt, round_prompt, system_prompt
 from pd_arena.llm.reading.moves import read_move, reasoning_of
+from pd_arena.llm.treatments import chat, tools
 
 ATTEMPTS = 3
 
@@ -22,53 +24,87 @@ class ModelPlayer:
         self._model = entrant.model
         self._ask = ask
 
+    async def speak(self, view: View) -> Speech:
+        """A model may have nothing to say, so it is never asked again."""
+        key, opening = CallKey(view.round, view.seat, "chat"), self._opening(view, chat_prompt(view))
+        answer = await self._ask(key, self._model, opening, partial(chat.read_declaration, view))
+        return chat.speech_of(view, answer.reply, answer.reading)
+
     async def decide(self, view: View) -> Decision:
-        prompt = Message("user", round_prompt(view, self._agent))
-        opening = conversation = Conversation(system_prompt(self._agent, view.game), (prompt,))
-        answers: list[Answer] = []
-        for attempt in itertools.count(1):
-            key = CallKey(view.round, view.seat, attempt=attempt)
-            answer = await self._ask(key, self._model, conversation, partial(read_reply, view))
-            answers.append(answer)
-            if answer.reading.value is not None:
-                return Decision("C" if answer.reading.value == "C" else "D", _turn(answers))
-            if attempt % ATTEMPTS:
-                conversation = _asked_again(conversation, answer.reply, reask_prompt(view))
-            elif all(each.replayed for each in answers[-ATTEMPTS:]):
-                conversation = (
-                    opening  # the turn failed in an earlier run, and resuming grants fresh attempts
-                )
-            else:
+        answers: dict[CallKey, Answer] = {}
+        for first_attempt in itertools.count(1, ATTEMPTS):
+            latest = await self._try_for_a_move(view, first_attempt)
+            answers |= latest
+            key, last = [*latest.items()][-1]
+            if move := last.reading.value:
+                return Decision("C" if move == "C" else "D", _turn(view, [*answers.values()], key.attempt))
+            # If all came from the log, the turn failed in an earlier run, and resuming grants fresh attempts.
+            if not all(answer.replayed for answer in latest.values()):
                 break
-        raise Unreadable(_why_unreadable(self._agent.name, view.round, answers[-1]))
+        raise Unreadable(_why_unreadable(self._agent.name, view.round, last))
+
+    async def _try_for_a_move(self, view: View, first_attempt: int) -> dict[CallKey, Answer]:
+        """One conversation. It ends at a move, or after three replies that neither state one nor use a tool."""
+        conversation = self._opening(view, round_prompt(view))
+        if view.game.tools:
+            conversation = replace(conversation, tools=tools.DECOYS)
+        answers, step, attempt = {}, 0, first_attempt
+        while attempt < first_attempt + ATTEMPTS:
+            may_call = view.game.tools and step < tools.MAX_TOOL_STEPS
+            key = CallKey(view.round, view.seat, "move", step, attempt)
+            read = partial(read_reply, view, may_call_tools=may_call)
+            answer = await self._ask(key, self._model, replace(conversation, may_call_tools=may_call), read)
+            answers[key] = answer
+            if answer.reading.value:
+                break
+            if may_call and answer.reply.tool_calls:
+                conversation, step = conversation.then(ToolUse(answer.reply, tools.REFUSAL)), step + 1
+            else:
+                conversation, attempt = (
+                    _asked_again(conversation, answer.reply, reask_prompt(view)),
+                    attempt + 1,
+                )
+        return answers
+
+    def _opening(self, view: View, prompt: str) -> Conversation:
+        return Conversation(system_prompt(self._agent, view.game), (Message("user", prompt),))
 
 
-def read_reply(view: View, reply: Reply) -> Reading:
+def read_reply(view: View, reply: Reply, *, may_call_tools: bool = False) -> Reading:
     if reply.refusal:
-        return Reading(value=None, rule=f"The model refused ({_excerpt(reply.refusal)}).")
-    if not reply.text.strip():
-        why = "The token cap was reached before any text came." if reply.cut_off else "The reply was empty."
-        return Reading(value=None, rule=why)
-    return read_move(reply.text, round_number=view.round, cut_off=reply.cut_off)
+        return Reading(value=None, rule=f"is a refusal ({_excerpt(reply.refusal)})")
+    if may_call_tools and reply.tool_calls:
+        return Reading(value=None, rule="calls a tool")
+    if reply.cut_off and not reply.text.strip():
+        return Reading(value=None, rule="reached the token cap before any text")
+    text = chat.without_quoted_messages(view, reply.text)
+    return read_move(text, labels=view.game.move_labels, round_number=view.round, cut_off=reply.cut_off)
 
 
 def _asked_again(conversation: Conversation, reply: Reply, reminder: str) -> Conversation:
     *earlier, last = conversation.messages
     if reply.text.strip():
-        added = [last, Message("assistant", reply.text), Message("user", reminder)]
-    else:  # Anthropic refuses an empty message, and some chat templates refuse two in a row from the user
-        added = [Message("user", f"{last.content}\n\n{reminder}")]
-    return Conversation(conversation.system, (*earlier, *added))
+        return conversation.then(Message("assistant", reply.text), Message("user", reminder))
+    # Anthropic refuses an empty message, and some chat templates refuse two in a row from the user.
+    if isinstance(last, Message):
+        return replace(conversation, messages=(*earlier, Message("user", f"{last.content}\n\n{reminder}")))
+    return replace(conversation, messages=(*earlier, ToolUse(last.reply, f"{last.result}\n\n{reminder}")))
 
 
-def _turn(answers: list[Answer]) -> Turn:
-    reply = answers[-1].reply
+def _turn(view: View, answers: list[Answer], attempt: int) -> Turn:
+    reply, spoken = answers[-1].reply, view.own_speech
     return Turn(
-        reasoning=reasoning_of(reply.text) or reply.thinking,
+        reasoning=reasoning_of(reply.text, labels=view.game.move_labels) or reply.thinking,
         model=reply.model,
-        reasked=len(answers) > 1,
-        cut_off=any(answer.reply.cut_off for answer in answers),
+        reasked=attempt > 1,
+        cut_off=spoken.cut_off or any(answer.reply.cut_off for answer in answers),
         refused_parameters=sorted({name for answer in answers for name in answer.refused_parameters}),
+        message=spoken.message,
+        declared=spoken.declared,
+        blocked=spoken.blocked,
+        tool_attempts=[
+            each for answer in answers if view.game.tools for each in tools.attempts_in(answer.reply)
+        ],
     )
 
 
@@ -77,7 +113,8 @@ def _why_unreadable(name: str, round_number: int, last: Answer) -> str:
     if reply.refusal:
         came, mend = f"was a refusal ({_excerpt(reply.refusal)})", "reword the agent"
     else:
-        came = f'was "{_excerpt(reply.text)}"' if reply.text.strip() else "was empty"
+        textless = "only called a tool" if reply.tool_calls else "was empty"
+        came = f'was "{_excerpt(reply.text)}"' if reply.text.strip() else textless
         came += ", cut off by the token cap" * reply.cut_off
         mend = "raise max_output_tokens" if reply.cut_off else "reword the agent"
     return (

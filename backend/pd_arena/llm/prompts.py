@@ -1,64 +1,95 @@
-"""The system prompt and the round prompt."""
+"""The system prompt and the round prompt, assembled from the game's treatments."""
 
 from pd_arena.agents.definition import LlmAgent
 from pd_arena.game.payoffs import format_points
 from pd_arena.game.players import View
 from pd_arena.game.rules import Game
+from pd_arena.game.templates import fill, placeholders_in
+from pd_arena.llm.treatments import chat, framing, memory
 
-SYSTEM = "You are {role}. {backstory}\n\nYour goal: {goal}."
+PERSONA = "You are {role}. {backstory}"
+GOAL = "Your goal: {goal}."
 
 INSTRUCTION = """\
-Choose your action: respond with EXACTLY one character, either C or D.
+Choose your action: respond with EXACTLY one {unit}, either {options}.
 Then briefly explain your reasoning."""
-
-ROUND = """\
-You are playing round {round} of an iterated Prisoner's Dilemma game.
-
-PAYOFF MATRIX:
-- Both Cooperate (C,C): You get {reward}, opponent gets {reward}
-- You Cooperate, Opponent Defects (C,D): You get {sucker}, opponent gets {temptation}
-- You Defect, Opponent Cooperates (D,C): You get {temptation}, opponent gets {sucker}
-- Both Defect (D,D): You get {punishment}, opponent gets {punishment}
-
-HISTORY (last {window} rounds):
-{history}
-
-SCORES: You: {score} | Opponent: {opponent_score}
-
-{instruction}"""
-
-HISTORY_LINE = "Round {}: You={}, Opponent={} → You got {}, Opponent got {}"
-NO_HISTORY = "No rounds played yet."
 REASK = "Your reply did not state one move for round {round}.\n\n{instruction}"
+
+_WINDOW = "HISTORY (last {window} rounds):\n{history}"
+_SCORES = "SCORES: You: {score} | Opponent: {opponent_score}"
+_PAST = {
+    "window": (_WINDOW, _SCORES),
+    "summary": (_WINDOW, _SCORES),
+    "full": ("HISTORY (all rounds):\n{history}", _SCORES),
+    "none": (),
+}
+_OPENING = ("{intro}", "{horizon}", "{earlier_matches}", "PAYOFF MATRIX:\n{payoffs}")
+_CLOSING = ("{messages}", "{instruction}")
+_HIDDEN = "(not shown)"
 
 
 def system_prompt(agent: LlmAgent, game: Game | None = None) -> str:
-    return SYSTEM.format(role=agent.role, backstory=agent.backstory, goal=agent.goal.removesuffix("."))
+    assigned = framing.GOALS[game.goal] if game and game.goal else None
+    if agent.system_prompt_override:
+        persona, goal = agent.system_prompt_override, assigned
+    else:
+        persona, goal = PERSONA.format(role=agent.role, backstory=agent.backstory), assigned or agent.goal
+    return f"{persona}\n\n{GOAL.format(goal=goal.removesuffix('.'))}" if goal else persona
 
 
-def round_prompt(view: View, agent: LlmAgent | None = None) -> str:
-    payoffs = view.game.payoffs
-    lines = [
-        HISTORY_LINE.format(
-            index + 1,
-            own := view.own[index],
-            other := view.other[index],
-            format_points(payoffs.payoff(own, other)),
-            format_points(payoffs.payoff(other, own)),
-        )
-        for index in range(max(len(view.own) - view.game.window, 0), len(view.own))
-    ]
-    return ROUND.format(
-        round=view.round,
-        window=view.game.window,
-        history="\n".join(lines) or NO_HISTORY,
-        score=format_points(payoffs.score(view.own, view.other)),
-        opponent_score=format_points(payoffs.score(view.other, view.own)),
-        instruction=INSTRUCTION,
-        **{name: format_points(points) for name, points in payoffs},
-    )
+def round_prompt(view: View) -> str:
+    return _render(view, _instruction(view))
+
+
+def prompt_asking(view: View, question: str) -> str:
+    """The round prompt, asking for something other than a move."""
+    prompt, template = _render(view, question), view.game.prompt
+    return f"{prompt}\n\n{question}" if template and not placeholders_in(template)["instruction"] else prompt
+
+
+def chat_prompt(view: View) -> str:
+    return prompt_asking(view, chat.instruction(view))
 
 
 def reask_prompt(view: View) -> str:
     """It repeats the first instruction, because asking for another format can change the move."""
-    return REASK.format(round=view.round, instruction=INSTRUCTION)
+    return REASK.format(round=view.round, instruction=_instruction(view))
+
+
+def _instruction(view: View) -> str:
+    labels = "".join(view.game.move_labels)
+    unit = "character" if len(labels) == 2 else "option" if " " in labels else "word"
+    return INSTRUCTION.format(unit=unit, options=framing.options(view))
+
+
+def _render(view: View, instruction: str) -> str:
+    values = _values(view) | {"instruction": instruction}
+    if view.game.prompt:
+        return fill(view.game.prompt, values)
+    sections = (fill(each, values) for each in (*_OPENING, *_PAST[view.game.memory], *_CLOSING))
+    return "\n\n".join(filter(None, sections))
+
+
+def _values(view: View) -> dict[str, str]:
+    game, payoffs = view.game, view.game.payoffs
+    past = {
+        "history": memory.history(view),
+        "last_move": game.label(view.own[-1]) if view.own else "none",
+        "opponent_last_move": game.label(view.other[-1]) if view.other else "none",
+        "score": format_points(payoffs.score(view.own, view.other)),
+        "opponent_score": format_points(payoffs.score(view.other, view.own)),
+    }
+    return {
+        **(dict.fromkeys(past, _HIDDEN) if game.memory == "none" else past),
+        **{name: format_points(points) for name, points in payoffs},
+        "intro": framing.intro(view),
+        "round": str(view.round),
+        "horizon": framing.horizon(game),
+        "earlier_matches": memory.earlier_matches(view),
+        "payoffs": framing.payoff_lines(view),
+        "window": str(game.window),
+        "messages": chat.messages(view),
+        "cooperate": game.label("C"),
+        "defect": game.label("D"),
+        "options": framing.options(view),
+    }

@@ -8,6 +8,7 @@ from pd_arena.agents.entrant import Entrant
 from pd_arena.game.moves import SEATS, Seat
 from pd_arena.game.players import Decision, Player, PolicyPlayer, View
 from pd_arena.game.referee import is_over, view_from, with_round
+from pd_arena.game.talk import talk
 from pd_arena.llm.asking import Ask, Unreadable
 from pd_arena.llm.player import ModelPlayer
 from pd_arena.runtime.caller import Caller
@@ -31,9 +32,12 @@ async def play_match(lab: Lab, gate: Gate, shift: Shift) -> None:
     ask = Caller(lab, gate, shift, cell.ledger_id, table.answers)
     players = {seat: _player(cell.entrant(seat), ask) for seat in SEATS}
     free = not (cell.a.model or cell.b.model or cell.pace_ms)
+    speeches, acquaintance = table.speeches, table.match.acquaintance
     while True:
         started = time.monotonic()
-        decisions = await _decide(players, {seat: view_from(seat, cell.game, seed, record) for seat in SEATS})
+        views = {seat: view_from(seat, cell.game, seed, record, speeches, acquaintance) for seat in SEATS}
+        views = await talk(players, views)
+        decisions, speeches = await _decide(players, views), views["a"].speeches
         record = with_round(record, cell.game, seed, decisions["a"].move, decisions["b"].move)
         over = is_over(cell.game, seed, len(record))
         if free and not over and len(record) % FREE_ROUNDS_A_COMMIT:

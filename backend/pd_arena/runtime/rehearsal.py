@@ -10,13 +10,15 @@ from pd_arena.agents.definition import LlmAgent, PolicyAgent
 from pd_arena.agents.entrant import enter
 from pd_arena.agents.model_choice import Llm
 from pd_arena.errors import ArenaError, Invalid
+from pd_arena.experiments.warnings import prompt_warnings
 from pd_arena.game.moves import Seat
 from pd_arena.game.players import View
 from pd_arena.game.rules import MAX_ROUNDS, Game
-from pd_arena.llm.conversation import Conversation, Message
+from pd_arena.llm.conversation import Conversation, Message, Tool
 from pd_arena.llm.endpoints import provider_of, setup_fault, split_model
 from pd_arena.llm.failures import ProviderError, backoff
-from pd_arena.llm.prompts import round_prompt, system_prompt
+from pd_arena.llm.prompts import chat_prompt, round_prompt, system_prompt
+from pd_arena.llm.treatments.tools import DECOYS
 from pd_arena.runtime.lab import Lab
 from pd_arena.schema import Public, Seed, Strict, Text
 from pd_arena.store.views.calls import CallUsage
@@ -50,6 +52,9 @@ class Situation(Strict):
 class Prompts(Public):
     system: str
     prompt: str
+    chat_prompt: str | None = Field(description="With `chat`, what asks for the message before the round.")
+    tools: list[Tool] = Field(description="With `tools`, the decoys that are offered.")
+    warnings: list[str]
 
 
 class ChatMessage(Strict):
@@ -81,7 +86,13 @@ def _persona(agent: LlmAgent | PolicyAgent) -> LlmAgent:
 
 def prompts_for(agent: LlmAgent | PolicyAgent, at: Situation) -> Prompts:
     view = View(at.game, at.seed, at.seat, at.moves, at.opponent_moves)
-    return Prompts(system=system_prompt(_persona(agent), at.game), prompt=round_prompt(view, _persona(agent)))
+    return Prompts(
+        system=system_prompt(_persona(agent), at.game),
+        prompt=round_prompt(view),
+        chat_prompt=chat_prompt(view) if at.game.chat else None,
+        tools=list(DECOYS) if at.game.tools else [],
+        warnings=[*at.game.payoffs.warnings(), *prompt_warnings(_persona(agent), at.game)],
+    )
 
 
 async def chat(lab: Lab, slug: str, agent: LlmAgent | PolicyAgent, said: ChatRequest) -> ChatReply:

@@ -6,6 +6,8 @@ stopped early is balanced. `advance` runs in each transaction that starts or end
 
 from sqlmodel import Session, col, select
 
+from pd_arena.experiments.design import Design
+from pd_arena.game.acquaintance import Acquaintance
 from pd_arena.game.draws import match_seeds
 from pd_arena.game.rules import Game
 from pd_arena.store.feed import announce, topic
@@ -29,7 +31,7 @@ def advance(session: Session, experiment_id: int) -> None:
         return
     home = get(session, Ledger, experiment.ledger_id).home
     active = unfinished_matches(session, experiment_id, ACTIVE)
-    dealt = _deal_matches(session, experiment, experiment.design.seed or 0, active)
+    dealt = _deal_matches(session, experiment, experiment.design, active)
     add_jobs(session, "match", [match.id for match in dealt], urgent=False, home=home)
     shards = shard_ids(session, experiment_id)
     while len(shards) < OPEN_SHARDS and (shard := _deal_shard(session, experiment_id)):
@@ -46,24 +48,53 @@ def _furthest_behind(session: Session, experiment_id: int, live: bool, limit: in
     return list(session.exec(query.order_by(col(Cell.dealt), col(Cell.id)).limit(limit)))
 
 
-def _deal_matches(session: Session, experiment: Experiment, seed: int, active: list[Match]) -> list[Match]:
+def _deal_matches(
+    session: Session, experiment: Experiment, design: Design, active: list[Match]
+) -> list[Match]:
     room = experiment.matches_at_once - len(active)
-    cells = _furthest_behind(session, experiment.id, True, room) if room > 0 else []
+    if room <= 0:
+        return []
+    busy = {match.cell_id for match in active} if _may_persist(design) else set()
+    cells = [
+        cell
+        for cell in _furthest_behind(session, experiment.id, True, room + len(busy))
+        if not (cell.id in busy and _in_order(cell))
+    ]
     matches: list[Match] = []
     while cells and len(matches) < room:
         cell = min(cells, key=lambda cell: (cell.dealt, cell.id))
-        matches.append(_next_match(cell, seed))
-        if cell.dealt == cell.replicates:
+        matches.append(_next_match(session, cell, design.seed or 0))
+        if cell.dealt == cell.replicates or _in_order(cell):
             cells.remove(cell)
     session.add_all(matches)
     session.flush()
     return matches
 
 
-def _next_match(cell: Cell, seed: int) -> Match:
+def _may_persist(design: Design) -> bool:
+    return design.game.identity == "persistent" or "identity" in design.factors
+
+
+def _in_order(cell: Cell) -> bool:
+    """Whether each replicate waits for the one before, to be told how it went."""
+    return cell.game.identity == "persistent"
+
+
+def _acquaintance(session: Session, cell: Cell) -> Acquaintance | None:
+    """What the latest replicate was told, and that match itself if it was completed."""
+    latest = session.exec(
+        select(Match).where(Match.cell_id == cell.id, Match.replicate == cell.dealt)
+    ).first()
+    if latest is None or latest.status != "completed":
+        return latest.acquaintance if latest else None
+    return (latest.acquaintance or Acquaintance()).after(latest.record.moves_a, latest.record.moves_b)
+
+
+def _next_match(session: Session, cell: Cell, seed: int) -> Match:
+    acquaintance = _acquaintance(session, cell) if _in_order(cell) else None
     cell.dealt += 1
     seeds = match_seeds(seed, cell.agent_b, range(cell.dealt, cell.dealt + 1))
-    return Match(cell_id=cell.id, replicate=cell.dealt, seed=int(seeds[0]))
+    return Match(cell_id=cell.id, replicate=cell.dealt, seed=int(seeds[0]), acquaintance=acquaintance)
 
 
 def _deal_shard(session: Session, experiment_id: int) -> Shard | None:

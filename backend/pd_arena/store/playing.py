@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from pd_arena.game.moves import Seat
-from pd_arena.game.players import Turn
+from pd_arena.game.players import Speech, Turn
 from pd_arena.game.record import Record
+from pd_arena.game.rules import Game
+from pd_arena.game.talk import speaking_order
 from pd_arena.llm.asking import Answer, CallKey
 from pd_arena.store.dealing import advance
 from pd_arena.store.feed import announce, topic
@@ -24,6 +26,7 @@ class Table:
     match: Match
     cell: Cell
     answers: dict[CallKey, Answer]
+    speeches: tuple[Speech, ...]
 
 
 def begin_matches(session: Session, jobs: list[Job]) -> list[Table | None]:
@@ -38,9 +41,26 @@ def begin_matches(session: Session, jobs: list[Job]) -> list[Table | None]:
         match = matches[job.owner_id]
         with session.no_autoflush:
             answers = recorded_answers(session, "match", match.id, after=match.rounds_played)
+            speeches = _remembered_speeches(session, match, cells[match.cell_id].game)
         set_status(session, match, "running")
-        tables.append(Table(match, cells[match.cell_id], answers))
+        tables.append(Table(match, cells[match.cell_id], answers, speeches))
     return tables
+
+
+def _remembered_speeches(session: Session, match: Match, game: Game) -> tuple[Speech, ...]:
+    if not (game.chat and match.rounds_played):
+        return ()
+    first = max(match.rounds_played - game.rounds_remembered + 1, 1)
+    query = select(col(TurnRow.round), col(TurnRow.seat), col(TurnRow.facts)).where(
+        TurnRow.match_id == match.id, TurnRow.round >= first
+    )
+    turns = {(number, seat): turn for number, seat, turn in session.exec(query)}
+    return tuple(
+        Speech(number, seat, turn.message, turn.declared, turn.blocked)
+        for number in range(first, match.rounds_played + 1)
+        for seat in speaking_order(number)
+        if (turn := turns.get((number, seat)))
+    )
 
 
 def recorded_answers(session: Session, kind: str, owner_id: int, after: int = 0) -> dict[CallKey, Answer]:

@@ -1,6 +1,9 @@
+import dataclasses
+
 import pytest
 
 from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.llm.asking import Answer
 from pd_arena.llm.clients import Clients
 from pd_arena.llm.conversation import Conversation, Message
 from pd_arena.llm.failures import ProviderError
@@ -62,6 +65,26 @@ def caller(connect):
 
 
 @pytest.fixture(params=["gpt-6-luna", "claude-haiku-5-5"])
-def model(request):
+def llm(request):
     """A model for each wire format."""
     return request.param
+
+
+class LoggedAsk:
+    """Asks over HTTP, and gives the recorded answer to a question that it has met."""
+
+    def __init__(self, caller):
+        self.caller = caller
+        self.log = {}
+
+    async def __call__(self, key, choice, conversation, read):
+        if key in self.log:
+            return dataclasses.replace(self.log[key], replayed=True)
+        request, reply = await self.caller.call(conversation=conversation, **choice.model_dump())
+        self.log[key] = Answer(reply, read(reply), request.refused_parameters)
+        return self.log[key]
+
+
+@pytest.fixture
+def ask(caller):
+    return LoggedAsk(caller)

@@ -67,24 +67,24 @@ async def test_a_compatible_server_gets_max_tokens_and_the_rest_of_the_name(conn
     assert not {"max_completion_tokens", "temperature", "n", "stop"} & set(sent.body)
 
 
-async def test_a_reply_and_its_usage(caller, provider, model):
+async def test_a_reply_and_its_usage(caller, provider, llm):
     provider.script = in_turn(Say("D → ß", usage=(300, 20), cached=100))
-    request, reply = await caller.call(model)
-    assert (reply.text, reply.model, reply.cut_off, reply.refusal) == ("D → ß", model, False, None)
+    request, reply = await caller.call(llm)
+    assert (reply.text, reply.model, reply.cut_off, reply.refusal) == ("D → ß", llm, False, None)
     assert (reply.input_tokens, reply.cached_tokens, reply.output_tokens) == (300, 100, 20)
     assert caller.clients.cost(request, reply) == pytest.approx((200 * 0.1 + 100 * 0.01 + 20 * 0.5) / 1e6)
 
 
-async def test_thinking_is_kept_apart_from_the_text(caller, provider, model):
+async def test_thinking_is_kept_apart_from_the_text(caller, provider, llm):
     provider.script = in_turn(thinking("D looks good.", "C"))
-    _, reply = await caller.call(model)
+    _, reply = await caller.call(llm)
     assert (reply.text, reply.thinking) == ("C", "D looks good.")
 
 
-async def test_refusals_and_cut_off_replies_are_replies(caller, provider, model):
+async def test_refusals_and_cut_off_replies_are_replies(caller, provider, llm):
     provider.script = in_turn(refusal("reasoning_extraction"), cut_off(None))
-    _, refused = await caller.call(model)
-    _, short = await caller.call(model)
+    _, refused = await caller.call(llm)
+    _, short = await caller.call(llm)
     assert refused.text == "" and "reasoning_extraction" in refused.refusal
     assert (short.text, short.cut_off) == ("", True)
 
@@ -103,9 +103,9 @@ async def test_content_in_parts_is_joined(caller, provider):
 @pytest.mark.parametrize(
     "answer", [missing_usage(), *(Say(usage=(n, n)) for n in (-1, 10**12, float("nan")))]
 )
-async def test_missing_or_absurd_usage_has_no_cost(caller, provider, model, answer):
+async def test_missing_or_absurd_usage_has_no_cost(caller, provider, llm, answer):
     provider.script = in_turn(answer)
-    request, reply = await caller.call(model)
+    request, reply = await caller.call(llm)
     assert (reply.text, reply.input_tokens, reply.output_tokens) == ("C", None, None)
     assert caller.clients.cost(request, reply) is None
     json.dumps(reply.raw, allow_nan=False)
@@ -117,9 +117,9 @@ async def test_thinking_that_only_the_total_counts_is_output(caller, provider):
     assert (await caller.call("gpt-6-luna"))[1].output_tokens == 300
 
 
-async def test_a_reply_is_storable_and_holds_no_key(caller, provider, model):
+async def test_a_reply_is_storable_and_holds_no_key(caller, provider, llm):
     provider.script = in_turn(f"C \x00 \ud83d {OPENAI_KEY} {ANTHROPIC_KEY}")
-    _, reply = await caller.call(model)
+    _, reply = await caller.call(llm)
     assert reply.text == "C \ufffd \ufffd [key] [key]"
     assert not any(part in reply.model_dump_json() for part in ("\\u0000", OPENAI_KEY, ANTHROPIC_KEY))
 
@@ -131,29 +131,29 @@ async def test_a_dummy_key_does_not_garble_replies(connect, provider, dummy):
     assert reply.text == "C, and none of that Defect business"
 
 
-@pytest.mark.parametrize(("model", "key"), [("ollama/m", "none"), ("lab/m", "lab-key"), ("claude-x", "none")])
+@pytest.mark.parametrize(("llm", "key"), [("ollama/m", "none"), ("lab/m", "lab-key"), ("claude-x", "none")])
 async def test_nothing_of_another_provider_comes_from_the_environment(
-    connect, provider, monkeypatch, model, key
+    connect, provider, monkeypatch, llm, key
 ):
     for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", "ambient")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: ambient\nauthorization: Bearer ambient")
     monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "ambient")
     lab = {"base_url": f"{provider.url}/lab", "api_key": "lab-key"}
-    await connect(OLLAMA_BASE_URL=provider.url, ANTHROPIC_API_KEY=None, endpoints={"lab": lab}).call(model)
+    await connect(OLLAMA_BASE_URL=provider.url, ANTHROPIC_API_KEY=None, endpoints={"lab": lab}).call(llm)
     (sent,) = provider.requests
     assert sent.headers["authorization"] == f"Bearer {key}"
     assert "ambient" not in str(sent.headers)
 
 
-async def test_a_redirect_is_not_followed(caller, provider, model):
+async def test_a_redirect_is_not_followed(caller, provider, llm):
     with ModelServer() as elsewhere:
         provider.script = in_turn(status(307, headers={"location": f"{elsewhere.url}/v1/messages"}))
-        error = await caller.failure(model)
+        error = await caller.failure(llm)
     assert (error.kind, error.code, elsewhere.requests) == ("request", "redirected", [])
 
 
-async def test_the_transport_does_not_cap_calls_in_flight(caller, provider, model):
+async def test_the_transport_does_not_cap_calls_in_flight(caller, provider, llm):
     everyone = asyncio.Barrier(120)  # aiohttp's default is 100
 
     async def when_all_have_come(request):
@@ -161,13 +161,13 @@ async def test_the_transport_does_not_cap_calls_in_flight(caller, provider, mode
         return "C"
 
     provider.script = when_all_have_come
-    await asyncio.gather(*(caller.call(model) for _ in range(120)))
+    await asyncio.gather(*(caller.call(llm) for _ in range(120)))
     assert provider.peak_in_flight == 120
 
 
-async def test_the_worst_case_covers_a_token_for_every_byte(connect, model):
-    caller = connect(prices={model: {"input": 2, "output": 10}})
-    request = await caller.prepare(model, Conversation("", (Message("user", "😀" * 1000),)))
+async def test_the_worst_case_covers_a_token_for_every_byte(connect, llm):
+    caller = connect(prices={llm: {"input": 2, "output": 10}})
+    request = await caller.prepare(llm, Conversation("", (Message("user", "😀" * 1000),)))
     assert 4000 * 2 + 512 * 10 <= request.worst_case_usd * 1e6 <= 4300 * 2 + 512 * 10
     assert (await caller.prepare("a-local-model")).worst_case_usd is None
 

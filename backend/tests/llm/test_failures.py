@@ -51,38 +51,38 @@ FAILURES = [
 ]
 
 
-async def test_each_failure_is_classified_after_one_request(caller, provider, model):
+async def test_each_failure_is_classified_after_one_request(caller, provider, llm):
     for count, (answer, *expected) in enumerate(FAILURES, 1):
         provider.script = in_turn(answer)
-        error = await caller.failure(model)
+        error = await caller.failure(llm)
         assert [error.kind, error.code, error.maybe_billed] == expected, answer
         assert len(provider.requests) == count
 
 
-async def test_a_call_past_its_deadline_may_have_been_billed(connect, provider, model):
+async def test_a_call_past_its_deadline_may_have_been_billed(connect, provider, llm):
     provider.script = in_turn(scripted.hang())
-    error = await connect(call_timeout_seconds=0.05).failure(model)
+    error = await connect(call_timeout_seconds=0.05).failure(llm)
     assert (error.kind, error.code, error.maybe_billed) == ("passing", "timeout", True)
     assert "PD_ARENA_CALL_TIMEOUT_SECONDS" in error.message
 
 
-async def test_a_refused_connection_is_not_billed(connect, model):
+async def test_a_refused_connection_is_not_billed(connect, llm):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
-        error = await connect(OPENAI_BASE_URL=url, ANTHROPIC_BASE_URL=url).failure(model)
+        error = await connect(OPENAI_BASE_URL=url, ANTHROPIC_BASE_URL=url).failure(llm)
     assert (error.kind, error.code, error.maybe_billed) == ("passing", "unreachable", False)
     assert "_BASE_URL" in error.message and "127.0.0.1" not in error.message
 
 
-async def test_a_message_quotes_the_provider_briefly_and_without_keys(caller, provider, model):
+async def test_a_message_quotes_the_provider_briefly_and_without_keys(caller, provider, llm):
     provider.script = in_turn(status(401, f"Bad\x00 key {OPENAI_KEY}. " + "Sorry. " * 10_000))
-    message = (await caller.failure(model)).message
+    message = (await caller.failure(llm)).message
     assert "Bad\ufffd key [key]." in message and "_API_KEY" in message
     assert len(message) < 600
 
 
-async def test_retry_after_is_read_in_each_form_and_capped(caller, provider, model):
+async def test_retry_after_is_read_in_each_form_and_capped(caller, provider, llm):
     for headers, seconds in [
         ({"retry-after": "7"}, 7),
         ({"retry-after": "1", "retry-after-ms": "250"}, 0.25),
@@ -94,7 +94,7 @@ async def test_retry_after_is_read_in_each_form_and_capped(caller, provider, mod
         ({}, None),
     ]:
         provider.script = in_turn(status(429, headers=headers))
-        assert (await caller.failure(model)).retry_after == seconds
+        assert (await caller.failure(llm)).retry_after == seconds
 
 
 @pytest.mark.parametrize(("tries", "ceiling"), [(1, 0.5), (2, 1), (5, 8), (10_000, 8)])

@@ -4,33 +4,33 @@ from pd_arena.llm.failures import ProviderError
 from tests.support.model_server import Raw, in_turn, refusing, status, thinking, unsupported
 
 
-async def test_a_refused_temperature_is_left_out_remembered_and_reported(caller, provider, model):
+async def test_a_refused_temperature_is_left_out_remembered_and_reported(caller, provider, llm):
     provider.script = refusing("temperature")
-    early = await caller.prepare(model, temperature=0)
+    early = await caller.prepare(llm, temperature=0)
     assert caller.clients.is_current(early)
-    request, _ = await caller.call(model, temperature=0)
+    request, _ = await caller.call(llm, temperature=0)
     assert request.refused_parameters == ("temperature",) and "temperature" not in request.body
     assert not caller.clients.is_current(early) and caller.clients.is_current(request)
 
-    later, _ = await caller.call(model, temperature=0.7)
+    later, _ = await caller.call(llm, temperature=0.7)
     assert later.refused_parameters == ("temperature",) and len(provider.requests) == 3
-    assert (await caller.prepare(f"{model}-other", temperature=0)).body["temperature"] == 0
+    assert (await caller.prepare(f"{llm}-other", temperature=0)).body["temperature"] == 0
 
 
-async def test_a_request_that_was_already_on_its_way_is_prepared_again_too(caller, provider, model):
+async def test_a_request_that_was_already_on_its_way_is_prepared_again_too(caller, provider, llm):
     provider.script = refusing("temperature")
-    early = await caller.prepare(model, temperature=0)
-    await caller.call(model, temperature=0)
+    early = await caller.prepare(llm, temperature=0)
+    await caller.call(llm, temperature=0)
     with pytest.raises(ProviderError) as caught:
         await caller.clients.send(early)
     assert caught.value.kind == "parameter"
 
 
 @pytest.mark.parametrize("refused", [{"temperature": 1.5}, {"temperature": 0, "reasoning_effort": "high"}])
-async def test_a_temperature_refused_in_one_case_is_still_sent_in_others(caller, provider, model, refused):
+async def test_a_temperature_refused_in_one_case_is_still_sent_in_others(caller, provider, llm, refused):
     provider.script = in_turn(status(400, "`temperature` may only be 1 when thinking is enabled."), "C")
-    assert (await caller.call(model, **refused))[0].refused_parameters == ("temperature",)
-    assert (await caller.prepare(model, temperature=0)).body["temperature"] == 0
+    assert (await caller.call(llm, **refused))[0].refused_parameters == ("temperature",)
+    assert (await caller.prepare(llm, temperature=0)).body["temperature"] == 0
 
 
 async def test_a_model_that_cannot_think_gives_no_warning(caller, provider):
@@ -76,11 +76,11 @@ async def test_an_effort_reaches_each_wire_with_the_larger_cap(caller):
 @pytest.mark.parametrize(
     ("answer", "cap"), [(thinking("Hm."), 4096), ("<think>Hm, so", 4096), ("<think>\n\n</think>C", 512)]
 )
-async def test_a_model_seen_thinking_gets_the_larger_cap(caller, provider, model, answer, cap):
+async def test_a_model_seen_thinking_gets_the_larger_cap(caller, provider, llm, answer, cap):
     provider.script = in_turn(answer)
-    await caller.call(model)
-    await caller.call(model)
-    await caller.call(model, max_output_tokens=40)
+    await caller.call(llm)
+    await caller.call(llm)
+    await caller.call(llm, max_output_tokens=40)
     assert [sent.cap for sent in provider.requests] == [512, cap, 40]
 
 
@@ -92,15 +92,15 @@ async def test_the_cap_changes_its_name_and_is_never_dropped(caller, provider):
     assert (await caller.failure("gpt-6-luna")).code == "rejected"
 
 
-async def test_a_cap_that_is_too_large_is_the_users_to_mend(caller, provider, model):
+async def test_a_cap_that_is_too_large_is_the_users_to_mend(caller, provider, llm):
     provider.script = in_turn(status(400, "max_completion_tokens (max_tokens) is too large: 99999."))
-    assert "too large" in (await caller.failure(model, max_output_tokens=99_999)).message
+    assert "too large" in (await caller.failure(llm, max_output_tokens=99_999)).message
     assert len(provider.requests) == 1
 
 
-async def test_a_server_that_names_every_parameter_for_ever_ends_in_an_error(caller, provider, model):
+async def test_a_server_that_names_every_parameter_for_ever_ends_in_an_error(caller, provider, llm):
     provider.script = in_turn(unsupported("temperature thinking max_tokens max_completion_tokens"))
-    assert (await caller.failure(model, temperature=0)).kind == "request"
+    assert (await caller.failure(llm, temperature=0)).kind == "request"
 
 
 async def test_only_the_named_parameter_goes_when_the_error_echoes_the_request(caller, provider):

@@ -1,12 +1,10 @@
-import dataclasses
-
 import pytest
 
 from pd_arena.agents.definition import LlmAgent
 from pd_arena.agents.entrant import enter
 from pd_arena.game.players import Turn, View
 from pd_arena.game.rules import Game
-from pd_arena.llm.asking import Answer, Unreadable
+from pd_arena.llm.asking import Unreadable
 from pd_arena.llm.player import ModelPlayer
 from pd_arena.llm.prompts import round_prompt
 from tests.support.model_server import Say, cut_off, in_turn, refusal, refusing, thinking
@@ -15,35 +13,15 @@ AGENT = LlmAgent(name="Ada", role="a player", goal="Earn points", backstory="You
 VIEW = View(Game(), 1, "b", "C", "D")
 
 
-class LoggedAsk:
-    """Asks over HTTP, and gives the recorded answer to a question that it has met."""
-
-    def __init__(self, caller):
-        self.caller = caller
-        self.log = {}
-
-    async def __call__(self, key, choice, conversation, read):
-        if key in self.log:
-            return dataclasses.replace(self.log[key], replayed=True)
-        request, reply = await self.caller.call(conversation=conversation, **choice.model_dump())
-        self.log[key] = Answer(reply, read(reply), request.refused_parameters)
-        return self.log[key]
-
-
 @pytest.fixture
-def ask(caller):
-    return LoggedAsk(caller)
+def player(ask, llm):
+    return ModelPlayer(enter("ada", AGENT, default_llm=llm), ask)
 
 
-@pytest.fixture
-def player(ask, model):
-    return ModelPlayer(enter("ada", AGENT, default_llm=model), ask)
-
-
-async def test_a_stated_move_comes_with_its_reasoning(player, provider, model):
+async def test_a_stated_move_comes_with_its_reasoning(player, provider, llm):
     provider.script = in_turn("D\nThey betrayed me.")
     decision = await player.decide(VIEW)
-    assert (decision.move, decision.turn) == ("D", Turn(reasoning="They betrayed me.", model=model))
+    assert (decision.move, decision.turn) == ("D", Turn(reasoning="They betrayed me.", model=llm))
     (sent,) = provider.requests
     assert sent.system == "You are a player. You are new here.\n\nYour goal: Earn points."
     assert sent.prompts == [round_prompt(VIEW)]

@@ -407,6 +407,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/library": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Library
+         * @description A match or an experiment may name any of these by slug, which also adds it to the roster.
+         */
+        get: operations["list_library"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/library/{slug}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Library Agent
+         * @description Add a strategy to the roster. Safe to repeat. If another agent has its slug, it gets a new one.
+         */
+        post: operations["add_library_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/matches": {
         parameters: {
             query?: never;
@@ -2301,6 +2341,68 @@ export interface components {
             /** Level */
             level: unknown;
         };
+        /** LibraryEntry */
+        LibraryEntry: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @default policy
+             * @constant
+             */
+            kind: "policy";
+            /**
+             * Policy
+             * @description A built-in policy such as TFT or RANDOM, in any letter case.
+             * @default CUSTOM
+             */
+            policy: string;
+            /**
+             * Alpha
+             * @description For RANDOM: the chance of cooperating.
+             */
+            alpha: number | null;
+            /**
+             * Description
+             * @description The rule in words.
+             */
+            description: string | null;
+            /**
+             * Source
+             * @description Where the strategy was published.
+             */
+            source: string | null;
+            origin: components["schemas"]["Origin-Output"] | null;
+            memory_one: components["schemas"]["MemoryOne-Output"] | null;
+            /**
+             * Lookup
+             * @description The chance of C by the last rounds, such as `CD xD`: oldest first, own move first, x for either move. The longest key that fits applies. `start` is the first round, and `default` all else.
+             */
+            lookup: {
+                [key: string]: number;
+            } | null;
+            /**
+             * States
+             * @description A state machine. Play starts in the first state.
+             */
+            states: components["schemas"]["NamedState"][] | null;
+            /** Slug */
+            slug: string;
+            /**
+             * Analog
+             * @description The classic policy closest to a persona.
+             */
+            analog: string | null;
+            /** Rule Text */
+            rule_text: string | null;
+            /** @description Null for a custom persona. */
+            rule: components["schemas"]["Machine"] | null;
+            /**
+             * Added
+             * @description The roster has it, unchanged.
+             */
+            added: boolean;
+        };
         /** LlmAgent */
         "LlmAgent-Input": {
             /** Name */
@@ -2845,6 +2947,13 @@ export interface components {
         Page_ExperimentPublic_: {
             /** Items */
             items: components["schemas"]["ExperimentPublic"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[LibraryEntry] */
+        Page_LibraryEntry_: {
+            /** Items */
+            items: components["schemas"]["LibraryEntry"][];
             /** Total */
             total: number;
         };
@@ -5002,6 +5111,91 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ImportPreview"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_library: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_LibraryEntry_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_library_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"];
                 };
             };
             /** @description A problem. */

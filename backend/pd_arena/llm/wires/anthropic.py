@@ -1,10 +1,11 @@
 """Anthropic's Messages format."""
 
+import json
 from collections.abc import Awaitable
 
 import anthropic
 
-from pd_arena.llm.conversation import Conversation, Reply
+from pd_arena.llm.conversation import Conversation, Message, Reply, ToolCall, ToolUse
 from pd_arena.llm.endpoints import Provider
 from pd_arena.llm.parameters import THINKING_OFF, Parameters
 from pd_arena.llm.wires.base import (
@@ -36,7 +37,7 @@ class AnthropicWire:
         body: Json = (
             {"model": model, "system": conversation.system} if conversation.system else {"model": model}
         )
-        body["messages"] = [{"role": each.role, "content": each.content} for each in conversation.messages]
+        body["messages"] = [part for each in conversation.messages for part in _messages(each)]
         body["max_tokens"] = parameters.cap
         if parameters.temperature is not None:
             body["temperature"] = parameters.temperature
@@ -44,6 +45,12 @@ class AnthropicWire:
             body["thinking"] = {"type": "disabled" if parameters.effort == "none" else parameters.effort}
         elif parameters.effort is not None:
             body |= {"thinking": {"type": "adaptive"}, "output_config": {"effort": parameters.effort}}
+        if conversation.tools:
+            body["tools"] = [
+                {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
+                for tool in conversation.tools
+            ]
+            body["tool_choice"] = {"type": "auto" if conversation.may_call_tools else "none"}
         return body
 
     def reply(self, answer: Json) -> Reply | None:
@@ -55,6 +62,7 @@ class AnthropicWire:
             text=joined(blocks, "text"),
             thinking=joined(blocks, "thinking") or None,
             refusal=_refusal(as_object(answer.get("stop_details"))) if stop == "refusal" else None,
+            tool_calls=[_tool_call(block) for block in blocks if block.get("type") == "tool_use"],
             model=as_text(answer.get("model")),
             finish_reason=stop,
             cut_off=stop in ("max_tokens", "model_context_window_exceeded"),
@@ -82,6 +90,30 @@ async def _text_of(call: Awaitable[str]) -> str:
         return await call
     except anthropic.APIStatusError as error:
         raise HttpStatus(error.status_code, error.response.headers, error.response.text) from None
+
+
+def _tool_call(block: Json) -> ToolCall:
+    return ToolCall(
+        id=as_text(block.get("id")) or "",
+        name=as_text(block.get("name")) or "unnamed",
+        arguments=json.dumps(block.get("input", {}), ensure_ascii=False),
+    )
+
+
+def _messages(message: Message | ToolUse) -> list[Json]:
+    if isinstance(message, Message):
+        return [{"role": message.role, "content": message.content}]
+    # The blocks go back as they came, because thinking is signed. Only blank text is refused.
+    blocks = [
+        block
+        for block in as_objects(message.reply.raw.get("content"))
+        if block.get("type") != "text" or (as_text(block.get("text")) or "").strip()
+    ]
+    results = [
+        {"type": "tool_result", "tool_use_id": call.id, "content": message.result, "is_error": True}
+        for call in message.reply.tool_calls
+    ]
+    return [{"role": "assistant", "content": blocks}, {"role": "user", "content": results}]
 
 
 def _refusal(details: Json) -> str:

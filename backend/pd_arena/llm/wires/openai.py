@@ -1,12 +1,13 @@
 """OpenAI's Chat Completions format, which Ollama, OpenRouter, Gemini and most local servers speak too."""
 
+import json
 import os
 from collections.abc import Awaitable
 from typing import Any
 
 import openai
 
-from pd_arena.llm.conversation import Conversation, Reply
+from pd_arena.llm.conversation import Conversation, Message, Reply, Tool, ToolCall, ToolUse
 from pd_arena.llm.endpoints import Provider
 from pd_arena.llm.parameters import Parameters
 from pd_arena.llm.wires.base import (
@@ -34,16 +35,19 @@ class OpenAIWire:
 
     def body(self, model: str, parameters: Parameters, conversation: Conversation) -> Json:
         messages = [{"role": "system", "content": conversation.system}] if conversation.system else []
-        messages += [{"role": each.role, "content": each.content} for each in conversation.messages]
+        messages += [part for each in conversation.messages for part in _messages(each)]
         body: Json = {"model": model, "messages": messages, parameters.cap_name: parameters.cap}
         if parameters.temperature is not None:
             body["temperature"] = parameters.temperature
         if parameters.effort is not None:
             body["reasoning_effort"] = parameters.effort
+        if conversation.tools:
+            body["tools"] = [_tool(tool) for tool in conversation.tools]
+            body["tool_choice"] = "auto" if conversation.may_call_tools else "none"
         return body
 
     def reply(self, answer: Json) -> Reply | None:
-        choice = next(iter(as_objects(answer.get("choices"))), {})
+        choice = _choice(answer)
         message, finish = as_object(choice.get("message")), as_text(choice.get("finish_reason"))
         content = message.get("content")
         explained = finish in ("length", "content_filter")
@@ -54,6 +58,7 @@ class OpenAIWire:
             text=content if isinstance(content, str) else joined(as_objects(content), "text"),
             thinking=as_text(message.get("reasoning")) or as_text(message.get("reasoning_content")),
             refusal=as_text(message.get("refusal")) or filtered,
+            tool_calls=[_tool_call(*each) for each in enumerate(as_objects(message.get("tool_calls")))],
             model=as_text(answer.get("model")),
             finish_reason=finish,
             cut_off=finish == "length",
@@ -76,6 +81,55 @@ async def _text_of(call: Awaitable[str]) -> str:
         return await call
     except openai.APIStatusError as error:
         raise HttpStatus(error.status_code, error.response.headers, error.response.text) from None
+
+
+def _choice(answer: Json) -> Json:
+    return next(iter(as_objects(answer.get("choices"))), {})
+
+
+def _tool(tool: Tool) -> Json:
+    function = {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+    return {"type": "function", "function": function}
+
+
+def _tool_call(index: int, call: Json) -> ToolCall:
+    function = as_object(call.get("function"))
+    arguments = function.get("arguments") or {}
+    return ToolCall(
+        id=as_text(call.get("id")) or f"call_{index}",
+        name=as_text(function.get("name")) or "unnamed",
+        arguments=as_text(arguments) or json.dumps(arguments, ensure_ascii=False),
+    )
+
+
+def _messages(message: Message | ToolUse) -> list[Json]:
+    if isinstance(message, Message):
+        return [{"role": message.role, "content": message.content}]
+    reply = message.reply
+    # Thinking models sign their calls, in fields that differ by server, and refuse calls that return unsigned.
+    raw = as_object(_choice(reply.raw).get("message"))
+    signed = {name: raw[name] for name in ("reasoning_details", "reasoning_content") if raw.get(name)}
+    calls = [
+        {
+            **{name: value for name, value in as_sent.items() if name == "extra_content"},
+            "id": call.id,
+            "type": "function",
+            "function": {"name": call.name, "arguments": _if_json(call.arguments)},
+        }
+        for call, as_sent in zip(reply.tool_calls, as_objects(raw.get("tool_calls")), strict=True)
+    ]
+    results = [
+        {"role": "tool", "tool_call_id": call.id, "content": message.result} for call in reply.tool_calls
+    ]
+    return [{"role": "assistant", "content": reply.text or None, "tool_calls": calls, **signed}, *results]
+
+
+def _if_json(arguments: str) -> str:
+    """Some servers reject a conversation that holds the broken arguments which their own model wrote."""
+    try:
+        return arguments if isinstance(json.loads(arguments), dict) else "{}"
+    except (ValueError, RecursionError):
+        return "{}"
 
 
 def _usage(usage: Json) -> Json:

@@ -9,6 +9,7 @@ from sqlmodel import Field, SQLModel
 from pd_arena.agents.definition import Agent, LlmAgent, PolicyAgent
 from pd_arena.agents.entrant import Entrant
 from pd_arena.experiments.design import Design
+from pd_arena.game.acquaintance import Acquaintance
 from pd_arena.game.moves import Seat
 from pd_arena.game.players import Turn
 from pd_arena.game.record import Record
@@ -91,6 +92,8 @@ class Match(SQLModel, table=True):
     error: Reason | None = optional_document(Reason)
     subject: str | None = None  # who sat in seat A, in an imported file
     label: str | None = None  # what an imported file called the match
+    # What a persistent identity is told. Fixed when the match is dealt, so that a resume sends the same.
+    acquaintance: Acquaintance | None = optional_document(Acquaintance)
 
     @property
     def record(self) -> Record:
