@@ -1,8 +1,18 @@
 """The operator's settings, from the environment or `.env`."""
 
 from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from pd_arena.errors import Invalid
@@ -25,6 +35,15 @@ class Price(Strict):
     output: NonNegativeFloat
 
 
+def _trim_token(token: SecretStr) -> SecretStr:
+    if not (text := token.get_secret_value().strip()):
+        raise ValueError("is blank; write a long random token, or remove it")
+    return SecretStr(text)
+
+
+_AnyCase = BeforeValidator(lambda value: str(value).strip().lower())
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="PD_ARENA_",
@@ -32,12 +51,20 @@ class Settings(BaseSettings):
         env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
         extra="ignore",
+        allow_inf_nan=False,
         populate_by_name=True,
     )
 
     database_url: str = Field("sqlite:///pd-arena.db", repr=False)
     default_llm: str = "gpt-6-luna"
     web_dir: Path | None = None  # a build of the web app to serve in place of the bundled one
+
+    token: Annotated[SecretStr, AfterValidator(_trim_token)] | None = None
+    spectators: bool = False
+
+    log_format: Annotated[Literal["text", "json"], _AnyCase] = "text"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _AnyCase] = "warning"
+    health_file: Path | None = None  # a worker has no port to ask, so it touches this while it is well
 
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
     openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
@@ -76,6 +103,13 @@ def load_settings() -> Settings:
     except SettingsError as error:
         field = next((name for name in Settings.model_fields if f'"{name}"' in str(error)), "")
         raise Invalid(f"{_variable(field)} is not valid JSON; .env.example shows its form.") from None
+    except UnicodeDecodeError:
+        raise Invalid("The file .env is not in UTF-8. Save it again with that encoding.") from None
+
+
+def variables() -> list[str]:
+    """The name of every setting, as it is written in the environment."""
+    return [_variable(str(field.validation_alias or name)) for name, field in Settings.model_fields.items()]
 
 
 def _variable(field: str) -> str:

@@ -10,7 +10,10 @@ from fastapi import FastAPI
 
 from pd_arena import __version__
 from pd_arena.api import routes
+from pd_arena.api.access import PREFIX, Access
 from pd_arena.api.bodies import BodyLimit
+from pd_arena.api.headers import SafeHeaders
+from pd_arena.api.monitoring import monitor
 from pd_arena.api.problems import PROBLEMS, answer_problems
 from pd_arena.api.web import serve_web
 from pd_arena.runtime.lab import open_lab
@@ -18,13 +21,12 @@ from pd_arena.runtime.streams import MatchStreams
 from pd_arena.runtime.worker import working
 from pd_arena.settings import Settings, load_settings
 
-PREFIX = "/api/v1"
-
 DESCRIPTION = """
 Language-model agents and classic policies play the iterated Prisoner's Dilemma.
 
 Every example here runs with no key. Errors are RFC 9457 problems. Statuses and stream message types are open
-lists: be ready for more.
+lists: be ready for more. A server that has a token needs the header `Authorization: Bearer TOKEN`; for this
+page, sign in to the web app or use `POST /api/v1/session`.
 
 Two WebSockets are not listed below. `/api/v1/matches/{id}/stream?after=0` sends a `round` message for every
 round after `after`, `status` messages, and last `end`. `/api/v1/experiments/{id}/stream` sends `progress` in
@@ -56,4 +58,8 @@ def create_app(settings: Settings | None = None, *, worker: bool = True) -> Fast
         router = importlib.import_module(f"{routes.__name__}.{module.name}").router
         app.include_router(router, prefix=PREFIX, responses=PROBLEMS)
     serve_web(app, settings)
+    # The last one added is the first to see a request, so a refusal also gets its headers and is counted.
+    app.add_middleware(Access, settings=settings)
+    app.add_middleware(SafeHeaders)
+    monitor(app)
     return app

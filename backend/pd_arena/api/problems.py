@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import Field
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from pd_arena.errors import ArenaError
 from pd_arena.schema import Public, explain, storable
@@ -34,7 +35,8 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": _DOCUMENTED, 503: _DOCUMENTE
 
 def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
     body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=storable(detail))
-    return JSONResponse(body.model_dump(), status, headers, MEDIA_TYPE)
+    challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    return JSONResponse(body.model_dump(), status, {**challenge, **(headers or {})}, MEDIA_TYPE)
 
 
 def answer_problems(app: FastAPI) -> None:
@@ -57,6 +59,11 @@ def answer_problems(app: FastAPI) -> None:
         }
         code = HTTPStatus(error.status_code).name.lower()
         return problem(error.status_code, code, details.get(error.status_code, error.detail), error.headers)
+
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(_: Request, __: ClientDisconnect) -> JSONResponse:
+        """Nobody reads this, but a cancelled upload is no fault to log."""
+        return problem(400, "bad_request", "The body ended early. Send it again.")
 
     @app.exception_handler(Exception)
     async def fault(_: Request, __: Exception) -> JSONResponse:

@@ -29,6 +29,11 @@ _UNBUILT = (
 )
 
 
+def web_build(settings: Settings) -> Path | None:
+    folder = settings.web_dir or BUILT
+    return folder if (folder / "index.html").is_file() else None
+
+
 def serve_web(app: FastAPI, settings: Settings) -> None:
     app.add_api_route("/health", get_health, include_in_schema=False)
 
@@ -40,8 +45,7 @@ def serve_web(app: FastAPI, settings: Settings) -> None:
     async def docs_script() -> Response:
         return Response(_DOCS_SCRIPT, media_type="text/javascript")
 
-    folder = settings.web_dir or BUILT
-    if (folder / "index.html").is_file():
+    if folder := web_build(settings):
         app.frontend("/", directory=folder, fallback="index.html")
     else:
         app.add_api_route("/", lambda: PlainTextResponse(_UNBUILT, 404), include_in_schema=False)

@@ -8,11 +8,14 @@ from types import FrameType
 import uvicorn
 
 from pd_arena.api.app import create_app
+from pd_arena.api.origins import is_loopback
+from pd_arena.cli.logs import start_logging
 from pd_arena.cli.running import announce_stop, loop_factory, run_command
-from pd_arena.errors import Invalid
-from pd_arena.runtime.lab import open_lab
+from pd_arena.errors import Invalid, Unavailable
+from pd_arena.runtime.lab import Lab, open_lab
 from pd_arena.runtime.worker import working
 from pd_arena.settings import Settings, load_settings
+from pd_arena.store.engine import ping
 
 log = logging.getLogger(__name__)
 
@@ -50,11 +53,18 @@ async def _check_database(settings: Settings) -> None:
 
 def serve(host: str, port: int, worker: bool) -> None:
     settings = load_settings()
-    logging.basicConfig(level=logging.WARNING)
+    if settings.token is None and not is_loopback(host):
+        raise Invalid(
+            f"Whoever reaches '{host}' could spend your credit, so listening there needs PD_ARENA_TOKEN. "
+            "Set it to a long random text, or leave out --host."
+        )
+    start_logging(settings)
     config = uvicorn.Config(
         create_app(settings, worker=worker),
         host=host,
         log_config=None,
+        access_log=False,
+        server_header=False,
         timeout_graceful_shutdown=3,
         ws_max_size=4096,
         ws_per_message_deflate=False,
@@ -64,9 +74,25 @@ def serve(host: str, port: int, worker: bool) -> None:
         runner.run(_Server(config).serve([listener]))
 
 
+async def _show_health(lab: Lab) -> None:
+    """For as long as the worker runs. A failure here must not stop its play."""
+    if lab.settings.health_file is None:
+        await asyncio.Event().wait()
+        return
+    while True:
+        try:
+            await lab.db.read(ping)
+            lab.settings.health_file.touch()
+        except (Unavailable, OSError) as error:
+            log.warning("PD_ARENA_HEALTH_FILE is not touched: %s", error)
+        await asyncio.sleep(5)
+
+
 def work() -> None:
+    settings = load_settings()
+
     async def command() -> int:
-        async with open_lab(load_settings()) as lab:
+        async with open_lab(settings) as lab:
             if lab.db.is_sqlite:
                 raise Invalid(
                     "Separate workers need Postgres. Set PD_ARENA_DATABASE_URL to postgresql://..., "
@@ -74,8 +100,8 @@ def work() -> None:
                 )
             async with working(lab):
                 print(f"Worker {lab.db.process_id} is playing.", flush=True)
-                await asyncio.Event().wait()
+                await _show_health(lab)
         return 0
 
-    logging.basicConfig(level=logging.WARNING)
+    start_logging(settings)
     run_command(command(), interrupted=0)

@@ -1,0 +1,66 @@
+"""Who may do what. It is decided before routing, so a new route is closed unless it is named here."""
+
+import re
+
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from pd_arena.api.credentials import bearer_of, is_signed_in
+from pd_arena.api.origins import is_foreign, is_local
+from pd_arena.api.problems import problem
+from pd_arena.settings import Settings
+
+PREFIX = "/api/v1"
+
+_GUARDED = ("/api/", "/metrics")
+_OPEN = (f"{PREFIX}/health", f"{PREFIX}/session")
+# These take a POST only because they need a body. They store nothing and call no model.
+_HARMLESS = re.compile(
+    f"{PREFIX}/((agents|policies)/preview|agents/[^/]+/prompt|(experiments|probes|checks)/estimate)"
+)
+
+_NOT_LOCAL = (
+    "Without a token this server answers only at localhost or 127.0.0.1. "
+    "Use that address, or set PD_ARENA_TOKEN and restart."
+)
+_FOREIGN = (
+    "A page of another origin may not use this server. Open PD Arena at its own address; "
+    "a proxy in front of it must pass on the Host header."
+)
+_SIGN_IN = "Sign in, or send the value of PD_ARENA_TOKEN in the header 'Authorization: Bearer TOKEN'."
+
+
+def route_path(scope: Scope) -> str:
+    """The path as the router sees it."""
+    path, root = str(scope["path"]), scope.get("root_path", "")
+    return path.removeprefix(root) if path.startswith(f"{root}/") else path
+
+
+class Access:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._settings = app, settings
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = None if scope["type"] == "lifespan" else self._refusal(HTTPConnection(scope))
+        await (refusal or self._app)(scope, receive, send)
+
+    def _refusal(self, connection: HTTPConnection) -> Response | None:
+        token, path = self._settings.token, route_path(connection.scope)
+        if token is None and not is_local(connection):
+            return problem(403, "foreign_host", _NOT_LOCAL)
+        signed_in = token is None or is_signed_in(connection, token)
+        # A browser adds a cookie to any page's request, but never a bearer header.
+        has_bearer = token is not None and bearer_of(connection) is not None
+        if is_foreign(connection) and not (has_bearer and signed_in):
+            return problem(403, "foreign_origin", _FOREIGN)
+        if signed_in or path in _OPEN or not path.startswith(_GUARDED):
+            return None
+        if has_bearer:
+            return problem(401, "wrong_token", f"That is not this server's token. {_SIGN_IN}")
+        if not self._settings.spectators or not path.startswith("/api/"):
+            return problem(401, "unauthorized", f"This server needs its token. {_SIGN_IN}")
+        method = connection.scope.get("method", "GET")  # a WebSocket only watches
+        if method in ("GET", "HEAD") or (method == "POST" and _HARMLESS.fullmatch(path)):
+            return None
+        return problem(401, "read_only", f"Spectators may watch, but not change anything. {_SIGN_IN}")

@@ -1,0 +1,54 @@
+"""The headers that tell a browser what our pages may do, and what it may keep."""
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pd_arena.api.access import route_path
+from pd_arena.api.origins import host_of
+
+# Inline styles are for the menus and the charts' tooltips; data: and blob: are for chart downloads.
+_POLICY = (
+    "default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; connect-src 'self'"
+)
+_ALWAYS = {
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+class SafeHeaders:
+    """A header that a route has set is left as it is."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        path, host = route_path(scope), host_of(HTTPConnection(scope))
+        # Older Safari does not count a WebSocket as 'self'. A policy cannot name an IPv6 address.
+        policy = f"{_POLICY} ws://{host} wss://{host}" if host and "[" not in host else _POLICY
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.setdefault("Content-Security-Policy", policy)
+                headers.setdefault("Cache-Control", _caching(path, message["status"], headers))
+                for name, value in _ALWAYS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await self._app(scope, receive, with_headers)
+
+
+def _caching(path: str, status: int, headers: MutableHeaders) -> str:
+    """An asset's name changes with its content. The page that names them must be fresh after an upgrade."""
+    if path.startswith("/assets/") and status == 200 and "text/html" not in headers.get("content-type", ""):
+        return "public, max-age=31536000, immutable"
+    return "no-store" if path.startswith("/api/") else "no-cache"
