@@ -2,14 +2,15 @@
 name: Fontana et al.'s design
 description: >-
   The curve at eleven values of α, with the settings of Fontana, Pierri and Aiello (2025): 100 games a point,
-  100 rounds, temperature 0.7 and a window of 10. The prompt is ours, so their curves are a reference only.
+  100 rounds that the model is told of, temperature 0.7 and a window of 10. The prompt is ours, so their
+  curves are a reference only.
 agents: [strategy-free]
 opponents:
   [random-0, random-10, random-20, random-30, random-40, random-50,
    random-60, random-70, random-80, random-90, random-100]
 replicates: 100
 seed: 1
-game: {rounds: 100, window: 10}
+game: {rounds: 100, window: 10, announce_horizon: true}
 factors:
   temperature: [0.7]
 definitions:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pd_arena.agents.definition import LlmAgent, PolicyAgent
 from pd_arena.agents.files import read_agents
-from pd_arena.agents.slugs import free_slug
+from pd_arena.agents.slugs import free_slug, slugify
 from pd_arena.agents.yaml_reader import MAX_YAML_BYTES
 from pd_arena.cli.terminal import console, one_line
 from pd_arena.errors import ArenaError, Invalid
@@ -20,13 +20,13 @@ def read_yaml_file(path: Path) -> bytes:
         raise Invalid(f"Cannot read {path} ({error.strerror}). Check the path.") from None
 
 
-def is_file_name(word: str) -> bool:
+def is_file_name(word: str, folder: Path = Path()) -> bool:
     """No slug has a dot or a slash."""
     return (
         word.lower().endswith((".yaml", ".yml"))
         or "/" in word
         or "\\" in word
-        or ("." in word and Path(word).is_file())
+        or ("." in word and (folder / word).is_file())
     )
 
 
@@ -44,4 +44,17 @@ def load_agents(path: Path, definitions: Definitions, taken: set[str]) -> list[s
         same = (slug for slug, known in definitions.items() if known == agent)
         slugs.append(next(same, None) or free_slug(agent.name, {*taken, *definitions}))
         definitions[slugs[-1]] = agent
+    return slugs
+
+
+def resolve_agents(folder: Path, words: list[str], definitions: Definitions) -> dict[str, list[str]]:
+    """The slugs for each word of an experiment's file: a slug, a name such as TFT, or a path from `folder`."""
+    slugs = {
+        word: [word if word in definitions else slugify(word)]
+        for word in words
+        if word in definitions or not is_file_name(word, folder)
+    }
+    taken = {slug for (slug,) in slugs.values()}
+    for word in [word for word in words if word not in slugs]:
+        slugs[word] = load_agents(folder / word.replace("\\", "/"), definitions, taken)
     return slugs

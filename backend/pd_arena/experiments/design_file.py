@@ -5,19 +5,20 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, Literal, get_args, get_origin
 
+import yaml
 from pydantic import BaseModel
 
 from pd_arena.agents.decoding import decode_text
 from pd_arena.agents.file_fields import read_fields
-from pd_arena.agents.yaml_reader import MAX_YAML_BYTES, YamlMapping, load_yaml, quoted, repeated_key
+from pd_arena.agents.yaml_reader import YamlMapping, load_yaml, quoted, repeated_key
 from pd_arena.errors import Invalid
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.factors import ModelFactors
 from pd_arena.game.rules import Game
 from pd_arena.schema import parse, suggest
 
-# Gives the slugs that a word in a list of agents stands for, adding to the definitions any that it reads.
-Resolve = Callable[[str, dict[str, Any]], list[str]]
+# Gives the slugs that each word in the lists of agents stands for, adding to the definitions any that it reads.
+Resolve = Callable[[list[str], dict[str, Any]], dict[str, list[str]]] | None
 
 _FACTORS = {name: field.annotation for name, field in (Game.model_fields | ModelFactors.model_fields).items()}
 # Slips that spelling does not reveal.
@@ -31,11 +32,11 @@ _MEANT = {
     "temp": "temperature",
 }
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_NUMBERS = re.compile(r"(?P<key>\b\w+)(?P<open>\s*:\s*\[)(?P<items>[-+\d.,; \t]+)\]")
+_NUMBERS = re.compile(r"""(?P<key>\b\w+)(?P<open>["']?\s*:\s*\[)(?P<items>[-+\d.,; \t]+)\]""")
 
 
-def read_design(data: bytes, resolve: Resolve = lambda word, _: [word]) -> Design:
-    document = load_yaml(_mend_number_lists(data))
+def read_design(data: bytes, resolve: Resolve = None) -> Design:
+    document = _load(data)
     if not isinstance(document, YamlMapping):
         raise Invalid("The file holds no experiment. Write lines such as 'agents: [tft, alld]'.")
     if {"role", "backstory", "policy"} & {_key(written) for written in document}:
@@ -50,20 +51,27 @@ def read_design(data: bytes, resolve: Resolve = lambda word, _: [word]) -> Desig
             fields[key] = value
         else:
             fields[key] = _value(value, Design.model_fields[key].annotation, key, line)
-    definitions = fields.setdefault("definitions", {})
+    return parse(Design, _with_slugs(fields, resolve))
 
-    def slugs(value: Any) -> list[Any]:
-        return [slug for word in _listed(value) for slug in named(word)]
 
-    def named(word: Any) -> list[Any]:
-        return resolve(word.strip(), definitions) if isinstance(word, str) else [word]
+def _with_slugs(fields: dict[str, Any], resolve: Resolve) -> dict[str, Any]:
+    definitions = fields.get("definitions", {})
+    lists = {key: _listed(fields[key]) for key in ("agents", "opponents") if key in fields}
+    pairs = _listed(fields.get("pairs", []))
+    is_one = pairs and all(isinstance(word, str) and "," not in word for word in pairs)
+    pairs = [pairs] if is_one else [_listed(pair) for pair in pairs]
+    words = [word for each in (*lists.values(), *pairs) for word in each if word is not None]
+    if not all(isinstance(word, str) for word in words):
+        raise Invalid("A list of agents takes slugs or paths. Write an agent itself under 'definitions'.")
+    slugs = resolve(list(dict.fromkeys(words)), definitions) if resolve else {word: [word] for word in words}
 
-    fields |= {key: slugs(fields[key]) for key in ("agents", "opponents") if key in fields}
+    def named(listed: list[Any]) -> list[str]:
+        return [slug for word in listed if word is not None for slug in slugs[word]]
+
+    found: dict[str, Any] = {key: named(listed) for key, listed in lists.items()}
     if "pairs" in fields:
-        pairs = _listed(fields["pairs"])
-        is_one = all(isinstance(word, str) and "," not in word for word in pairs)
-        fields["pairs"] = [_pair(slugs(pair)) for pair in ([pairs] if is_one else pairs)]
-    return parse(Design, fields)
+        found["pairs"] = [_pair(named(pair)) for pair in pairs]
+    return {**fields, **found, "definitions": definitions}
 
 
 def _key(written: str) -> str:
@@ -121,7 +129,7 @@ def _value(value: Any, annotation: Any, key: str, line: int) -> Any:
                     name: _value(item, model.model_fields[name].annotation, name, at)
                     for name, item, at in _entries(value, model.model_fields)
                 }
-    if isinstance(value, list) and list not in types and key in _FACTORS:
+    if isinstance(value, list) and list not in types and key in _FACTORS.keys() - {"labels"}:
         raise Invalid(f"'{key}' on line {line} takes one value. To try several, list them under 'factors'.")
     if not isinstance(value, str) or str in types:
         return value
@@ -141,7 +149,7 @@ def _value(value: Any, annotation: Any, key: str, line: int) -> Any:
 def _listed(value: Any) -> list[Any]:
     """A list, one value, or values with commas between them."""
     if isinstance(value, str):
-        return [word for word in re.split(r"\s*;\s*|(?<!\d),\s*|,(?!\d)\s*", value.strip()) if word]
+        return [word for word in re.split(r"\s*[;,]\s*", value.strip()) if word]
     return value if isinstance(value, list) else [value]
 
 
@@ -154,6 +162,10 @@ def _pair(slugs: list[Any]) -> list[Any]:
 def _factors(value: Any, line: int) -> dict[str, list[Any]]:
     if not isinstance(value, YamlMapping):
         raise Invalid(f"'factors' on line {line} takes levels by name, as in {{noise: [0, 0.05]}}.")
+    if empty := [name for name, levels in value.items() if levels in (None, "")]:
+        raise Invalid(
+            f"{quoted(empty[0])} on line {value.lines[empty[0]]} has no levels. Give some, or remove it."
+        )
     factors = {}
     for name, levels, at in _entries(value, _FACTORS):
         if isinstance(levels, str) and name != "prompt":  # a template's commas are its own
@@ -182,17 +194,29 @@ def _definitions(value: Any, line: int) -> dict[str, Any]:
     return agents
 
 
-def _mend_number_lists(data: bytes) -> bytes:
+def _load(data: bytes) -> Any:
     """In brackets YAML splits at every comma, so it would read [0, 0,05] as three levels."""
-    if len(data) > MAX_YAML_BYTES:
-        return data  # for the reader to refuse
-    text = decode_text(data)
+    document, text = load_yaml(data), decode_text(data)
+    if not re.search(r"\d,\d|;", text):
+        return document
+    unfenced = text.replace("```", "#  ")
+    try:
+        lists = {
+            token.end_mark.index
+            for token in yaml.scan(unfenced)
+            if isinstance(token, yaml.FlowSequenceStartToken)
+        }
+    except yaml.YAMLError:  # this scanner is a little stricter than the reader's
+        lists = {found.end("open") for found in _NUMBERS.finditer(text)}
 
     def mend(found: re.Match[str]) -> str:
+        if found.end("open") not in lists:  # it is part of some text
+            return found[0]
         line = text.count("\n", 0, found.start()) + 1
         return f"{found['key']}{found['open']}{_number_list(_key(found['key']), found['items'], line)}]"
 
-    return _NUMBERS.sub(mend, text).encode()
+    mended = _NUMBERS.sub(mend, text)
+    return document if mended == text else load_yaml(mended.encode())
 
 
 def _number_list(name: str, items: str, line: int, *, bracketed: bool = True) -> str:
@@ -202,7 +226,7 @@ def _number_list(name: str, items: str, line: int, *, bracketed: bool = True) ->
         return items
     parts = [part.strip() for part in re.split(r";|,(?=\s|$)", items) if part.strip()]
     marks_decimals = ";" in items or not bracketed
-    levels = []
+    levels: list[str] = []
     for part in parts:
         whole, _, fraction = part.partition(",")
         if not re.fullmatch(r"[-+]?\d+,\d+", part):

@@ -21,6 +21,10 @@ from pd_arena.settings import Settings
 BATCH_ROUNDS_A_SECOND = 5_000_000
 BATCH_MATCHES_A_SECOND = 50_000
 
+# What treatments add to a prompt that cannot be rendered beforehand.
+TALK_CHARACTERS_A_ROUND = 300
+TOOL_CHARACTERS = 800
+
 
 class Estimate(Forecast):
     matches: int
@@ -77,7 +81,7 @@ def _demands(loads: Sequence[Load]) -> list[Demand]:
     return [
         Demand(
             entrant.model,
-            load.rounds,
+            load.rounds * load.matchup.game.calls_per_move,
             len(system_prompt(entrant.agent, load.matchup.game)) + round_length(load.matchup.game),
         )
         for load in loads
@@ -89,7 +93,9 @@ def _demands(loads: Sequence[Load]) -> list[Demand]:
 def _mean_round_prompt(game: Game, points: int) -> float:
     """The length of the real prompt, averaged over evenly spaced quantiles of the rounds played."""
     histories = [_rounds_before(game, (index + 0.5) / points) for index in range(points)]
-    return sum(len(round_prompt(View(game, 0, "a", "C" * past, "C" * past))) for past in histories) / points
+    length = sum(len(round_prompt(View(game, 0, "a", "C" * past, "C" * past))) for past in histories)
+    remembered = sum(min(past, game.rounds_remembered) + 1 for past in histories)
+    return (length + game.chat * remembered * TALK_CHARACTERS_A_ROUND) / points + game.tools * TOOL_CHARACTERS
 
 
 def _rounds_before(game: Game, quantile: float) -> int:
@@ -103,7 +109,16 @@ def _seconds_in_turn(loads: Sequence[Load], habits: Mapping[ModelChoice, Habits]
     """A match plays one round after another, and only so many matches are under way at once."""
     if not loads:
         return 0
-    seconds = [load.rounds * max(habits[model].seconds for model in load.matchup.models) for load in loads]
+    seconds = [load.rounds * _round_seconds(load.matchup, habits) for load in loads]
     matches = sum(load.matches for load in loads)
-    longest = max(total / load.matches for total, load in zip(seconds, loads, strict=True))
+    longest = max(
+        total if load.matchup.game.identity == "persistent" else total / load.matches
+        for total, load in zip(seconds, loads, strict=True)
+    )
     return max(longest, math.ceil(matches / at_once) * sum(seconds) / matches)
+
+
+def _round_seconds(matchup: Matchup, habits: Mapping[ModelChoice, Habits]) -> float:
+    """The seats speak in turn, and then choose at the same time."""
+    game, seconds = matchup.game, [habits[model].seconds for model in matchup.models]
+    return game.chat * sum(seconds) + (game.calls_per_move - game.chat) * max(seconds)

@@ -1,18 +1,20 @@
 """Growing a design without changing what it already holds."""
 
+import json
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from pd_arena.agents.definition import Agent
 from pd_arena.errors import Invalid
-from pd_arena.experiments.design import Design, Factors, Pairs, Slugs
+from pd_arena.experiments.design import Budget, Design, Factors, Pairs, Slugs
 from pd_arena.experiments.factors import read_levels
-from pd_arena.schema import IsNumber, Name, Strict, parse
+from pd_arena.schema import IsNumber, Name, parse
 
 
-class Extension(Strict):
-    """Everything here is in addition. What the experiment already has is passed over."""
+class Extension(Budget):
+    """Additions: what the experiment already has is passed over. A budget, if given, replaces its own."""
 
     replicates: Annotated[int, Field(ge=0), IsNumber] = Field(0, description="How many more, in every cell.")
     agents: Slugs = []
@@ -22,7 +24,8 @@ class Extension(Strict):
     definitions: dict[Name, Agent] = {}
 
 
-def extended(design: Design, more: Extension) -> Design:
+def extended(design: Design, more: Extension, played: Mapping[str, Agent]) -> Design:
+    """`played` are the experiment's agents as they were at its start."""
     if design.pairs is not None and (more.agents or more.opponents):
         raise Invalid("This experiment lists its pairs, so extend it with 'pairs'.")
     if design.pairs is None and more.pairs:
@@ -31,6 +34,11 @@ def extended(design: Design, more: Extension) -> Design:
         raise Invalid("This experiment is a round robin, so add newcomers to 'agents'.")
     if new := [name for name in more.factors if name not in design.factors]:
         raise Invalid(f"'{new[0]}' is not a factor of this experiment. To vary it, duplicate the experiment.")
+    if changed := [slug for slug, agent in more.definitions.items() if played.get(slug, agent) != agent]:
+        raise Invalid(
+            f"'{changed[0]}' has played in this experiment under another definition. "
+            "Restore that, or give the changed agent a name of its own."
+        )
     factors = {name: [*levels, *more.factors.get(name, [])] for name, levels in design.factors.items()}
     changes = {
         "replicates": design.replicates + more.replicates,
@@ -38,7 +46,8 @@ def extended(design: Design, more: Extension) -> Design:
         "opponents": design.opponents and _distinct([*design.opponents, *more.opponents]),
         "pairs": design.pairs and _distinct([*design.pairs, *more.pairs]),
         "factors": {name: _distinct(read_levels(name, factors, design.game)) for name in factors},
-        "definitions": {**more.definitions, **design.definitions},
+        "definitions": {**design.definitions, **more.definitions},
+        **more.model_dump(include=set(Budget.model_fields), exclude_unset=True),
     }
     return parse(Design, {**design.model_dump(), **changes})
 
@@ -53,7 +62,14 @@ def difference(old: Design, new: Design) -> Extension:
         raise Invalid(
             f"The experiment already has {old.replicates} replicates. In the file, give the total that you want."
         )
+    if (old.pairs is None, old.opponents is None) != (new.pairs is None, new.opponents is None):
+        form = "'pairs'" if old.pairs else "'agents' and 'opponents'" if old.opponents else "'agents' alone"
+        raise Invalid(f"The experiment gives {form}, so the file must too. Or run it as a new experiment.")
+    if lacking := _lacking(old, new):
+        raise Invalid(f"The file lacks {lacking[0]}, and an extension only adds. Put it back.")
     return Extension(
+        budget_usd=new.budget_usd,
+        budget_calls=new.budget_calls,
         replicates=new.replicates - old.replicates,
         agents=new.agents if new.pairs is None else [],
         opponents=new.opponents or [],
@@ -63,5 +79,25 @@ def difference(old: Design, new: Design) -> Extension:
     )
 
 
+def _lacking(old: Design, new: Design) -> list[str]:
+    lists: list[tuple[str, Any, Any]] = [
+        ("the agent", old.agents if old.pairs is None else [], new.agents),
+        ("the opponent", old.opponents, new.opponents),
+        ("the pair", old.pairs, new.pairs),
+        *((f"the {name} level", levels, new.factors.get(name)) for name, levels in old.factors.items()),
+    ]
+    return [
+        f"{what} {item!r}"
+        for what, before, after in lists
+        for kept in [set(map(_identity, after or []))]
+        for item in before or []
+        if _identity(item) not in kept
+    ]
+
+
 def _distinct(items: list[Any]) -> list[Any]:
-    return list({repr(item): item for item in items}.values())
+    return list({_identity(item): item for item in items}.values())
+
+
+def _identity(item: Any) -> str:
+    return json.dumps(item, sort_keys=True)

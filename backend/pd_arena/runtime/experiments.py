@@ -48,7 +48,7 @@ async def plan_extension(lab: Lab, experiment_id: int, more: Extension) -> tuple
     """The design as it is, and the plan of the whole extended experiment."""
     experiment = await lab.db.read(get, Experiment, experiment_id)
     design = store.design_of(experiment)
-    return design, await plan(lab, extended(design, more), experiment)
+    return design, await plan(lab, extended(design, more, experiment.roster), experiment)
 
 
 async def extend_experiment(lab: Lab, experiment_id: int, more: Extension) -> None:

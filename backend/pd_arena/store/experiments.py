@@ -1,5 +1,6 @@
 """Starting, growing, stopping, resuming and deleting experiments."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
@@ -20,7 +21,7 @@ from pd_arena.store.rows import add, get, remove
 from pd_arena.store.status import RESUMABLE, Reason
 from pd_arena.store.tables.calls import Ledger
 from pd_arena.store.tables.games import Cell, Experiment
-from pd_arena.store.tables.work import Shard
+from pd_arena.store.tables.work import Shard, WorkerRow
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,8 @@ def grow_experiment(
     experiment = get(session, Experiment, experiment_id)
     if experiment.design != was:
         raise Conflict("The experiment was changed by someone else just now. Look at it, then try again.")
+    ledger = get(session, Ledger, experiment.ledger_id)
+    ledger.budget_usd, ledger.budget_calls = plan.design.budget_usd, plan.design.budget_calls
     if experiment.status == "completed":
         reopen_ledger(session, experiment.ledger_id, home)
         set_status(session, experiment, "running")
@@ -119,6 +122,23 @@ def resume_experiment(session: Session, experiment_id: int, matches_at_once: int
         set_status(session, match, "queued")
     add_jobs(session, "match", [match.id for match in matches], urgent=False, home=home)
     advance(session, experiment_id)
+
+
+def is_abandoned(session: Session, experiment_id: int, living: Sequence[WorkerRow]) -> bool:
+    """Whether it counts as running although none of these workers may play it."""
+    experiment = get(session, Experiment, experiment_id)
+    home = get(session, Ledger, experiment.ledger_id).home
+    tended = any(worker.id == home if home else worker.shared for worker in living)
+    return experiment.status == "running" and not tended
+
+
+def adopt_experiment(session: Session, experiment_id: int, home: str) -> None:
+    """Move a running experiment's work to one worker."""
+    experiment = get(session, Experiment, experiment_id)
+    if experiment.status == "running":
+        pause_experiment(session, experiment_id)
+        session.flush()
+        resume_experiment(session, experiment_id, experiment.matches_at_once, home)
 
 
 def delete_experiment(session: Session, experiment_id: int) -> None:

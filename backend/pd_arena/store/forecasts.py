@@ -16,7 +16,8 @@ def samples_of(session: Session, provider: str, model: str) -> list[Sample]:
     query = select(Call).where(Call.provider == provider, Call.model == model, Call.state == "answered")
     return [
         Sample(
-            characters=_characters([call.request.get("system"), call.request.get("messages")]),
+            characters=_characters([call.request.get("system"), call.request.get("messages")])
+            + len(str(call.request.get("tools", ""))),
             input_tokens=call.input_tokens,
             output_tokens=call.output_tokens,
             seconds=(call.latency_ms or 0) / 1000,

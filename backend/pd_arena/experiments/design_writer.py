@@ -1,0 +1,34 @@
+"""A design as the YAML file that runs it again."""
+
+import re
+from collections.abc import Mapping
+
+import yaml
+
+from pd_arena.agents.definition import LlmAgent, PolicyAgent
+from pd_arena.agents.files import write_agents
+from pd_arena.agents.roster import bundled_agents, default_agents
+from pd_arena.experiments.design import Design
+
+
+def write_design(
+    design: Design, played: Mapping[str, LlmAgent | PolicyAgent], default_llm: str | None
+) -> str:
+    """It carries every agent that a new database would lack, as that agent played."""
+    fields = design.model_dump(mode="json", exclude={"definitions"}, exclude_defaults=True)
+    game = design.game.model_dump(mode="json", exclude_defaults=True)
+    if "rounds" in design.model_dump(include={"game"})["game"]:  # left out, it would follow the horizon
+        game = {"rounds": design.game.rounds, **game}
+    else:
+        game.pop("rounds", None)
+    fields |= {"replicates": design.replicates, "game": game}
+    ordered = {name: fields[name] for name in Design.model_fields if name in fields}
+    budget = {name: ordered.pop(name) for name in list(ordered) if name.startswith("budget_")}
+    text = yaml.safe_dump(ordered | budget, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    ours = default_agents() | bundled_agents()
+    if own := {slug: agent for slug, agent in played.items() if ours.get(slug) != agent}:
+        text += "definitions:\n" + re.sub(r"(?m)^(?=.)", "  ", write_agents(own))
+    chosen = design.simulate or design.llm or "llm" in design.factors
+    if not chosen and any(isinstance(agent, LlmAgent) and not agent.llm for agent in played.values()):
+        text = f"# Played with PD_ARENA_DEFAULT_LLM={' '.join(str(default_llm).split())}\n{text}"
+    return text
