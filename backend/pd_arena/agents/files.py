@@ -13,7 +13,7 @@ from pd_arena.agents.definition import CUSTOM, CUSTOM_FORMS, LlmAgent, PolicyAge
 from pd_arena.agents.file_fields import read_fields
 from pd_arena.agents.yaml_reader import YamlMapping, load_yaml_documents, quoted
 from pd_arena.errors import Invalid
-from pd_arena.schema import parse, storable
+from pd_arena.schema import parse, storable, suggest
 
 _PERSONA_KEYS = {"role", "goal", "backstory"}
 _POLICY_KEYS = {"policy", *CUSTOM_FORMS}
@@ -90,6 +90,9 @@ def _is_flat(value: Any) -> bool:
         return True
     agents = [key for key in nested if key.lower() == "agents" or _is_agent(key, value[key])]
     if any(key.strip().lower() in CUSTOM_FORMS and key not in agents for key in nested):
+        return True
+    # A near miss counts too, so that its error can suggest the right key.
+    if not agents and any(suggest(key, CUSTOM_FORMS) for key in nested):
         return True
     return not agents and (len(nested) < len(value) or not value)
 

@@ -6,10 +6,12 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from pd_arena.agents.definition import CUSTOM_FORMS, RULE_FIELDS, LlmAgent, PolicyAgent
+from pd_arena.agents.library import library
 from pd_arena.agents.roster import bundled_agents, default_agents
 from pd_arena.agents.slugs import free_slug
 from pd_arena.errors import Invalid, NotFound
 from pd_arena.schema import parse, storable, suggest
+from pd_arena.store.rows import add
 from pd_arena.store.tables.agents import AgentRow
 
 
@@ -29,9 +31,24 @@ def get_agent(session: Session, slug: str) -> AgentRow:
     return row
 
 
+def _on_call() -> dict[str, LlmAgent | PolicyAgent]:
+    """Agents that may play before they are in the roster."""
+    return {**library(), **bundled_agents()}
+
+
+def definition_of(session: Session, slug: str) -> LlmAgent | PolicyAgent:
+    """An agent that can play, whether or not it has joined the roster yet."""
+    waiting = _on_call()
+    return (
+        waiting[slug]
+        if slug in waiting and slug not in _slugs(session)
+        else get_agent(session, slug).definition
+    )
+
+
 def find_agents(session: Session, slugs: Iterable[str]) -> dict[str, LlmAgent | PolicyAgent]:
     """The agents that a request names. An unknown one is then a fault of the request, not a missing page."""
-    known = {**bundled_agents(), **{row.slug: row.definition for row in all_agents(session)}}
+    known = {**_on_call(), **{row.slug: row.definition for row in all_agents(session)}}
     found = {}
     for slug in slugs:
         if slug not in known:
@@ -65,8 +82,17 @@ def seed_agents(session: Session) -> list[str]:
 
 
 def enrol_bundled(session: Session, used: Mapping[str, LlmAgent | PolicyAgent]) -> None:
-    """A bundled agent joins the roster when it first plays."""
-    _restore(session, {slug: agent for slug, agent in bundled_agents().items() if used.get(slug) == agent})
+    """A bundled or library agent joins the roster when it first plays."""
+    _restore(session, {slug: agent for slug, agent in _on_call().items() if used.get(slug) == agent})
+
+
+def add_from_library(session: Session, slug: str) -> AgentRow:
+    if slug not in library():
+        hint = suggest(slug, library()) or " Use a slug from the library's list."
+        raise NotFound(f"The library has no strategy '{storable(slug[:100])}'.{hint}")
+    agent = library()[slug]
+    row = next((row for row in all_agents(session) if row.definition == agent), None)
+    return row or add(session, AgentRow(slug=free_slug(slug, _slugs(session)), definition=agent))
 
 
 def edit_agent(session: Session, slug: str, changes: Mapping[str, Any]) -> AgentRow:

@@ -34,7 +34,9 @@ def figures(api, experiment):
     def stripped(value):
         if isinstance(value, dict):
             return {
-                key: stripped(item) for key, item in value.items() if key not in ("cells", "name", "kind")
+                key: stripped(item)
+                for key, item in value.items()
+                if key not in ("cells", "match", "name", "kind")
             }
         return [stripped(item) for item in value] if isinstance(value, list) else value
 
@@ -130,6 +132,15 @@ def test_a_models_play_imports_back_with_its_reasoning_and_failures(api, played)
         said.append(api.read(f"/matches/{match['id']}/rounds"))
     assert said[0] == said[1]
     assert 'HYPERLINK("x")' in said[1]["items"][0]["a"]["reasoning"]
+
+
+def test_talk_imports_back_with_its_metrics(api, model):
+    model.script = lambda request: '{"move": "C", "declared": "C", "message": "=Trust me"}'
+    game = {"rounds": 2, "chat": True}
+    original = api.experiment(name="Talk", pairs=[["cooperative", "selfish"]], replicates=2, game=game)
+    exported = download(api, original)
+    assert "Trust me" in rows(exported)[0]["message_a"]
+    assert figures(api, upload(api, exported)) == figures(api, original)
 
 
 def test_the_three_formats_hold_the_same_tables(api, model, played):

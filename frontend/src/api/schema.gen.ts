@@ -877,6 +877,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/treatments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe Treatments */
+        get: operations["describe_treatments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -3045,6 +3062,13 @@ export interface components {
              */
             sucker: number;
         };
+        /** Placeholder */
+        Placeholder: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+        };
         /** Player */
         Player: {
             /** Slug */
@@ -3870,6 +3894,17 @@ export interface components {
             name: string;
             /** Arguments */
             arguments: string;
+        };
+        /** TreatmentGuide */
+        TreatmentGuide: {
+            defaults: components["schemas"]["Game-Output"];
+            /** Placeholders */
+            placeholders: components["schemas"]["Placeholder"][];
+            /**
+             * Template
+             * @description The standard round prompt, as a `prompt` to start from.
+             */
+            template: string;
         };
         /** Usage */
         Usage: {
@@ -6288,6 +6323,46 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_MetricInfo_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    describe_treatments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TreatmentGuide"];
                 };
             };
             /** @description A problem. */

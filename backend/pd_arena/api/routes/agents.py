@@ -161,8 +161,7 @@ async def get_prompts(
     situation: Annotated[Situation | None, Body(examples=[{"moves": "CC", "opponent_moves": "CD"}])] = None,
 ) -> Prompts:
     """The exact prompts after a given history."""
-    row = await lab.db.read(store.get_agent, slug)
-    return rehearsal.prompts_for(row.definition, situation or Situation())
+    return rehearsal.prompts_for(await lab.db.read(store.definition_of, slug), situation or Situation())
 
 
 @router.post("/agents/{slug}/chat")
@@ -174,7 +173,7 @@ async def chat_with_agent(
     ],
 ) -> ChatReply:
     """One reply in character. It needs a model, costs one call, and is not stored."""
-    return await rehearsal.chat(lab, slug, (await lab.db.read(store.get_agent, slug)).definition, said)
+    return await rehearsal.chat(lab, slug, await lab.db.read(store.definition_of, slug), said)
 
 
 @router.get("/policies")

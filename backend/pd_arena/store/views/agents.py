@@ -8,11 +8,12 @@ from pydantic import Field
 from sqlmodel import Session, col, select
 
 from pd_arena.agents.definition import LlmAgent, PolicyAgent
+from pd_arena.agents.library import library
 from pd_arena.agents.roster import analog_of, describe_rule
 from pd_arena.game.machine import Machine
 from pd_arena.game.moves import SEATS, other_seat
 from pd_arena.schema import Public
-from pd_arena.store.agents import get_agent
+from pd_arena.store.agents import all_agents, get_agent
 from pd_arena.store.rows import by_id
 from pd_arena.store.tables.agents import AgentRow
 from pd_arena.store.tables.games import Cell, Match
@@ -43,6 +44,18 @@ def show_agent(row: AgentRow) -> LlmAgentPublic | PolicyAgentPublic:
     public = LlmAgentPublic if isinstance(agent, LlmAgent) else PolicyAgentPublic
     about = {"analog": analog_of(agent), "rule_text": describe_rule(agent), "rule_machine": agent.rule()}
     return public.model_validate({**dict(agent), **about, "slug": row.slug})
+
+
+class LibraryEntry(PolicyAgentPublic):
+    added: bool = Field(description="The roster has it, unchanged.")
+
+
+def show_library(session: Session) -> list[LibraryEntry]:
+    roster = [row.definition for row in all_agents(session)]
+    return [
+        LibraryEntry(**dict(show_agent(AgentRow(slug=slug, definition=agent))), added=agent in roster)
+        for slug, agent in library().items()
+    ]
 
 
 class AgentRecord(Public):
