@@ -2,7 +2,11 @@ import { createRouter } from "@tanstack/react-router";
 import { ErrorState, Loading } from "@/components/ui/states";
 import { agentRoutes } from "@/features/agents/routes";
 import { arenaRoutes } from "@/features/arena/routes";
+import { experimentRoutes } from "@/features/experiments/routes";
+import { importRoutes } from "@/features/import-games/routes";
 import { matchRoutes } from "@/features/matches/routes";
+import { newExperimentRoutes } from "@/features/new-experiment/routes";
+import { signInRoutes } from "@/features/sign-in/routes";
 import { rootRoute } from "@/lib/root-route";
 import { NotFound } from "./not-found";
 import { Shell } from "./shell";
@@ -10,7 +14,15 @@ import { Shell } from "./shell";
 rootRoute.update({ component: Shell });
 
 export const router = createRouter({
-  routeTree: rootRoute.addChildren([...arenaRoutes, ...matchRoutes, ...agentRoutes]),
+  routeTree: rootRoute.addChildren([
+    ...arenaRoutes,
+    ...matchRoutes,
+    ...experimentRoutes,
+    ...agentRoutes,
+    ...newExperimentRoutes,
+    ...importRoutes,
+    ...signInRoutes,
+  ]),
   defaultPreload: "intent",
   defaultPendingComponent: () => <Loading />,
   defaultNotFoundComponent: NotFound,

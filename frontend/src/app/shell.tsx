@@ -1,11 +1,13 @@
 import { Link, Outlet } from "@tanstack/react-router";
 import { Moon, Sun } from "lucide-react";
 import { IconButton } from "@/components/ui/button";
+import { SessionGate, SignOutButton } from "@/features/sign-in/session-gate";
 import { setTheme, useTheme } from "@/hooks/use-theme";
 
 const PAGES = [
   { to: "/", label: "Arena" },
   { to: "/matches", label: "Matches" },
+  { to: "/experiments", label: "Experiments" },
   { to: "/agents", label: "Agents" },
 ] as const;
 
@@ -40,10 +42,13 @@ export function Shell() {
             icon={other === "dark" ? Moon : Sun}
             onClick={() => setTheme(other)}
           />
+          <SignOutButton />
         </div>
       </header>
       <main id="main" className="mx-auto flex max-w-7xl flex-col gap-4 px-4 pt-6 pb-16 sm:px-6">
-        <Outlet />
+        <SessionGate>
+          <Outlet />
+        </SessionGate>
       </main>
     </>
   );

@@ -46,3 +46,10 @@ export function words(name: string): string {
   const spaced = name.replaceAll(/[_-]/g, " ");
   return spaced.charAt(0).toUpperCase() + spaced.slice(1);
 }
+
+/** "10", or "8 to 10" where the counts differ. */
+export function range(counts: number[]): string {
+  if (counts.length === 0) return "0";
+  const [least, most] = [counts.reduce((a, b) => Math.min(a, b)), counts.reduce((a, b) => Math.max(a, b))];
+  return least === most ? number(least) : `${number(least)} to ${number(most)}`;
+}

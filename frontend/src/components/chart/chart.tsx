@@ -9,6 +9,8 @@ export type ChartProps = {
   /** Redrawn whenever its identity changes, so memoise it. */
   figure: Figure;
   height?: number | string;
+  /** On a narrower screen the chart scrolls sideways. */
+  minWidth?: number;
   fontSize?: number;
   onPick?: (point: Point) => void;
 };
@@ -17,6 +19,7 @@ export function Chart({
   label,
   figure,
   height = 260,
+  minWidth,
   fontSize = 12,
   onPick,
 }: ChartProps & { label: string }) {
@@ -51,5 +54,15 @@ export function Chart({
   }, [figure]);
 
   if (failed) return <ErrorState error="The chart's code did not load." onRetry={() => location.reload()} />;
-  return <div ref={element} role="img" aria-label={label} className="overflow-hidden" style={{ height }} />;
+  return (
+    <div className="overflow-x-auto" tabIndex={minWidth ? 0 : undefined}>
+      <div
+        ref={element}
+        role="img"
+        aria-label={label}
+        className="overflow-hidden"
+        style={{ height, minWidth }}
+      />
+    </div>
+  );
 }

@@ -72,15 +72,29 @@ function textLines(lines: string[]): HTMLElement {
 
 function optionOf(figure: Figure, palette: Palette, paper: boolean): EChartsOption {
   const { grid, legend, ...drawn } = figure.draw(palette);
-  const names = new Set([drawn.series ?? []].flat().flatMap((series) => series.name ?? []));
+  const names = new Set([drawn.series ?? []].flat().flatMap((series) => series.name || []));
   // Paper cannot page through a legend, so leave room for every row of it.
   const legendWidth = [...names].reduce<number>((sum, name) => sum + 46 + 7.5 * String(name).length, 0);
   const legendRows = paper ? Math.ceil(legendWidth / (PAPER.width - 120)) : Math.min(1, names.size);
   return {
     animation: false,
     backgroundColor: paper ? palette.surface : "transparent",
-    grid: { left: 56, right: 18, top: 16 + 24 * legendRows, bottom: 48, ...grid },
-    legend: { type: paper ? "plain" : "scroll", top: paper ? 6 : 0, left: "center", itemGap: 14, ...legend },
+    grid: {
+      left: 60,
+      right: 20,
+      top: 16 + 28 * legendRows,
+      bottom: 52,
+      outerBounds: { left: 4, right: 4, top: 0, bottom: 4 },
+      ...grid,
+    },
+    legend: {
+      data: [...names].map(String),
+      type: paper ? "plain" : "scroll",
+      top: paper ? 6 : 0,
+      left: "center",
+      itemGap: 14,
+      ...legend,
+    },
     xAxis: { type: "value", splitLine: { show: false }, ...figure.x } as EChartsOption["xAxis"],
     yAxis: {
       type: "value",
@@ -120,11 +134,12 @@ export function mount(element: HTMLElement, palette: Palette, fontSize: number) 
 export async function exportFigure(figure: Figure, format: "svg" | "png"): Promise<Blob> {
   const palette = readPalette("light");
   const theme = themeOf(palette, "Helvetica, Arial, sans-serif", 14);
+  const size = { ...PAPER, height: figure.paperHeight ?? PAPER.height };
   const canvas = document.createElement("canvas");
   const chart =
     format === "svg"
-      ? init(null, theme, { renderer: "svg", ssr: true, ...PAPER })
-      : init(canvas, theme, { renderer: "canvas", devicePixelRatio: 3, ...PAPER });
+      ? init(null, theme, { renderer: "svg", ssr: true, ...size })
+      : init(canvas, theme, { renderer: "canvas", devicePixelRatio: 3, ...size });
   try {
     chart.setOption({ ...optionOf(figure, palette, true), progressive: 0 });
     if (format === "svg") return new Blob([chart.renderToSVGString()], { type: "image/svg+xml" });

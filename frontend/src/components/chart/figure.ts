@@ -15,6 +15,8 @@ export type Figure = {
   /** Lines of plain text, the first a heading. An `axis` trigger gives a point per series. */
   tooltip: (points: Point[]) => string[];
   trigger?: "axis" | "item";
+  /** For a download, where the usual height will not do. */
+  paperHeight?: number;
 };
 
 const DASHES = ["solid", "dashed", "dotted"] as const;

@@ -6,7 +6,12 @@ import { TextBlock } from "@/components/ui/text-block";
 import { dollars, fixed, number, words } from "@/lib/format";
 import { MoveChip } from "./move-chip";
 
-const ROLES: Record<string, string> = { system: "System prompt", user: "Prompt", assistant: "Earlier reply" };
+const ROLES: Record<string, string> = {
+  system: "System prompt",
+  user: "Prompt",
+  assistant: "Earlier reply",
+  tool: "Tool’s answer",
+};
 
 const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
 
@@ -38,6 +43,7 @@ export function CallView({ call, folded }: { call: Call; folded?: boolean }) {
     <div className="flex min-w-0 flex-col gap-2">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted text-xs">
         {call.phase !== "move" && <Badge>{words(call.phase)}</Badge>}
+        {call.step > 0 && <Badge>After tool step {call.step}</Badge>}
         {call.attempt > 1 && <Badge tone="caution">Attempt {call.attempt}</Badge>}
         {call.state !== "answered" && <Badge tone="caution">{words(call.state)}</Badge>}
         {reply?.cut_off && <Badge tone="caution">Cut off</Badge>}

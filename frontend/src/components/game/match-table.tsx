@@ -5,7 +5,7 @@ import { Table, Td, Th } from "@/components/ui/table";
 import { ago, number, percent } from "@/lib/format";
 import { MetricLabel } from "./metric-label";
 import { MoveStrip } from "./move-strip";
-import { SimulatedBadge, StatusBadge } from "./status-badge";
+import { OriginBadge, SimulatedBadge, StatusBadge } from "./status-badge";
 
 /** A row a match, with a line for each seat. It drops columns to fit its container. */
 export function MatchTable({ label, matches }: { label: string; matches: Match[] }) {
@@ -86,6 +86,7 @@ function Row({ match }: { match: Match }) {
         <div className="flex flex-col items-start gap-1">
           <StatusBadge status={match.status} />
           {match.simulated && <SimulatedBadge />}
+          {match.origin && <OriginBadge origin={match.origin} />}
         </div>
       </Td>
       <Td numeric className="@max-4xl:hidden text-muted text-xs">

@@ -1,4 +1,16 @@
-import { Ban, Check, CircleAlert, Clock, Cog, Hand, type LucideIcon, Pause, Radio } from "lucide-react";
+import {
+  Ban,
+  Check,
+  CircleAlert,
+  Clock,
+  Cog,
+  FileUp,
+  Film,
+  Hand,
+  type LucideIcon,
+  Pause,
+  Radio,
+} from "lucide-react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { words } from "@/lib/format";
 
@@ -18,6 +30,16 @@ export function StatusBadge({ status }: { status: string }) {
     <Badge tone={tone}>
       <Icon />
       {words(status)}
+    </Badge>
+  );
+}
+
+/** For a match that was not played on this server. */
+export function OriginBadge({ origin }: { origin: string }) {
+  return (
+    <Badge title={origin}>
+      {origin === "imported" ? <FileUp /> : <Film />}
+      {origin === "imported" ? "Imported" : "Recorded"}
     </Badge>
   );
 }

@@ -12,7 +12,9 @@ import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Empty, Loaded } from "@/components/ui/states";
+import { TextBlock } from "@/components/ui/text-block";
 import { fixed, number, percent, plural, words } from "@/lib/format";
+import { AgentCurves } from "./agent-curves";
 import { draftOf } from "./editor/draft";
 
 export function AgentOverview({ agent }: { agent: Agent }) {
@@ -32,6 +34,9 @@ export function AgentOverview({ agent }: { agent: Agent }) {
             <>
               <p className="wrap-anywhere">{agent.rule_text}</p>
               <StateDiagram machine={agent.rule} />
+              {agent.kind === "policy" && agent.source && (
+                <p className="wrap-anywhere text-muted text-xs">Source: {agent.source}</p>
+              )}
             </>
           ) : (
             <Empty title="A custom persona has no rule">
@@ -41,6 +46,7 @@ export function AgentOverview({ agent }: { agent: Agent }) {
         </Card>
       </div>
       <RecordCard slug={agent.slug} />
+      <AgentCurves agent={agent} />
     </>
   );
 }
@@ -56,6 +62,9 @@ function Character({ agent }: { agent: Persona }) {
           </div>
         ))}
       </dl>
+      {agent.system_prompt_override && (
+        <TextBlock label="Sent instead, as the system prompt" text={agent.system_prompt_override} />
+      )}
       <div className="mt-auto border-t pt-3">
         <Facts>
           <Fact label="Model">{ownModel(agent) ?? "The default"}</Fact>

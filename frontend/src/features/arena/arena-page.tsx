@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { agentsQuery } from "@/api/agents";
 import { providersQuery } from "@/api/providers";
+import { Acting, ReadOnly } from "@/components/ui/acting";
 import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
@@ -9,6 +10,7 @@ import { Empty, Loaded } from "@/components/ui/states";
 import { MatchForm } from "./match-form";
 import { LiveMatches, RecentMatches } from "./match-lists";
 import { ProvidersCard } from "./providers-card";
+import { RecordedCard } from "./recorded-card";
 
 export function ArenaPage() {
   const agents = useQuery(agentsQuery);
@@ -21,23 +23,30 @@ export function ArenaPage() {
       />
       <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22.5rem]">
         <div className="flex flex-col gap-4">
-          <Card flush className="min-h-80">
-            <Loaded query={agents}>
-              {(roster) =>
-                roster.length === 0 ? (
-                  <NoAgents />
-                ) : (
-                  <Loaded query={providers}>
-                    {(ready) => <MatchForm agents={roster} providers={ready} />}
-                  </Loaded>
-                )
-              }
-            </Loaded>
-          </Card>
+          <Acting otherwise={<ReadOnly />}>
+            <Card flush className="min-h-80">
+              <Loaded query={agents}>
+                {(roster) =>
+                  roster.length === 0 ? (
+                    <NoAgents />
+                  ) : (
+                    <Loaded query={providers}>
+                      {(ready) => <MatchForm agents={roster} providers={ready} />}
+                    </Loaded>
+                  )
+                }
+              </Loaded>
+            </Card>
+          </Acting>
           <LiveMatches />
           <RecentMatches />
         </div>
-        <ProvidersCard />
+        <div className="flex flex-col gap-4">
+          <Acting>
+            <RecordedCard />
+          </Acting>
+          <ProvidersCard />
+        </div>
       </div>
     </>
   );

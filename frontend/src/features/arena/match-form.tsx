@@ -4,24 +4,21 @@ import { ArrowLeftRight, Play } from "lucide-react";
 import { ownModel } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
 import type { Agent, GameInput, Providers } from "@/api/types";
-import { describeGame, expectedRounds, GameSettings } from "@/components/game/game-settings";
+import { describeCost } from "@/components/design/estimate-facts";
+import { describeGame, GameSettings } from "@/components/game/game-settings";
 import { ModelInput } from "@/components/game/model-input";
+import { PlayedBy } from "@/components/game/played-by";
 import { Button, IconButton } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field, NumberInput } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
-import { Segmented } from "@/components/ui/segmented";
+import { Warnings } from "@/components/ui/warnings";
+import { useEstimate } from "@/hooks/use-estimate";
 import { useKeptState } from "@/hooks/use-kept-state";
 import { useWatchMatch } from "@/hooks/use-watch-match";
-import { plural } from "@/lib/format";
 import { SeatPicker } from "./seat-picker";
 
 const route = getRouteApi("/");
-
-const PLAYED_BY = [
-  { value: "model", label: "A model" },
-  { value: "rule", label: "Their rules (simulated)" },
-] as const;
 
 type Choices = { game: GameInput; seed?: number; llm?: string; playedBy?: "model" | "rule" };
 
@@ -40,10 +37,11 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
   const personas = [a, b].filter((agent) => agent.kind === "llm");
   const simulate = personas.length > 0 && playedBy === "rule";
   const withModel = personas.length > 0 && playedBy === "model";
+  const model = (withModel && llm.trim()) || undefined;
+  const estimate = useEstimate({ pairs: [[a.slug, b.slug]], replicates: 1, game, simulate, llm: model }).data;
 
   const start = useMutation({
     mutationFn() {
-      const model = (withModel && llm.trim()) || undefined;
       const body = { agent_a: a.slug, agent_b: b.slug, game, seed, simulate, llm: model };
       return unwrap(api.POST("/api/v1/matches", { body }));
     },
@@ -83,13 +81,11 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
       </div>
       {personas.length > 0 && (
         <div className="grid gap-x-15 gap-y-3 p-4 sm:grid-cols-2">
-          <Segmented
-            label="Personas are played by"
-            options={PLAYED_BY}
-            value={playedBy}
-            onChange={(playedBy) => choose({ playedBy })}
-          />
-          {withModel ? (
+          <PlayedBy
+            simulate={simulate}
+            providers={providers}
+            onChange={(rule) => choose({ playedBy: rule ? "rule" : "model" })}
+          >
             <Field label="Model">
               <ModelInput
                 value={llm}
@@ -99,9 +95,7 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
                 onChange={(llm) => choose({ llm })}
               />
             </Field>
-          ) : (
-            <p className="self-end text-[0.8125rem] text-muted">{whySimulated(providers)}</p>
-          )}
+          </PlayedBy>
         </div>
       )}
       <div className="px-4 py-3">
@@ -109,7 +103,7 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
           title="Game settings"
           summary={describeGame(game) + (seed === undefined ? "" : ` · seed ${seed}`)}
         >
-          <GameSettings value={game} onChange={(game) => choose({ game })}>
+          <GameSettings value={game} personas={[...new Set(personas)]} onChange={(game) => choose({ game })}>
             <Field label="Seed" hint="One seed, the same luck">
               <NumberInput
                 value={seed}
@@ -124,6 +118,7 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
         </Disclosure>
       </div>
       <div className="flex flex-col gap-3 p-4">
+        <Warnings of={estimate?.warnings} />
         {start.error && <Notice tone="danger">{start.error.message}</Notice>}
         <div className="flex items-center gap-4">
           <Button type="submit" variant="primary" size="lg" icon={Play} busy={start.isPending}>
@@ -131,20 +126,11 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
           </Button>
           <p className="text-muted">
             {withModel
-              ? `About ${plural(Math.round(personas.length * expectedRounds(game)), "model call")}, on your account.`
+              ? estimate && `${describeCost(estimate)}, on your account.`
               : `${simulate ? "Simulated: no" : "No"} model is called, and it costs nothing.`}
           </p>
         </div>
       </div>
     </form>
   );
-}
-
-function whySimulated({ default_ready, default_llm, items }: Providers): string {
-  const simulated = "each persona is simulated: it follows its rule and gives no reasoning.";
-  if (default_ready) return `With no model, ${simulated}`;
-  const other = items.find((provider) => provider.configured && provider.ready);
-  return other
-    ? `The default model, ${default_llm}, is not set up, so personas are simulated. Or choose “A model” and name one such as ${other.example}.`
-    : `No provider is set up, so ${simulated}`;
 }

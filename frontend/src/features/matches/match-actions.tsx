@@ -5,6 +5,7 @@ import { api, unwrap } from "@/api/client";
 import { matchPath, matchQuery } from "@/api/matches";
 import { isEnded, isResumable } from "@/api/status";
 import type { Match } from "@/api/types";
+import { Acting } from "@/components/ui/acting";
 import { Button } from "@/components/ui/button";
 import { DeleteButton } from "@/components/ui/delete-button";
 import { useWatchMatch } from "@/hooks/use-watch-match";
@@ -35,30 +36,34 @@ export function MatchActions({ match, onResume, onProject }: Props) {
 
   return (
     <>
-      {isResumable(match.status) && (
-        <Button variant="primary" icon={Play} busy={act.isPending} onClick={() => act.mutate("resume")}>
-          Resume
-        </Button>
-      )}
-      {!isEnded(match.status) && (
-        <Button icon={Ban} busy={act.isPending} onClick={() => act.mutate("cancel")}>
-          Cancel
-        </Button>
-      )}
-      {isEnded(match.status) && match.players.a.kind !== "imported" && (
-        <Button icon={Repeat} busy={rematch.isPending} onClick={() => rematch.mutate()}>
-          Rematch
-        </Button>
-      )}
+      <Acting>
+        {isResumable(match.status) && !match.origin && (
+          <Button variant="primary" icon={Play} busy={act.isPending} onClick={() => act.mutate("resume")}>
+            Resume
+          </Button>
+        )}
+        {!isEnded(match.status) && (
+          <Button icon={Ban} busy={act.isPending} onClick={() => act.mutate("cancel")}>
+            Cancel
+          </Button>
+        )}
+        {isEnded(match.status) && !match.origin && match.players.a.kind !== "imported" && (
+          <Button icon={Repeat} busy={rematch.isPending} onClick={() => rematch.mutate()}>
+            Rematch
+          </Button>
+        )}
+      </Acting>
       <Button icon={Presentation} onClick={onProject}>
         Projector
       </Button>
       {match.experiment === null && (
-        <DeleteButton
-          what={`match ${match.id}`}
-          consequence="Its rounds, prompts and replies go with it. This cannot be undone."
-          onDelete={remove}
-        />
+        <Acting>
+          <DeleteButton
+            what={`match ${match.id}`}
+            consequence="Its rounds, prompts and replies go with it. This cannot be undone."
+            onDelete={remove}
+          />
+        </Acting>
       )}
     </>
   );

@@ -3,9 +3,10 @@ import { Link } from "@tanstack/react-router";
 import { agentsQuery } from "@/api/agents";
 import { metricsQuery } from "@/api/metrics";
 import { type Match, type MetricInfo, SEATS } from "@/api/types";
-import { describePayoffs } from "@/components/game/game-settings";
+import { describePayoffs, describeTreatments } from "@/components/game/game-settings";
 import { formatMetric, MetricLabel } from "@/components/game/metric-label";
 import { UsageFacts } from "@/components/game/usage-facts";
+import { levelLabel } from "@/components/results/levels";
 import { Card } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Loaded } from "@/components/ui/states";
@@ -20,7 +21,7 @@ export function MatchMetrics({ match }: { match: Match }) {
   const catalogue = useQuery(metricsQuery);
   const applies = ({ name, group }: MetricInfo) =>
     ALWAYS_SHOWN.includes(group) || SEATS.some((seat) => match.metrics[seat][name] != null);
-  const isLeft = ({ group }: MetricInfo) => group === "outcomes" || group === "rule";
+  const isLeft = ({ group }: MetricInfo) => group !== "fingerprint" && group !== "profile";
   return (
     <Card
       flush
@@ -122,17 +123,20 @@ export function MatchDetails({ match }: { match: Match }) {
           </Fact>
           <Fact label="Noise">{game.noise > 0 ? percent(game.noise, 1) : "None"}</Fact>
           <Fact label="History window">{plural(game.window, "round")}</Fact>
+          {describeTreatments(game).length > 0 && (
+            <Fact label="Treatments">{describeTreatments(game).join(", ")}</Fact>
+          )}
           <Fact label="Seed">{match.seed ?? "–"}</Fact>
           {experiment !== null && (
             <Fact label="Experiment">
-              <Link to="/matches" search={{ experiment }} className="link">
-                #{experiment}
+              <Link to="/experiments/$id" params={{ id: String(experiment) }} className="link">
+                #{experiment}, replicate {match.replicate}
               </Link>
             </Fact>
           )}
           {Object.entries(match.factors).map(([name, level]) => (
             <Fact key={name} label={`Factor: ${words(name).toLowerCase()}`}>
-              {typeof level === "string" ? level : JSON.stringify(level)}
+              {levelLabel(level)}
             </Fact>
           ))}
         </Facts>

@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import type { Match } from "@/api/types";
 import { Notice } from "@/components/ui/notice";
+import { Warnings } from "@/components/ui/warnings";
 
 type Props = {
   match: Match;
@@ -32,7 +33,7 @@ export function MatchNotices({ match, lost, brief, onOpen }: Props) {
           )}
         </Notice>
       )}
-      {!brief && match.origin && <Notice>{match.origin}</Notice>}
+      {match.origin && match.origin !== "imported" && <Notice>{match.origin}</Notice>}
       {!brief && match.simulated && (
         <Notice>
           Simulated: personas follow their rules here, and no model plays them. To read a model’s reasoning,{" "}
@@ -42,13 +43,7 @@ export function MatchNotices({ match, lost, brief, onOpen }: Props) {
           .
         </Notice>
       )}
-      {!brief && match.warnings.length > 0 && (
-        <Notice tone="caution">
-          {match.warnings.map((warning) => (
-            <p key={warning}>{warning}</p>
-          ))}
-        </Notice>
-      )}
+      {!brief && <Warnings of={match.warnings} />}
     </>
   );
 }

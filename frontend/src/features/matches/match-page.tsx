@@ -5,7 +5,7 @@ import { isPassing } from "@/api/client";
 import { matchQuery } from "@/api/matches";
 import { isEnded } from "@/api/status";
 import { type Match, SEATS } from "@/api/types";
-import { SimulatedBadge, StatusBadge } from "@/components/game/status-badge";
+import { OriginBadge, SimulatedBadge, StatusBadge } from "@/components/game/status-badge";
 import { Card } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
 import { ErrorState, Loading } from "@/components/ui/states";
@@ -89,6 +89,7 @@ function MatchView({ match }: { match: Match }) {
           <>
             <StatusBadge status={match.status} />
             {match.simulated && <SimulatedBadge />}
+            {match.origin && <OriginBadge origin={match.origin} />}
           </>
         }
         actions={

@@ -6,6 +6,7 @@ import { matchesQuery } from "@/api/matches";
 import { STATUSES } from "@/api/status";
 import { AgentSelect } from "@/components/game/agent-select";
 import { MatchTable } from "@/components/game/match-table";
+import { Acting } from "@/components/ui/acting";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
@@ -33,12 +34,21 @@ export function MatchesPage() {
     <>
       <PageHeader
         title="Matches"
+        parent={
+          experiment !== undefined && (
+            <Link to="/experiments/$id" params={{ id: String(experiment) }}>
+              ← Experiment {experiment}
+            </Link>
+          )
+        }
         description="Every match, newest first. A trace runs high and blue for C, low and orange for D."
         actions={
-          <Link to="/" className={buttonStyle("primary")}>
-            <Swords />
-            New match
-          </Link>
+          <Acting>
+            <Link to="/" className={buttonStyle("primary")}>
+              <Swords />
+              New match
+            </Link>
+          </Acting>
         }
       />
       <div className="flex flex-wrap items-center gap-2">

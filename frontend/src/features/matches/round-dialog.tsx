@@ -11,6 +11,7 @@ import { Loaded } from "@/components/ui/states";
 import { number as figure } from "@/lib/format";
 import { stateOfLastMove } from "./seat-panel";
 import { seatName } from "./seats";
+import { TurnTalk } from "./turn-talk";
 
 type Props = {
   match: Match;
@@ -75,6 +76,7 @@ export function RoundDialog({ match, rounds, number, onOpen, onClose }: Props) {
                   It chose {turn.chosen}, and noise flipped that to {turn.move}.
                 </p>
               )}
+              {turn && <TurnTalk turn={turn} />}
               <Loaded query={calls}>
                 {({ items }) => (
                   <SeatCalls

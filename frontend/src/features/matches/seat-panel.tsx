@@ -6,6 +6,7 @@ import { isDrawn, StateDiagram } from "@/components/game/state-diagram";
 import { Badge } from "@/components/ui/badge";
 import { percent } from "@/lib/format";
 import { seatName } from "./seats";
+import { TurnTalk } from "./turn-talk";
 
 const ROUNDS_LISTED = 6;
 
@@ -21,7 +22,11 @@ export function SeatPanel({ match, seat, shown, large, onOpen }: Props) {
       aria-label={title}
       className={clsx(
         "flex min-w-0 flex-col overflow-hidden rounded-xl border bg-surface",
-        large ? "min-h-44 text-[clamp(1rem,min(1.6vw,2.7vh),2.25rem)]" : "h-56 max-md:h-48",
+        large
+          ? "min-h-44 text-[clamp(1rem,min(1.6vw,2.7vh),2.25rem)]"
+          : match.game.chat || match.game.tools
+            ? "h-72"
+            : "h-56 max-md:h-48",
       )}
     >
       <h2 className="shrink-0 truncate px-4 pt-3 pb-1 font-semibold text-[1.07em] leading-normal tracking-tight">
@@ -94,12 +99,15 @@ function Reasoning({ seat, shown, onOpen }: Pick<Props, "seat" | "shown" | "onOp
               <span className="min-w-[2ch] text-right text-[0.86em] text-muted tabular-nums">{number}</span>
               <MoveChip move={turn.chosen} className="text-[0.8em]" />
             </button>
-            <p className="wrap-anywhere min-w-0 whitespace-pre-line py-[0.2em]">
-              {turn.reasoning || <i className="text-muted">No reason given.</i>}{" "}
-              {turn.chosen !== turn.move && <Badge>Noise made it {turn.move}</Badge>}{" "}
-              {turn.reasked && <Badge tone="caution">Asked again</Badge>}{" "}
-              {turn.cut_off && <Badge tone="caution">Cut off</Badge>}
-            </p>
+            <div className="flex min-w-0 flex-col gap-[0.2em]">
+              <TurnTalk turn={turn} />
+              <p className="wrap-anywhere whitespace-pre-line py-[0.2em]">
+                {turn.reasoning || <i className="text-muted">No reason given.</i>}{" "}
+                {turn.chosen !== turn.move && <Badge>Noise made it {turn.move}</Badge>}{" "}
+                {turn.reasked && <Badge tone="caution">Asked again</Badge>}{" "}
+                {turn.cut_off && <Badge tone="caution">Cut off</Badge>}
+              </p>
+            </div>
           </li>
         ))}
     </ol>

@@ -1,0 +1,94 @@
+import type { Stat } from "@/api/experiments";
+import { type Figure, lineLook } from "@/components/chart/figure";
+import { errorBars, linesOf } from "@/components/chart/marks";
+import { type Format, statLines } from "./stat";
+
+export type IntervalSeries = {
+  /** Empty for a lone series, which needs no legend. */
+  name: string;
+  /** By row. */
+  stats: (Stat | undefined)[];
+};
+
+type Options = {
+  rows: string[];
+  series: IntervalSeries[];
+  x: Figure["x"];
+  rowTitle: string;
+  format: Format;
+  lines?: typeof statLines;
+  zeroLine?: boolean;
+};
+
+export const intervalHeight = (rows: number, series: number) => 100 + rows * Math.max(28, 14 + 9 * series);
+
+/** Means as dots with their intervals, a row for each thing measured. */
+export function intervalFigure({
+  rows,
+  series,
+  x,
+  rowTitle,
+  format,
+  lines = statLines,
+  zeroLine,
+}: Options): Figure {
+  const places = rows.map((_, row) => row + 0.5);
+  const offset = (index: number) => 0.5 + (0.7 * (index - (series.length - 1) / 2)) / series.length;
+  return {
+    x: { ...x, axisLine: { onZero: false }, splitLine: { show: false } },
+    y: {
+      name: rowTitle,
+      inverse: true,
+      min: 0,
+      max: rows.length,
+      interval: 1,
+      axisLabel: {
+        customValues: places,
+        width: 150,
+        overflow: "truncate",
+        formatter: (place: number) => rows[Math.floor(place)] ?? "",
+      },
+    },
+    trigger: "item",
+    tooltip: linesOf,
+    paperHeight: intervalHeight(rows.length, series.length) + 40,
+    draw: (palette) => ({
+      series: series.flatMap(({ name, stats }, index) => {
+        const { color, symbol } = lineLook(palette, index);
+        const known = stats.flatMap((stat, row) =>
+          stat && stat.mean !== null ? [{ stat, row, y: row + offset(index) }] : [],
+        );
+        const data = known.map(({ stat, row, y }) => ({
+          value: [stat.mean, y],
+          lines: [rows[row], name, ...lines(stat, format)].filter(Boolean),
+        }));
+        const bars = known.flatMap(({ stat: { ci_low, ci_high }, y }) =>
+          ci_low === null || ci_high === null ? [] : [[ci_low, y, ci_high, y]],
+        );
+        return [
+          {
+            type: "scatter",
+            name,
+            data,
+            color,
+            symbol,
+            symbolSize: 8,
+            itemStyle: { opacity: 1 },
+            z: 3,
+            clip: false,
+            markLine: zeroLine
+              ? {
+                  silent: true,
+                  symbol: "none",
+                  label: { show: false },
+                  lineStyle: { color: palette.muted },
+                  data: [{ xAxis: 0 }],
+                }
+              : undefined,
+          },
+          errorBars(name, color, bars),
+        ];
+      }),
+    }),
+  };
+}

@@ -1,0 +1,42 @@
+import type { Stat } from "@/api/experiments";
+import { number } from "@/lib/format";
+
+export type Format = (value: number | null | undefined) => string;
+
+/** What stands beside a mean: its 95% interval, or why it has none. */
+export function spreadOf(stat: Stat, format: Format): string {
+  if (stat.mean === null) return "";
+  if (stat.ci_low !== null) return `${format(stat.ci_low)} to ${format(stat.ci_high)}`;
+  return stat.no_variation ? `no variation in ${number(stat.n)}` : "no interval";
+}
+
+/** For a tooltip. */
+export function statLines(stat: Stat, format: Format): string[] {
+  const matches = `${number(stat.n)} ${stat.n === 1 ? "match" : "matches"}`;
+  if (stat.no_variation && stat.ci_low === null) return [`${format(stat.mean)}, no variation in ${matches}`];
+  const interval = stat.ci_low === null ? "" : `, 95% interval ${spreadOf(stat, format)}`;
+  return [`${format(stat.mean)}${interval}`, `n = ${matches}`];
+}
+
+/** For a CSV. */
+export const statColumns = ({ mean, ci_low, ci_high, n }: Stat) => ({ mean, ci_low, ci_high, n });
+
+type Props = {
+  stat: Stat | undefined;
+  format: Format /** The row's own n. Only another is shown. */;
+  n?: number;
+};
+
+export function StatValue({ stat, format, n }: Props) {
+  if (!stat || stat.mean === null) return <span className="text-muted">–</span>;
+  const counted = stat.n === n || (stat.no_variation && stat.ci_low === null);
+  return (
+    <>
+      <span className="block font-medium">{format(stat.mean)}</span>
+      <span className="block text-[0.6875rem] text-muted leading-4">
+        {spreadOf(stat, format)}
+        {!counted && `, n = ${number(stat.n)}`}
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,154 @@
+import { useQuery } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { agentsQuery, distinctName } from "@/api/agents";
+import { api, type Schemas, unwrap } from "@/api/client";
+import { type Experiment, experimentPath } from "@/api/experiments";
+import { EstimateFacts } from "@/components/design/estimate-facts";
+import { filledLevels, LevelList } from "@/components/design/level-list";
+import { isSetting, SETTINGS } from "@/components/game/settings";
+import { levelLabel } from "@/components/results/levels";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Fact } from "@/components/ui/facts";
+import { Field, NumberInput } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import { ToggleChip } from "@/components/ui/toggle-chip";
+import { useLiveAnswer } from "@/hooks/use-live-answer";
+import { number } from "@/lib/format";
+import { useChange } from "./use-change";
+
+type Props = { experiment: Experiment; design: NonNullable<Experiment["design"]> };
+
+export function ExtendButton(props: Props) {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button icon={Plus} onClick={() => setOpen(true)}>
+        Extend
+      </Button>
+      {open && <ExtendDialog {...props} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+function ExtendDialog({ experiment: { id }, design, onClose }: Props & { onClose: () => void }) {
+  const [replicates, setReplicates] = useState<number>();
+  const [agents, setAgents] = useState<string[]>([]);
+  const [opponents, setOpponents] = useState<string[]>([]);
+  const [levels, setLevels] = useState<Record<string, unknown[]>>({});
+
+  const added = Object.entries(levels).flatMap(([name, list]) =>
+    filledLevels(list).length > 0 ? [[name, filledLevels(list)]] : [],
+  );
+  const anything = Boolean(replicates) || agents.length + opponents.length + added.length > 0;
+  const more: Schemas["Extension"] = { replicates, agents, opponents, factors: Object.fromEntries(added) };
+  const estimate = useLiveAnswer(`extension-${id}`, anything ? more : null, (body) =>
+    unwrap(api.POST("/api/v1/experiments/{id}/estimate", { ...experimentPath(id), body })),
+  );
+  const extend = useChange(
+    id,
+    () => unwrap(api.POST("/api/v1/experiments/{id}/extend", { ...experimentPath(id), body: more })),
+    true,
+  );
+  const error = extend.error ?? estimate.error;
+
+  return (
+    <Dialog
+      title="Extend"
+      description="Only what is new is played, as if it had been there from the start."
+      onClose={onClose}
+    >
+      <form
+        className="flex flex-col gap-4"
+        onChange={() => extend.error && extend.reset()}
+        onSubmit={(event) => {
+          event.preventDefault();
+          extend.mutate(undefined, { onSuccess: onClose });
+        }}
+      >
+        <Field label="More replicates" hint={`It has ${number(design.replicates)}.`} className="w-44">
+          <NumberInput min={0} step={1} placeholder="0" value={replicates} onChange={setReplicates} />
+        </Field>
+        {!design.pairs && (
+          <Newcomers title="More agents" present={design.agents} chosen={agents} onChange={setAgents} />
+        )}
+        {design.opponents && (
+          <Newcomers
+            title="More opponents"
+            present={design.opponents}
+            chosen={opponents}
+            onChange={setOpponents}
+          />
+        )}
+        {Object.entries(design.factors).map(
+          ([name, present]) =>
+            isSetting(name) && (
+              <Disclosure
+                key={name}
+                title={`More levels of ${SETTINGS[name].label.toLowerCase()}`}
+                summary={`It has ${present.map(levelLabel).join(", ")}`}
+              >
+                <LevelList
+                  setting={SETTINGS[name]}
+                  levels={levels[name] ?? []}
+                  onChange={(list) => setLevels({ ...levels, [name]: list })}
+                />
+              </Disclosure>
+            ),
+        )}
+        {estimate.data && !estimate.error && (
+          <div className="flex flex-col gap-3 border-t pt-4">
+            <EstimateFacts estimate={estimate.data}>
+              <Fact label="New matches">{number(estimate.data.matches)}</Fact>
+            </EstimateFacts>
+          </div>
+        )}
+        {error && <Notice tone="danger">{error.message}</Notice>}
+        <Button
+          type="submit"
+          variant="primary"
+          className="self-end"
+          disabled={!anything || estimate.stale}
+          busy={extend.isPending}
+        >
+          Extend
+        </Button>
+      </form>
+    </Dialog>
+  );
+}
+
+type NewcomersProps = {
+  title: string;
+  present: string[];
+  chosen: string[];
+  onChange: (slugs: string[]) => void;
+};
+
+function Newcomers({ title, present, chosen, onChange }: NewcomersProps) {
+  const roster = useQuery(agentsQuery).data ?? [];
+  return (
+    <Disclosure title={title} summary={chosen.length > 0 && `${chosen.length} chosen`}>
+      <div className="flex flex-wrap gap-1.5">
+        {roster
+          .filter(({ slug }) => !present.includes(slug))
+          .map((agent) => {
+            const on = chosen.includes(agent.slug);
+            return (
+              <ToggleChip
+                key={agent.slug}
+                on={on}
+                onClick={() =>
+                  onChange(on ? chosen.filter((slug) => slug !== agent.slug) : [...chosen, agent.slug])
+                }
+              >
+                {distinctName(agent, roster)}
+              </ToggleChip>
+            );
+          })}
+      </div>
+    </Disclosure>
+  );
+}

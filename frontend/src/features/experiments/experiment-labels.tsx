@@ -1,0 +1,33 @@
+import type { Experiment } from "@/api/experiments";
+import { OriginBadge, SimulatedBadge, StatusBadge } from "@/components/game/status-badge";
+
+import { plural } from "@/lib/format";
+
+export function ExperimentBadges({ experiment }: { experiment: Experiment }) {
+  return (
+    <>
+      <StatusBadge status={experiment.status} />
+      {experiment.simulated && <SimulatedBadge />}
+      {experiment.imported && <OriginBadge origin="imported" />}
+    </>
+  );
+}
+
+export const isRoundRobin = ({ design }: Experiment) => design !== null && !design.opponents && !design.pairs;
+
+/** Such as "2 agents × 5 opponents × 2 levels of noise × 10 replicates". */
+export function describeDesign({ design }: Experiment): string {
+  if (!design) return "Games played elsewhere";
+  const { agents, opponents, pairs, factors, replicates } = design;
+  const pairings = pairs
+    ? plural(pairs.length, "pair")
+    : opponents
+      ? `${plural(agents.length, "agent")} × ${plural(opponents.length, "opponent")}`
+      : `Round robin of ${plural(agents.length, "agent")}`;
+  const crossed = Object.entries(factors).map(([name, levels]) =>
+    name === "llm"
+      ? plural(levels.length, "model")
+      : `${plural(levels.length, "level")} of ${name.replaceAll("_", " ")}`,
+  );
+  return [pairings, ...crossed, plural(replicates, "replicate")].join(" × ");
+}

@@ -1,0 +1,111 @@
+import { Hourglass } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
+import type { Experiment, Results } from "@/api/experiments";
+import { isActive } from "@/api/status";
+import { Card } from "@/components/ui/card";
+import { Empty } from "@/components/ui/states";
+import { Tabs } from "@/components/ui/tabs";
+import { Adherence } from "./results/adherence";
+import { Compare } from "./results/compare";
+import { Curves } from "./results/curves";
+import { DesignCard } from "./results/design-card";
+import { HeatMaps } from "./results/heat-maps";
+import { OverRounds } from "./results/over-rounds";
+import { Pairings } from "./results/pairings";
+import { Profile } from "./results/profile";
+import { QualityTable } from "./results/quality-table";
+import { Robustness } from "./results/robustness";
+import { Standings } from "./results/standings";
+import { Strategies } from "./results/strategies";
+import { sliceOf } from "./slice";
+import { SliceControls } from "./slice-controls";
+import { useChoices } from "./use-choices";
+
+export function ResultTabs({ experiment, results }: { experiment: Experiment; results: Results }) {
+  const [{ tab: wanted, agent, levels }, choose] = useChoices();
+  const slice = useMemo(
+    () => sliceOf(experiment.id, results, { agent, levels }),
+    [experiment.id, results, agent, levels],
+  );
+  const both = { experiment, slice };
+  // A design whose opponents are all Random(α) was run for its curve.
+  const curveFirst =
+    results.players.every(({ alpha, opponent_only }) => !opponent_only || alpha !== null) &&
+    results.players.some(({ opponent_only }) => opponent_only);
+
+  const played = (content: ReactNode) =>
+    results.quality.completed > 0 ? content : <NothingYet experiment={experiment} />;
+  const sliced = (content: ReactNode) =>
+    played(
+      <>
+        <SliceControls experiment={experiment.id} slice={slice} />
+        {content}
+      </>,
+    );
+  const curves = <Curves slice={slice} />;
+  const tabs = [
+    {
+      value: "overview",
+      label: "Overview",
+      content: sliced(
+        <>
+          {curveFirst && curves}
+          <Standings slice={slice} />
+          <Robustness slice={slice} />
+          <HeatMaps slice={slice} />
+          {!curveFirst && curves}
+        </>,
+      ),
+    },
+    {
+      value: "behaviour",
+      label: "Behaviour",
+      content: sliced(
+        <>
+          <OverRounds {...both} />
+          <Profile slice={slice} />
+        </>,
+      ),
+    },
+    {
+      value: "strategies",
+      label: "Strategies",
+      content: sliced(
+        <>
+          <Strategies {...both} />
+          <Adherence slice={slice} />
+        </>,
+      ),
+    },
+    { value: "pairings", label: "Pairings", content: sliced(<Pairings slice={slice} />) },
+    { value: "compare", label: "Compare", content: played(<Compare {...both} />) },
+    {
+      value: "design",
+      label: "Design and quality",
+      content: (
+        <>
+          <DesignCard {...both} />
+          <QualityTable slice={slice} />
+        </>
+      ),
+    },
+  ];
+  const tab = tabs.find(({ value }) => value === wanted) ?? tabs[0];
+  return (
+    <Tabs label="Results" tabs={tabs} value={tab?.value ?? ""} onChange={(value) => choose({ tab: value })}>
+      {tab?.content}
+    </Tabs>
+  );
+}
+
+function NothingYet({ experiment }: { experiment: Experiment }) {
+  return (
+    <Card>
+      <Empty title="No match has completed yet" icon={Hourglass}>
+        {isActive(experiment.status)
+          ? "Results fill in here as matches finish."
+          : "Only completed matches enter results. Resume to play on."}
+      </Empty>
+    </Card>
+  );
+}

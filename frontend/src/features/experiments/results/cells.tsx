@@ -1,0 +1,131 @@
+/** The parts that every table of results is made of. */
+import { useQuery } from "@tanstack/react-query";
+import { Link, type LinkOptions } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import type { Results, Stat } from "@/api/experiments";
+import { metricsQuery } from "@/api/metrics";
+import { formatMetric, MetricLabel } from "@/components/game/metric-label";
+import { SimulatedBadge } from "@/components/game/status-badge";
+import { type Format, StatValue } from "@/components/results/stat";
+import { Badge } from "@/components/ui/badge";
+import { Td, Th } from "@/components/ui/table";
+import { fixed, number } from "@/lib/format";
+import type { Slice, Subject } from "../slice";
+
+export const INTERVALS = "Means with 95% intervals; the match is the unit.";
+
+/** More lines than this cannot be told apart. */
+export const MOST_LINES = 12;
+
+export function useMetrics() {
+  const catalogue = useQuery(metricsQuery).data ?? [];
+  const find = (name: string) => catalogue.find((metric) => metric.name === name);
+  return {
+    catalogue,
+    find,
+    formatOf(name: string): Format {
+      const metric = find(name);
+      return (value) => (metric ? formatMetric(metric, value, 1) : fixed(value));
+    },
+  };
+}
+
+export function SubjectCell({ slice, subject }: { slice: Slice; subject: Subject }) {
+  return (
+    <Th scope="row" className="min-w-40">
+      <span className="flex items-center gap-2">
+        <span className="max-w-56 truncate font-medium">{slice.nameOf(subject.agent)}</span>
+        {subject.simulated && <SimulatedBadge />}
+      </span>
+      <span className="wrap-anywhere block text-muted text-xs">{slice.conditionOf(subject)}</span>
+    </Th>
+  );
+}
+
+export function MetricHeads({ names }: { names: string[] }) {
+  return names.map((name) => (
+    <Th key={name} numeric>
+      <MetricLabel name={name} />
+    </Th>
+  ));
+}
+
+/** A number that leads to the matches behind it. The row's count does so for the keyboard. */
+export function LinkedCell({ link, children }: { link: LinkOptions; children: ReactNode }) {
+  return (
+    <Td numeric>
+      <Link
+        {...link}
+        tabIndex={-1}
+        className="-mx-1.5 block min-h-6 content-center rounded px-1.5 hover:bg-accent-soft"
+      >
+        {children}
+      </Link>
+    </Td>
+  );
+}
+
+type MetricCellsProps = { names: string[]; metrics: Record<string, Stat>; n?: number; link: LinkOptions };
+
+export function MetricCells({ names, metrics, n, link }: MetricCellsProps) {
+  const { formatOf } = useMetrics();
+  return names.map((name) => (
+    <LinkedCell key={name} link={link}>
+      <StatValue stat={metrics[name]} format={formatOf(name)} n={n} />
+    </LinkedCell>
+  ));
+}
+
+/** How many matches a row stands on, and whatever should make a reader doubt them. */
+export function MatchesCell({
+  matches,
+  quality,
+  link,
+}: {
+  matches: number;
+  quality: Results["quality"];
+  link: LinkOptions;
+}) {
+  const doubts = Object.entries({
+    failed: quality.failed,
+    unfinished: quality.unfinished,
+    "re-asked": quality.reasked,
+    "cut off": quality.cut_off,
+  });
+  return (
+    <Td numeric>
+      <span className="flex items-center justify-end gap-1.5">
+        {doubts.map(
+          ([what, count]) =>
+            count > 0 && (
+              <Badge
+                key={what}
+                tone={what === "failed" ? "danger" : what === "unfinished" ? "neutral" : "caution"}
+              >
+                {number(count)} {what}
+              </Badge>
+            ),
+        )}
+        {quality.refused_parameters.length > 0 && (
+          <Badge tone="caution">no {quality.refused_parameters.join(", ")}</Badge>
+        )}
+        <Link
+          {...link}
+          aria-label={`${number(matches)} completed: show the matches`}
+          className="link min-w-6 py-1"
+        >
+          {number(matches)}
+        </Link>
+      </span>
+    </Td>
+  );
+}
+
+export function LeftOut({ shown, total, what = "lines" }: { shown: number; total: number; what?: string }) {
+  if (total <= shown) return null;
+  return (
+    <p className="text-muted text-xs">
+      Only {shown} of {number(total)} {what} are drawn. Choose an agent or a level above to see the others.
+    </p>
+  );
+}

@@ -1,0 +1,42 @@
+import { linkOptions } from "@tanstack/react-router";
+import { useMemo } from "react";
+import { CurveCard, type LinkedCurve } from "@/components/results/curve-card";
+import type { Slice } from "../slice";
+import { LeftOut, MOST_LINES } from "./cells";
+
+export function Curves({ slice }: { slice: Slice }) {
+  const curves = useMemo(
+    () => slice.results.curves.filter((curve) => slice.holds(curve) && curve.points.length > 1),
+    [slice],
+  );
+  const lines = useMemo(
+    () =>
+      curves.slice(0, MOST_LINES).map((curve): LinkedCurve => {
+        const groups = slice.groupsOf(curve);
+        return {
+          name: slice.labelOf(curve),
+          points: curve.points.map((point) => ({
+            ...point,
+            target: slice.matchesOf(curve, point.opponents),
+          })),
+          dots: curve.points.flatMap(({ alpha, opponents }) =>
+            groups
+              .flatMap((group) => (opponents.includes(group.opponent) ? group.dots : []))
+              .map(({ match, cooperation }) => ({
+                alpha,
+                cooperation,
+                match,
+                target: linkOptions({ to: "/matches/$id", params: { id: String(match) } }),
+              })),
+          ),
+        };
+      }),
+    [curves, slice],
+  );
+  if (lines.length === 0) return null;
+  return (
+    <CurveCard lines={lines} filename={slice.filename("curve")}>
+      <LeftOut shown={MOST_LINES} total={curves.length} />
+    </CurveCard>
+  );
+}

@@ -1,0 +1,183 @@
+import { useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
+import { api, type Schemas, unwrap } from "@/api/client";
+import { analysisOf, type Experiment, type Stat } from "@/api/experiments";
+import { policiesQuery } from "@/api/policies";
+import { ChartCard } from "@/components/chart/chart-card";
+import { SHARE_AXIS } from "@/components/chart/figure";
+import { intervalFigure, intervalHeight } from "@/components/results/interval-figure";
+import { spreadOf, statColumns } from "@/components/results/stat";
+import { Card } from "@/components/ui/card";
+import { Checkbox } from "@/components/ui/field";
+import { PagedTable } from "@/components/ui/paged-table";
+import { Loaded } from "@/components/ui/states";
+import { Td, Th } from "@/components/ui/table";
+import { Term } from "@/components/ui/tooltip";
+import { fixed, number, percent, range } from "@/lib/format";
+import { EVERYONE, type Slice } from "../slice";
+import { useChoices } from "../use-choices";
+import { LeftOut, LinkedCell, SubjectCell } from "./cells";
+
+type Fit = Schemas["Fit"];
+type Props = { slice: Slice; fits: Fit[] };
+
+const MOST_DRAWN = 6;
+
+function shareOf(fit: Fit, name: string): Stat {
+  const [ci_low = null, ci_high = null] = fit.share_intervals?.[name] ?? [];
+  return { mean: fit.shares[name] ?? null, ci_low, ci_high, n: fit.units, no_variation: false };
+}
+
+export function Strategies({ experiment, slice }: { experiment: Experiment; slice: Slice }) {
+  const [{ candidates }] = useChoices();
+  const query = { candidates, agent: slice.agent === EVERYONE ? undefined : slice.agent };
+  const estimates = useQuery({
+    ...analysisOf(experiment, "strategies", query, 20_000),
+    queryFn: () =>
+      unwrap(
+        api.GET("/api/v1/experiments/{id}/strategies", { params: { path: { id: experiment.id }, query } }),
+      ),
+  });
+  const fits = useMemo(() => estimates.data?.fits.filter(slice.holds) ?? [], [estimates.data, slice]);
+  return (
+    <Loaded query={estimates}>
+      {() =>
+        fits.length > 0 && (
+          <div
+            aria-busy={estimates.isPlaceholderData}
+            className="flex flex-col gap-4 aria-busy:cursor-progress"
+          >
+            <Shares slice={slice} fits={fits} />
+            <Fits slice={slice} fits={fits} />
+          </div>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Shares({ slice, fits }: Props) {
+  const [{ candidates }, choose] = useChoices();
+  const policies = useQuery(policiesQuery).data ?? [];
+  const names = useMemo(() => Object.keys(fits[0]?.shares ?? {}), [fits]);
+  const chosen = candidates?.split(",") ?? names;
+  const figure = useMemo(
+    () =>
+      intervalFigure({
+        rows: names,
+        rowTitle: "Strategy",
+        series: fits
+          .slice(0, MOST_DRAWN)
+          .map((fit) => ({ name: slice.labelOf(fit), stats: names.map((name) => shareOf(fit, name)) })),
+        x: { name: "Estimated share", ...SHARE_AXIS },
+        format: (value) => percent(value, 1),
+        lines: (stat, format) => [
+          `${format(stat.mean)} (${spreadOf(stat, format)})`,
+          `n = ${number(stat.n)} units`,
+        ],
+      }),
+    [slice, fits, names],
+  );
+  return (
+    <ChartCard
+      title="Estimated strategies"
+      description={`The mix of known strategies that best explains the moves (SFEM), with 95% bootstrap intervals, n = ${range(fits.map(({ units }) => units))} units. A unit is a subject, or else a match.`}
+      filename={slice.filename("strategies")}
+      figure={figure}
+      height={intervalHeight(names.length, Math.min(MOST_DRAWN, fits.length))}
+      rows={() =>
+        fits.flatMap((fit) =>
+          names.map((strategy) => ({
+            ...slice.columnsOf(fit),
+            strategy,
+            ...statColumns(shareOf(fit, strategy)),
+            beta: fit.beta,
+            gamma: fit.gamma,
+            log_likelihood: fit.log_likelihood,
+          })),
+        )
+      }
+    >
+      <LeftOut shown={MOST_DRAWN} total={fits.length} what="agents" />
+      <fieldset>
+        <legend className="mb-2 text-muted text-xs">Candidates</legend>
+        <div className="flex flex-wrap gap-x-5 gap-y-2">
+          {policies.map(({ name, rule_text }) => (
+            <Checkbox
+              key={name}
+              label={<span title={rule_text ?? undefined}>{name}</span>}
+              checked={chosen.includes(name)}
+              disabled={chosen.length === 1 && chosen.includes(name)}
+              onChange={(on) =>
+                choose({
+                  candidates: (on ? [...chosen, name] : chosen.filter((each) => each !== name)).join(),
+                })
+              }
+            />
+          ))}
+        </div>
+      </fieldset>
+    </ChartCard>
+  );
+}
+
+const COLUMNS = {
+  β: "The chance that a move is the one its strategy intends. Near 0.5, the candidates explain nothing.",
+  γ: "The same slips as a noise level: 1 / ln(β / (1 − β)).",
+  "ln L": "The log-likelihood of the fit.",
+};
+
+function Fits({ slice, fits }: Props) {
+  return (
+    <Card flush title="Fits" description="Strategies with a share of 0.5% or more.">
+      <PagedTable
+        label="Fits"
+        rows={fits}
+        head={
+          <>
+            <Th>Agent</Th>
+            <Th>Shares</Th>
+            {Object.entries(COLUMNS).map(([name, explanation]) => (
+              <Th key={name} numeric>
+                <Term explanation={explanation}>{name}</Term>
+              </Th>
+            ))}
+            <Th numeric>Units</Th>
+          </>
+        }
+      >
+        {(fit) => (
+          <>
+            <SubjectCell slice={slice} subject={fit} />
+            <Td className="min-w-64">
+              <p className="flex flex-wrap gap-x-4">
+                {Object.entries(fit.shares)
+                  .filter(([, share]) => share >= 0.005)
+                  .sort(([, a], [, b]) => b - a)
+                  .map(([name, share]) => (
+                    <span key={name} className="whitespace-nowrap">
+                      {name} <span className="font-medium tabular-nums">{percent(share, 1)}</span>
+                    </span>
+                  ))}
+              </p>
+              {fit.indistinguishable.map((names) => (
+                <p key={names.join()} className="text-caution text-xs">
+                  These data cannot tell apart {names.join(", ")}: only their total is known.
+                </p>
+              ))}
+              {fit.fitted_units < fit.units && (
+                <p className="text-muted text-xs">Fitted on a sample of {number(fit.fitted_units)} units.</p>
+              )}
+            </Td>
+            <Td numeric>{fixed(fit.beta, 3)}</Td>
+            <Td numeric>{fixed(fit.gamma, 3)}</Td>
+            <Td numeric>{fixed(fit.log_likelihood)}</Td>
+            <LinkedCell link={slice.matchesOf(fit)}>
+              <span className="link">{number(fit.units)}</span>
+            </LinkedCell>
+          </>
+        )}
+      </PagedTable>
+    </Card>
+  );
+}

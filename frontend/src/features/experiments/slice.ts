@@ -1,0 +1,124 @@
+import type { Results } from "@/api/experiments";
+import { describeFactors, type Factors, levelKey, levelLabel } from "@/components/results/levels";
+import type { ExperimentSearch } from "./routes";
+
+export const EVERY_LEVEL = -1;
+export const EVERYONE = "*";
+
+const CONDITIONS_AT_FIRST = 6;
+const MOST_CELLS_IN_A_LINK = 300;
+
+/** An agent under one set of factors. */
+export type Subject = { agent: string; factors: Factors; simulated: boolean };
+
+export type Slice = ReturnType<typeof sliceOf>;
+
+export const conditionKey = (factors: Factors) =>
+  JSON.stringify(Object.entries(factors).sort(([a], [b]) => (a < b ? -1 : 1)));
+
+/** Each factor with its levels, and which is chosen. Until the reader chooses, a large design splits by one. */
+function factorsOf({ standings }: Results, chosen: ExperimentSearch["levels"] = {}) {
+  const found = new Map<string, Map<string, string>>();
+  for (const { factors } of standings) {
+    for (const [name, level] of Object.entries(factors)) {
+      found.set(name, (found.get(name) ?? new Map()).set(levelKey(level), levelLabel(level)));
+    }
+  }
+  const conditions = [...found.values()].reduce((product, levels) => product * levels.size, 1);
+  return [...found].map(([name, labels], index) => {
+    const levels = [...labels].map(([key, label]) => ({ key, label }));
+    const position = chosen[name] ?? (index === 0 || conditions <= CONDITIONS_AT_FIRST ? EVERY_LEVEL : 0);
+    return { name, levels, position: position in levels ? position : EVERY_LEVEL };
+  });
+}
+
+/** The part of the results that the reader has chosen, and how to name and link what is in it. */
+export function sliceOf(
+  experiment: number,
+  results: Results,
+  choices: Pick<ExperimentSearch, "agent" | "levels">,
+) {
+  const players = new Map(results.players.map((player) => [player.slug, player]));
+  const names = results.players.map(({ name }) => name);
+  const factors = factorsOf(results, choices.levels);
+  const split = factors
+    .filter(({ position, levels }) => position === EVERY_LEVEL && levels.length > 1)
+    .map(({ name }) => name);
+  const agent = choices.agent === EVERYONE || players.has(choices.agent ?? "") ? choices.agent : undefined;
+
+  const underLevels = (levels: Factors) =>
+    factors.every(
+      ({ name, levels: all, position }) =>
+        position === EVERY_LEVEL || !(name in levels) || all[position]?.key === levelKey(levels[name]),
+    );
+  const holds = (subject: Subject) =>
+    underLevels(subject.factors) &&
+    (agent === EVERYONE || (agent ? subject.agent === agent : !players.get(subject.agent)?.opponent_only));
+
+  function nameOf(slug: string) {
+    const name = players.get(slug)?.name ?? slug;
+    return names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} (${slug})`;
+  }
+  const conditionOf = ({ factors }: { factors: Factors }) =>
+    describeFactors(
+      factors,
+      split.filter((name) => name in factors),
+    );
+
+  // By α where there is one, so that Random(1.0) does not sort between Random(0.0) and Random(0.25).
+  const alphaOf = (slug: string) => players.get(slug)?.alpha ?? -1;
+  const inOrder = (a: string, b: string) => alphaOf(a) - alphaOf(b) || nameOf(a).localeCompare(nameOf(b));
+
+  const bySubject = new Map<string, Results["groups"]>();
+  for (const group of results.groups) {
+    const key = `${group.agent}${conditionKey(group.factors)}`;
+    if (!bySubject.get(key)?.push(group)) bySubject.set(key, [group]);
+  }
+  const groupsOf = (subject: Subject) =>
+    (bySubject.get(`${subject.agent}${conditionKey(subject.factors)}`) ?? []).toSorted((a, b) =>
+      inOrder(a.opponent, b.opponent),
+    );
+  const standings = results.standings.filter(holds);
+
+  return {
+    results,
+    factors,
+    agent,
+    holds,
+    underLevels,
+    standings,
+    groups: standings.flatMap(groupsOf),
+    groupsOf,
+    inOrder,
+    nameOf,
+    conditionOf,
+    /** For a legend, which must say "simulated" itself because it travels with a download. */
+    labelOf: (subject: Subject) =>
+      [`${nameOf(subject.agent)}${subject.simulated ? " (simulated)" : ""}`, conditionOf(subject)]
+        .filter(Boolean)
+        .join(", "),
+    /** For a CSV. */
+    columnsOf: ({ agent, simulated, factors }: Subject) => ({
+      agent,
+      simulated,
+      ...Object.fromEntries(
+        Object.entries(factors).map(([name, level]) => [
+          `factor.${name}`,
+          typeof level === "number" ? level : levelKey(level),
+        ]),
+      ),
+    }),
+    /** The matches behind a number. */
+    matchesOf(subject: Subject, opponents?: string[]) {
+      const cell = groupsOf(subject).flatMap((group) =>
+        !opponents || opponents.includes(group.opponent) ? group.cells : [],
+      );
+      const search =
+        cell.length > 0 && cell.length <= MOST_CELLS_IN_A_LINK
+          ? { experiment, cell }
+          : { experiment, agent: subject.agent };
+      return { to: "/matches", search } as const;
+    },
+    filename: (what: string) => `experiment-${experiment}-${what}`,
+  };
+}
