@@ -70,7 +70,7 @@ test("a model's match goes on through a reload and a dropped socket, with no gap
   await page.getByLabel("Model", { exact: true }).fill(MODEL);
   await page.getByText("Game settings").click();
   await page.getByLabel("Rounds", { exact: true }).fill("8");
-  await expect(page.getByText("About 8 model calls")).toBeVisible();
+  await expect(page.getByText("8 model calls, about $")).toBeVisible();
   await press(page, "Play");
   await page.getByLabel("Rounds a second").selectOption("20");
 

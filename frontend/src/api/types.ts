@@ -4,6 +4,7 @@ import type { Schemas } from "./client";
 export type Agent = Schemas["LlmAgentPublic"] | Schemas["PolicyAgentPublic"];
 export type AgentInput = Schemas["LlmAgent-Input"] | Schemas["PolicyAgent-Input"];
 export type Call = Schemas["CallPublic"];
+export type Design = Schemas["Design-Input"];
 export type Entrant = Schemas["Entrant"];
 export type GameInput = Schemas["Game-Input"];
 export type Machine = Schemas["Machine"];

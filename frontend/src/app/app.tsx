@@ -1,8 +1,10 @@
 import { MutationCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { RouterProvider } from "@tanstack/react-router";
 import { Tooltip } from "radix-ui";
-import { isPassing } from "@/api/client";
+import { api, isPassing } from "@/api/client";
 import { Toasts, toast } from "@/components/ui/toast";
+import { askToSignIn } from "@/features/sign-in/session-gate";
+import { sessionQuery } from "@/hooks/use-session";
 import { router } from "./router";
 
 const queryClient = new QueryClient({
@@ -17,6 +19,15 @@ const queryClient = new QueryClient({
       if (!mutation.meta?.inline) toast(error.message, "danger");
     },
   }),
+});
+
+// A cookie can lapse, or the token change, at any time.
+api.use({
+  async onResponse({ response, schemaPath }) {
+    if (response.status !== 401 || schemaPath === "/api/v1/session") return;
+    await queryClient.invalidateQueries(sessionQuery);
+    askToSignIn(router);
+  },
 });
 
 export function App() {

@@ -1,13 +1,20 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 
-type Props = { title: ReactNode; summary?: ReactNode; open?: boolean; children: ReactNode };
+type Props = {
+  title: ReactNode;
+  summary?: ReactNode;
+  open?: boolean;
+  onToggle?: (open: boolean) => void;
+  children: ReactNode;
+};
 
 /** Folds away what is not always wanted. `summary` says what is inside. */
-export function Disclosure({ title, summary, open, children }: Props) {
+export function Disclosure({ title, summary, open, onToggle, children }: Props) {
   return (
     <details
       open={open}
+      onToggle={({ currentTarget }) => onToggle?.(currentTarget.open)}
       className="min-w-0 [&[open]>summary>svg]:rotate-90"
       // The browser cannot point at a wrong field that is folded away.
       onInvalidCapture={({ currentTarget }) => currentTarget.setAttribute("open", "")}

@@ -4,6 +4,7 @@ import { CopyPlus, Pencil, Play } from "lucide-react";
 import { agentQuery } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
 import type { Agent } from "@/api/types";
+import { Acting, ReadOnly } from "@/components/ui/acting";
 import { Badge } from "@/components/ui/badge";
 import { buttonStyle } from "@/components/ui/button";
 import { DeleteButton } from "@/components/ui/delete-button";
@@ -13,8 +14,7 @@ import { Tabs } from "@/components/ui/tabs";
 import { toast } from "@/components/ui/toast";
 import { AgentOverview } from "./agent-overview";
 import { AgentYaml } from "./agent-yaml";
-import { draftOf, toInput } from "./editor/draft";
-import { PromptPreview } from "./prompt-preview";
+import { PromptCard } from "./prompt-card";
 import { TestChat } from "./test-chat";
 
 const route = getRouteApi("/agents/$slug");
@@ -26,8 +26,16 @@ export function AgentPage() {
 
 function tabsOf(agent: Agent) {
   const ofPersona = [
-    { value: "prompt", label: "Prompt", content: <PromptPreview agent={toInput(draftOf(agent))} /> },
-    { value: "chat", label: "Test chat", content: <TestChat agent={agent} /> },
+    { value: "prompt", label: "Prompt", content: <PromptCard agent={agent.slug} /> },
+    {
+      value: "chat",
+      label: "Test chat",
+      content: (
+        <Acting otherwise={<ReadOnly />}>
+          <TestChat agent={agent} />
+        </Acting>
+      ),
+    },
   ];
   return [
     { value: "overview", label: "Overview", content: <AgentOverview agent={agent} /> },
@@ -63,7 +71,7 @@ function AgentView({ agent }: { agent: Agent }) {
         }
         badges={<Badge>{agent.kind === "llm" ? "Persona" : "Policy"}</Badge>}
         actions={
-          <>
+          <Acting>
             <Link to="/" search={{ a: slug }} className={buttonStyle("primary")}>
               <Play />
               Play
@@ -81,7 +89,7 @@ function AgentView({ agent }: { agent: Agent }) {
               consequence="Its past matches stay as they were played."
               onDelete={remove}
             />
-          </>
+          </Acting>
         }
       />
       <Tabs

@@ -4,11 +4,13 @@ import { Download, FileUp, Plus, Search } from "lucide-react";
 import { useState } from "react";
 import { agentsQuery, groupAgents } from "@/api/agents";
 import type { Agent } from "@/api/types";
+import { Acting } from "@/components/ui/acting";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Input } from "@/components/ui/field";
 import { PageHeader } from "@/components/ui/page-header";
 import { Empty, Loaded } from "@/components/ui/states";
+import { useCanAct } from "@/hooks/use-session";
 import { number } from "@/lib/format";
 import { AgentCard } from "./agent-card";
 import { ImportDialog } from "./import-dialog";
@@ -28,6 +30,7 @@ function fits(agent: Agent, query: string): boolean {
 export function AgentsPage() {
   const { q, importing } = route.useSearch();
   const navigate = route.useNavigate();
+  const canAct = useCanAct();
   const agents = useQuery(agentsQuery);
   // The box keeps its own text: the URL follows a moment later, which would move the caret.
   const [query, setQuery] = useState(q ?? "");
@@ -55,20 +58,24 @@ export function AgentsPage() {
     >
       <PageHeader
         title="Agents"
-        description="Everyone who can play. Drop a YAML file on this page to add more."
+        description={`Everyone who can play.${canAct ? " Drop a YAML file on this page to add more." : ""}`}
         actions={
           <>
-            <Button icon={FileUp} onClick={() => setImporting(true)}>
-              Import
-            </Button>
+            <Acting>
+              <Button icon={FileUp} onClick={() => setImporting(true)}>
+                Import
+              </Button>
+            </Acting>
             <a href="/api/v1/agents/export" download="agents.yaml" className={buttonStyle()}>
               <Download />
               Export all
             </a>
-            <Link to="/new-agent" className={buttonStyle("primary")}>
-              <Plus />
-              New agent
-            </Link>
+            <Acting>
+              <Link to="/new-agent" className={buttonStyle("primary")}>
+                <Plus />
+                New agent
+              </Link>
+            </Acting>
           </>
         }
       />
@@ -106,7 +113,7 @@ export function AgentsPage() {
           );
         }}
       </Loaded>
-      {importing && <ImportDialog dropped={dropped} onClose={() => setImporting(false)} />}
+      {importing && canAct && <ImportDialog dropped={dropped} onClose={() => setImporting(false)} />}
     </div>
   );
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { agentQuery, agentsQuery } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
 import type { Agent } from "@/api/types";
+import { Acting, ReadOnly } from "@/components/ui/acting";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Field, Input } from "@/components/ui/field";
@@ -12,9 +13,10 @@ import { PageHeader } from "@/components/ui/page-header";
 import { Segmented } from "@/components/ui/segmented";
 import { toast } from "@/components/ui/toast";
 import { useKeptState } from "@/hooks/use-kept-state";
-import { PromptPreview } from "../prompt-preview";
+import { PromptCard } from "../prompt-card";
 import { type Draft, toInput, toPreview } from "./draft";
 import { PersonaFields } from "./persona-fields";
+import { faultOf } from "./policy-draft";
 import { PolicyFields, PolicyPreview } from "./policy-fields";
 
 const KINDS = [
@@ -39,7 +41,9 @@ export function Editor({ saved, draftKey, initial, children }: Props) {
   const change = (changes: Partial<Draft>) => setDraft({ ...draft, ...changes });
 
   const save = useMutation({
-    mutationFn() {
+    async mutationFn() {
+      const fault = draft.kind === "policy" && faultOf(draft.rule);
+      if (fault) throw new Error(fault);
       const body = toInput(draft);
       return saved
         ? unwrap(api.PATCH("/api/v1/agents/{slug}", { params: { path: { slug: saved.slug } }, body }))
@@ -70,48 +74,61 @@ export function Editor({ saved, draftKey, initial, children }: Props) {
         }
         description={saved && "Matches already played keep the agent as it was then."}
       />
-      <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-2">
-        <Card>
-          <form
-            aria-label="Agent"
-            className="flex flex-col gap-4"
-            onSubmit={(event) => {
-              event.preventDefault();
-              save.mutate();
-            }}
-          >
-            {!saved && (
-              <div className="grid grid-cols-2 gap-4 border-b pb-4">
-                {children}
-                <Segmented
-                  label="Kind"
-                  options={KINDS}
-                  value={draft.kind}
-                  onChange={(kind) => change({ kind })}
+      <Acting otherwise={<ReadOnly />}>
+        <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-2">
+          <Card>
+            <form
+              aria-label="Agent"
+              className="flex flex-col gap-4"
+              onSubmit={(event) => {
+                event.preventDefault();
+                save.mutate();
+              }}
+            >
+              {!saved && (
+                <div className="grid grid-cols-2 gap-4 border-b pb-4">
+                  {children}
+                  <Segmented
+                    label="Kind"
+                    options={KINDS}
+                    value={draft.kind}
+                    onChange={(kind) => change({ kind })}
+                  />
+                </div>
+              )}
+              <Field label="Name">
+                <Input
+                  required
+                  value={draft.name}
+                  onChange={({ target }) => change({ name: target.value })}
                 />
+              </Field>
+              {draft.kind === "llm" ? (
+                <PersonaFields draft={draft} change={change} />
+              ) : (
+                <PolicyFields
+                  rule={draft.rule}
+                  change={(changes) => change({ rule: { ...draft.rule, ...changes } })}
+                />
+              )}
+              {save.error && <Notice tone="danger">{save.error.message}</Notice>}
+              <div className="flex gap-2 border-t pt-4">
+                <Button type="submit" variant="primary" busy={save.isPending}>
+                  {saved ? "Save changes" : "Create agent"}
+                </Button>
+                <Button variant="ghost" onClick={() => leave(saved)}>
+                  Discard
+                </Button>
               </div>
-            )}
-            <Field label="Name">
-              <Input required value={draft.name} onChange={({ target }) => change({ name: target.value })} />
-            </Field>
-            {draft.kind === "llm" ? (
-              <PersonaFields draft={draft} change={change} />
-            ) : (
-              <PolicyFields draft={draft} change={change} />
-            )}
-            {save.error && <Notice tone="danger">{save.error.message}</Notice>}
-            <div className="flex gap-2 border-t pt-4">
-              <Button type="submit" variant="primary" busy={save.isPending}>
-                {saved ? "Save changes" : "Create agent"}
-              </Button>
-              <Button variant="ghost" onClick={() => leave(saved)}>
-                Discard
-              </Button>
-            </div>
-          </form>
-        </Card>
-        {draft.kind === "llm" ? <PromptPreview agent={toPreview(draft)} /> : <PolicyPreview draft={draft} />}
-      </div>
+            </form>
+          </Card>
+          {draft.kind === "llm" ? (
+            <PromptCard agent={toPreview(draft)} />
+          ) : (
+            <PolicyPreview rule={draft.rule} />
+          )}
+        </div>
+      </Acting>
     </>
   );
 }

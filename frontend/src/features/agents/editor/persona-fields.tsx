@@ -1,3 +1,4 @@
+import { ThinkingFields } from "@/components/game/llm-input";
 import { ModelInput } from "@/components/game/model-input";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field, NumberInput, Textarea } from "@/components/ui/field";
@@ -30,7 +31,6 @@ const TEXTS = [
   },
 ] as const;
 const PERSONA_TYPES = ["custom", "cooperative", "tit_for_tat", "selfish", "forgiving", "random"] as const;
-const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
 export function PersonaFields({ draft, change }: DraftProps) {
   const named = draft.model.trim() !== "";
@@ -77,29 +77,24 @@ export function PersonaFields({ draft, change }: DraftProps) {
       </div>
       <Disclosure title="Thinking and length" summary={named ? undefined : "Needs a model"}>
         <div className="grid grid-cols-2 gap-4">
-          <Field label="Reasoning effort">
-            <Select
-              disabled={!named}
-              value={draft.effort ?? ""}
-              onChange={(effort) => change({ effort: oneOf(effort, EFFORTS) })}
-            >
-              <option value="">Off where possible</option>
-              {EFFORTS.map((effort) => (
-                <option key={effort}>{effort}</option>
-              ))}
-            </Select>
-          </Field>
-          <Field label="Most output tokens">
-            <NumberInput
-              disabled={!named}
-              min={1}
-              step={1}
-              placeholder="Automatic"
-              value={draft.tokenCap}
-              onChange={(tokenCap) => change({ tokenCap })}
-            />
-          </Field>
+          <ThinkingFields
+            disabled={!named}
+            value={draft.thinking ?? {}}
+            onChange={(changes) => change({ thinking: { ...draft.thinking, ...changes } })}
+          />
         </div>
+      </Disclosure>
+      <Disclosure title="Your own system prompt" summary={draft.override.trim() ? "In use" : undefined}>
+        <Field
+          label="System prompt override"
+          hint="Sent as the whole system prompt, in place of the three texts above."
+        >
+          <Textarea
+            className="field-sizing-content max-h-120 min-h-24 font-mono sm:text-xs"
+            value={draft.override}
+            onChange={({ target }) => change({ override: target.value })}
+          />
+        </Field>
       </Disclosure>
     </>
   );

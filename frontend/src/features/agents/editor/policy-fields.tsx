@@ -1,12 +1,23 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
-import type { Machine } from "@/api/types";
 import { StateDiagram } from "@/components/game/state-diagram";
 import { Card } from "@/components/ui/card";
-import { Field, NumberInput } from "@/components/ui/field";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Field, Input, NumberInput, Textarea } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import { Segmented } from "@/components/ui/segmented";
 import { Select } from "@/components/ui/select";
-import { Loaded } from "@/components/ui/states";
-import type { Draft, DraftProps } from "./draft";
+import { Loading } from "@/components/ui/states";
+import { useLiveAnswer } from "@/hooks/use-live-answer";
+import { faultOf, type PolicyDraft, ruleOf } from "./policy-draft";
+import { LookupFields, MemoryOneFields, type RuleProps, StateFields } from "./rule-fields";
+
+const FORMS = [
+  { value: "built-in", label: "Built in", Fields: BuiltInFields },
+  { value: "memory-one", label: "Memory one", Fields: MemoryOneFields },
+  { value: "lookup", label: "Lookup", Fields: LookupFields },
+  { value: "states", label: "States", Fields: StateFields },
+] as const;
 
 const policiesQuery = queryOptions({
   queryKey: ["policies"],
@@ -14,24 +25,51 @@ const policiesQuery = queryOptions({
   staleTime: Number.POSITIVE_INFINITY,
 });
 
-export function PolicyFields({ draft, change }: DraftProps) {
-  const names = useQuery(policiesQuery).data?.map(({ name }) => name) ?? [draft.policy];
+export function PolicyFields({ rule, change }: RuleProps) {
+  const { Fields } = FORMS.find(({ value }) => value === rule.form) ?? FORMS[0];
+  return (
+    <>
+      <Segmented
+        label="Form of the rule"
+        options={FORMS}
+        value={rule.form}
+        onChange={(form) => change({ form })}
+      />
+      <Fields rule={rule} change={change} />
+      <Disclosure title="Description and source" open={Boolean(rule.description || rule.source) || undefined}>
+        <Field label="Description" hint="The rule in words. Keep it true when you change the rule.">
+          <Textarea
+            className="field-sizing-content min-h-16"
+            value={rule.description}
+            onChange={({ target }) => change({ description: target.value })}
+          />
+        </Field>
+        <Field label="Source" hint="Where it was published.">
+          <Input value={rule.source} onChange={({ target }) => change({ source: target.value })} />
+        </Field>
+      </Disclosure>
+    </>
+  );
+}
+
+function BuiltInFields({ rule, change }: RuleProps) {
+  const names = useQuery(policiesQuery).data?.map(({ name }) => name) ?? [rule.policy];
   return (
     <div className="grid grid-cols-2 gap-4">
-      <Field label="Rule">
-        <Select value={draft.policy} onChange={(policy) => change({ policy })}>
+      <Field label="Policy">
+        <Select value={rule.policy} onChange={(policy) => change({ policy })}>
           {names.map((name) => (
             <option key={name}>{name}</option>
           ))}
         </Select>
       </Field>
-      {draft.policy === "RANDOM" && (
+      {rule.policy === "RANDOM" && (
         <Field label="α" hint="The chance of cooperating, 0 to 1.">
           <NumberInput
             min={0}
             max={1}
             placeholder="0.5"
-            value={draft.alpha}
+            value={rule.alpha}
             onChange={(alpha) => change({ alpha })}
           />
         </Field>
@@ -40,28 +78,22 @@ export function PolicyFields({ draft, change }: DraftProps) {
   );
 }
 
-function withAlpha(rule: Machine, alpha = 0.5): Machine {
-  return { states: rule.states.map((state) => ({ ...state, cooperate: Math.min(1, Math.max(0, alpha)) })) };
-}
-
-export function PolicyPreview({ draft }: { draft: Draft }) {
-  const policies = useQuery(policiesQuery);
-  const coin = draft.policy === "RANDOM";
+export function PolicyPreview({ rule }: { rule: PolicyDraft }) {
+  const fault = faultOf(rule);
+  const { data, error } = useLiveAnswer("policy-preview", fault ? null : ruleOf(rule), (fields) =>
+    unwrap(api.POST("/api/v1/policies/preview", { body: { kind: "policy", name: "Draft", ...fields } })),
+  );
+  const problem = fault ?? error?.message;
   return (
-    <Card title="Rule preview">
-      <Loaded query={policies}>
-        {(all) => {
-          const policy = all.find(({ name }) => name === draft.policy);
-          return (
-            policy && (
-              <>
-                <p>{coin ? "Cooperates with probability α in every round." : policy.rule_text}</p>
-                <StateDiagram machine={coin ? withAlpha(policy.rule, draft.alpha) : policy.rule} />
-              </>
-            )
-          );
-        }}
-      </Loaded>
+    <Card title="Rule preview" description="The state machine that will play." className="lg:sticky lg:top-4">
+      {problem && <Notice tone="caution">{problem}</Notice>}
+      {!problem && !data && <Loading />}
+      {data && (
+        <>
+          <p>{data.rule_text}</p>
+          <StateDiagram machine={data.rule} />
+        </>
+      )}
     </Card>
   );
 }

@@ -1,15 +1,14 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Plus, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
-import type { AgentInput } from "@/api/types";
-import { MoveChip } from "@/components/game/move-chip";
+import type { AgentInput, GameInput } from "@/api/types";
 import { IconButton } from "@/components/ui/button";
-import { Card } from "@/components/ui/card";
 import { Notice } from "@/components/ui/notice";
 import { Loading } from "@/components/ui/states";
 import { TextBlock } from "@/components/ui/text-block";
-import { useDebounced } from "@/hooks/use-debounced";
+import { Warnings } from "@/components/ui/warnings";
+import { useLiveAnswer } from "@/hooks/use-live-answer";
+import { MoveChip } from "./move-chip";
 
 const LONGEST_HISTORY = 12;
 const SIDES = [
@@ -19,28 +18,29 @@ const SIDES = [
 
 type History = Record<(typeof SIDES)[number]["key"], string>;
 
+type Props = { /** A slug, or an agent that is not saved. */ agent: string | AgentInput; game?: GameInput };
+
+function fetchPrompts({ agent, ...body }: Props & History) {
+  return typeof agent === "string"
+    ? unwrap(api.POST("/api/v1/agents/{slug}/prompt", { params: { path: { slug: agent } }, body }))
+    : unwrap(api.POST("/api/v1/agents/preview", { body: { agent, ...body } }));
+}
+
 /** The prompts exactly as the server would send them, for a history that the user can change. */
-export function PromptPreview({ agent }: { agent: AgentInput }) {
+export function PromptPreview(props: Props) {
   const [history, setHistory] = useState<History>({ moves: "CCD", opponent_moves: "CDC" });
-  const settled = useDebounced(JSON.stringify(agent));
-  const { data, error } = useQuery({
-    queryKey: ["preview", settled, history],
-    queryFn: () =>
-      unwrap(api.POST("/api/v1/agents/preview", { body: { agent: JSON.parse(settled), ...history } })),
-    placeholderData: keepPreviousData,
-    gcTime: 10_000,
-  });
+  const { data, error } = useLiveAnswer("preview", { ...props, ...history }, fetchPrompts);
+  if (!data) return error ? <Notice tone="caution">{error.message}</Notice> : <Loading />;
+  const tools = data.tools.map(({ name, description }) => `${name}: ${description}`);
   return (
-    <Card
-      title="Prompt preview"
-      description="What the model is sent, to the character, under the default game."
-    >
-      {error && <Notice tone="caution">{error.message}</Notice>}
-      {!data && !error && <Loading />}
-      {data && <TextBlock label="System prompt" text={data.system} />}
+    <>
+      <Warnings of={data.warnings} />
+      <TextBlock label="System prompt" text={data.system} />
       <HistoryEditor history={history} onChange={setHistory} />
-      {data && <TextBlock label="Round prompt" text={data.prompt} />}
-    </Card>
+      <TextBlock label="Round prompt" text={data.prompt} />
+      {data.chat_prompt && <TextBlock label="Chat prompt, sent before it" text={data.chat_prompt} />}
+      {tools.length > 0 && <TextBlock label="Tools offered" text={tools.join("\n")} />}
+    </>
   );
 }
 

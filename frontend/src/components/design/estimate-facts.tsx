@@ -1,0 +1,48 @@
+import type { ReactNode } from "react";
+import type { Schemas } from "@/api/client";
+import { Fact } from "@/components/ui/facts";
+import { Notice } from "@/components/ui/notice";
+import { Warnings } from "@/components/ui/warnings";
+import { dollars, number, plural } from "@/lib/format";
+
+type Forecast = Pick<
+  Schemas["Estimate"],
+  "calls" | "cost_usd" | "max_cost_usd" | "hours" | "models" | "warnings" | "problem"
+>;
+
+export function duration(hours: number): string {
+  if (hours >= 1.5) return `${number(hours, hours < 10 ? 1 : 0)} h`;
+  return hours * 60 < 1 ? "< 1 min" : `${number(hours * 60, 0)} min`;
+}
+
+/** Such as "5,000 model calls, about $0.42". */
+export function describeCost({ calls, cost_usd }: Forecast): string {
+  if (calls === 0) return "free";
+  return `${plural(calls, "model call")}, ${cost_usd === null ? "price unknown" : `about ${dollars(cost_usd)}`}`;
+}
+
+/** What a run will take, what that rests on, and what stands in its way. Children are Facts to put first. */
+export function EstimateFacts({ estimate, children }: { estimate: Forecast; children?: ReactNode }) {
+  const { calls, cost_usd, max_cost_usd, hours, models, warnings, problem } = estimate;
+  const assumed = models.flatMap(({ model, basis }) => (basis === "assumed" ? model : []));
+  return (
+    <>
+      <dl className="grid grid-cols-2 gap-x-4 gap-y-3 tabular-nums [&_dd]:font-semibold [&_dd]:text-xl">
+        {children}
+        <Fact label="Model calls">{number(calls)}</Fact>
+        <Fact label="Cost">{calls === 0 ? "Free" : dollars(cost_usd)}</Fact>
+        <Fact label="Time">{duration(hours)}</Fact>
+      </dl>
+      {calls > 0 && (
+        <p className="wrap-anywhere text-muted text-xs">
+          {assumed.length > 0
+            ? `Rough, because too little is recorded here of ${[...new Set(assumed)].join(", ")}.`
+            : "From the tokens and latency of calls recorded here."}
+          {Boolean(max_cost_usd) && ` If every reply ran to its cap: ${dollars(max_cost_usd)}.`}
+        </p>
+      )}
+      {problem && <Notice tone="danger">{problem}</Notice>}
+      <Warnings of={warnings} />
+    </>
+  );
+}

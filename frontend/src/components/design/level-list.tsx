@@ -1,0 +1,48 @@
+import { SettingControl } from "@/components/game/setting-control";
+import { BLANK_LEVEL, type Setting } from "@/components/game/settings";
+import { RowList } from "@/components/ui/row-list";
+import { ToggleChip } from "@/components/ui/toggle-chip";
+
+/** The levels that have been filled in. */
+export const filledLevels = (levels: unknown[]) => levels.filter((level) => level !== BLANK_LEVEL);
+
+type Props = { setting: Setting; levels: unknown[]; onChange: (levels: unknown[]) => void };
+
+/** The levels of one factor. Pass them through `filledLevels` before sending them. */
+export function LevelList({ setting, levels, onChange }: Props) {
+  if (setting.kind === "choice") {
+    return (
+      <div className="flex min-h-9 flex-wrap items-center gap-1.5">
+        {setting.options.map(([value, label]) => {
+          const on = levels.includes(value);
+          const toggled = on ? levels.filter((level) => level !== value) : [...levels, value];
+          return (
+            <ToggleChip key={label} on={on} onClick={() => onChange(toggled)}>
+              {label}
+            </ToggleChip>
+          );
+        })}
+      </div>
+    );
+  }
+  // For these, an empty level is one in its own right: the standard.
+  const emptied = setting.kind === "labels" || setting.kind === "template" ? null : BLANK_LEVEL;
+  return (
+    <RowList
+      noun="level"
+      rows={levels}
+      next={BLANK_LEVEL}
+      inline={setting.kind === "number"}
+      onChange={onChange}
+    >
+      {(level, setLevel, number) => (
+        <SettingControl
+          setting={setting}
+          label={`${setting.label}, level ${number}`}
+          value={level}
+          onChange={(value) => setLevel(value ?? emptied)}
+        />
+      )}
+    </RowList>
+  );
+}

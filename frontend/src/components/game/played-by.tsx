@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import type { Providers } from "@/api/types";
+import { Segmented } from "@/components/ui/segmented";
+
+const OPTIONS = [
+  { value: "model", label: "A model" },
+  { value: "rule", label: "Their rules (simulated)" },
+] as const;
+
+type Props = {
+  simulate: boolean;
+  onChange: (simulate: boolean) => void;
+  providers: Providers;
+  /** The choice of model, shown unless personas are simulated. */
+  children: ReactNode;
+};
+
+export function PlayedBy({ simulate, onChange, providers, children }: Props) {
+  return (
+    <>
+      <Segmented
+        label="Personas are played by"
+        options={OPTIONS}
+        value={simulate ? "rule" : "model"}
+        onChange={(value) => onChange(value === "rule")}
+      />
+      {simulate ? (
+        <p className="self-end text-[0.8125rem] text-muted">{whySimulated(providers)}</p>
+      ) : (
+        children
+      )}
+    </>
+  );
+}
+
+function whySimulated({ default_ready, default_llm, items }: Providers): string {
+  const simulated = "each persona is simulated: it follows its rule and gives no reasoning.";
+  if (default_ready) return `With no model, ${simulated}`;
+  const other = items.find((provider) => provider.configured && provider.ready);
+  return other
+    ? `The default model, ${default_llm}, is not set up, so personas are simulated. Or choose “A model” and name one such as ${other.example}.`
+    : `No provider is set up, so ${simulated}`;
+}

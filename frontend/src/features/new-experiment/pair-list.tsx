@@ -1,0 +1,40 @@
+import { RowList } from "@/components/ui/row-list";
+import { Select } from "@/components/ui/select";
+import type { DraftProps } from "./draft";
+import type { PlayerGroup } from "./players";
+
+export function PairList({ draft, change, groups }: DraftProps & { groups: PlayerGroup[] }) {
+  const slugs = groups.flatMap(({ players }) => players.map(({ slug }) => slug));
+  const [a = slugs[0] ?? "", b = a] = draft.pairs.at(-1) ?? [];
+  const next = [a, slugs[(slugs.indexOf(b) + 1) % slugs.length] ?? ""];
+  return (
+    <RowList noun="pair" rows={draft.pairs} next={next} onChange={(pairs) => change({ pairs })}>
+      {(pair, setPair, number) => {
+        const seat = (index: number, name: string) => (
+          <Select
+            aria-label={`Pair ${number}, player ${name}`}
+            value={pair[index]}
+            onChange={(slug) => setPair(pair.with(index, slug))}
+          >
+            {groups.map(({ title, players }) => (
+              <optgroup key={title} label={title}>
+                {players.map(({ slug, name }) => (
+                  <option key={slug} value={slug}>
+                    {name}
+                  </option>
+                ))}
+              </optgroup>
+            ))}
+          </Select>
+        );
+        return (
+          <div className="grid grid-cols-[1fr_auto_1fr] items-center gap-2">
+            {seat(0, "A")}
+            <span className="text-muted">vs</span>
+            {seat(1, "B")}
+          </div>
+        );
+      }}
+    </RowList>
+  );
+}

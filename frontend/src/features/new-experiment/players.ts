@@ -1,0 +1,33 @@
+import { distinctName, groupAgents } from "@/api/agents";
+import type { Agent, Design } from "@/api/types";
+import type { Previewed } from "@/components/game/game-preview";
+import { words } from "@/lib/format";
+
+export type Player = Previewed & { isPolicy?: boolean };
+export type PlayerGroup = { title: string; players: Player[] };
+
+/** Everyone a design can name: the roster, its own definitions, and bundled agents that have yet to play. */
+export function playerGroups(roster: Agent[], definitions: Design["definitions"], named: string[]) {
+  const own = new Map(Object.entries(definitions ?? {}));
+  const shared = roster.filter(({ slug }) => !own.has(slug));
+  const groups: PlayerGroup[] = groupAgents(shared).map(({ title, agents }) => ({
+    title,
+    players: agents.map((each) => ({
+      slug: each.slug,
+      name: distinctName(each, roster),
+      isPolicy: each.kind === "policy",
+    })),
+  }));
+  const known = new Set(shared.map(({ slug }) => slug));
+  const others = [...new Set([...own.keys(), ...named])]
+    .filter((slug) => !known.has(slug))
+    .map((slug) => {
+      const inline = own.get(slug);
+      return { slug, name: inline?.name ?? words(slug), inline, isPolicy: inline?.kind === "policy" };
+    });
+  return others.length > 0 ? [...groups, { title: "Not in the roster", players: others }] : groups;
+}
+
+export function findPlayer(groups: PlayerGroup[], slug: string): Player {
+  return groups.flatMap(({ players }) => players).find((each) => each.slug === slug) ?? { slug, name: slug };
+}

@@ -1,0 +1,97 @@
+import { Download, Play, RotateCcw } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Design } from "@/api/types";
+import { BudgetFields } from "@/components/design/budget-fields";
+import { EstimateFacts } from "@/components/design/estimate-facts";
+import { SimulatedBadge } from "@/components/game/status-badge";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Fact } from "@/components/ui/facts";
+import { Notice } from "@/components/ui/notice";
+import { Loading } from "@/components/ui/states";
+import { toast } from "@/components/ui/toast";
+import { useEstimate } from "@/hooks/use-estimate";
+import { download } from "@/lib/download";
+import { number, plural } from "@/lib/format";
+import { toYaml } from "@/lib/yaml";
+import { countPairings, type DraftProps } from "./draft";
+import type { useRun } from "./use-run";
+
+function save(design: Design) {
+  const words = design.name?.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["experiment"];
+  const filename = `${words.join("-").slice(0, 60)}.yaml`;
+  download(filename, new Blob([toYaml(design)], { type: "application/yaml" }));
+  toast(`Run it with: pd-arena run ${filename}`);
+}
+
+type Props = DraftProps & {
+  design: Design;
+  run: ReturnType<typeof useRun>;
+  onReset: () => void;
+  /** Fields to put first. */
+  children: ReactNode;
+};
+
+export function RunCard({ draft, change, design, run, onReset, children }: Props) {
+  const pairings = countPairings(draft);
+  const { data, error, stale } = useEstimate(pairings > 0 ? design : null);
+  const conditions = Object.values(design.factors ?? {}).reduce((count, { length }) => count * length, 1);
+  const product = [
+    plural(pairings, "pairing"),
+    ...(conditions > 1 ? [plural(conditions, "condition")] : []),
+    plural(design.replicates ?? 10, "replicate"),
+  ];
+  return (
+    <Card
+      title="Run"
+      actions={design.simulate && <SimulatedBadge />}
+      className="lg:sticky lg:top-4 lg:max-h-[calc(100dvh-2rem)] lg:overflow-y-auto"
+    >
+      <div className="grid grid-cols-2 gap-x-4 gap-y-3">
+        {children}
+        <BudgetFields value={draft} onChange={change} />
+      </div>
+      <section
+        aria-label="Estimate"
+        aria-live="polite"
+        aria-busy={stale}
+        className="flex flex-col gap-3 border-t pt-4 aria-busy:[&_dd]:text-muted"
+      >
+        {pairings === 0 ? (
+          <p className="text-muted">Choose the players, and the matches, calls, cost and time appear here.</p>
+        ) : error ? (
+          <Notice tone="danger">{error.message}</Notice>
+        ) : data ? (
+          <>
+            <p className="text-muted">{product.join(" × ")}</p>
+            <EstimateFacts estimate={data}>
+              <Fact label="Matches">{number(data.matches)}</Fact>
+            </EstimateFacts>
+          </>
+        ) : (
+          <Loading>Estimating…</Loading>
+        )}
+      </section>
+      {run.error && <Notice tone="danger">{run.error.message}</Notice>}
+      <Button
+        type="submit"
+        variant="primary"
+        size="lg"
+        className="lg:sticky lg:bottom-2"
+        icon={Play}
+        disabled={stale || !data || Boolean(data.problem)}
+        busy={run.isPending}
+      >
+        Run the experiment
+      </Button>
+      <div className="-mx-2 -my-1.5 flex justify-between">
+        <Button variant="ghost" size="sm" icon={Download} disabled={!data} onClick={() => save(design)}>
+          Download the design
+        </Button>
+        <Button variant="ghost" size="sm" icon={RotateCcw} onClick={onReset}>
+          Discard changes
+        </Button>
+      </div>
+    </Card>
+  );
+}
