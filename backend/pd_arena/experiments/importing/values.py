@@ -126,7 +126,7 @@ def level(text: str) -> str | None:
     if len(text) > 2 * MAX_TEXT:  # room for JSON's escapes
         raise Invalid(f"the value is longer than the limit of {MAX_TEXT:,} characters; shorten it.")
     text = unguard(text).strip()
-    return json.dumps(level_from_text(text), sort_keys=True) if text else None
+    return json.dumps(level_from_text(text)) if text else None
 
 
 def settings(text: str) -> str | None:
