@@ -17,7 +17,7 @@ _GUARDED = ("/api/", "/metrics")
 _OPEN = (f"{PREFIX}/health", f"{PREFIX}/session")
 # These take a POST only because they need a body. They store nothing and call no model.
 _HARMLESS = re.compile(
-    f"{PREFIX}/((agents|policies)/preview|agents/[^/]+/prompt|(experiments|probes|checks)/estimate)"
+    f"{PREFIX}/((agents|policies)/preview|agents/[^/]+/prompt|(experiments|experiments/[0-9]+|probes|checks)/estimate)"
 )
 
 _NOT_LOCAL = (

@@ -1,13 +1,13 @@
 import re
 import time
 
-import httpx
 import pytest
 from pydantic import SecretStr
 from websockets.exceptions import InvalidStatus
 
 from pd_arena.api.credentials import COOKIE, COOKIE_SECONDS, new_cookie
 from tests.support.arena import Api, Processes
+from tests.support.openapi import operations
 
 TOKEN = "a-long-token-0123456789"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -49,10 +49,8 @@ def socket_refusal(client, path="/matches/1/stream", **options):
     return refused.value.response.status_code
 
 
-def operations(client):
-    for path, methods in client.get(f"{client.url}/openapi.json").json()["paths"].items():
-        for method in methods:
-            yield method.upper(), re.sub("{.*?}", "1", path.removeprefix("/api/v1"))
+def requests_of(client):
+    return [(each.method, each.example_url()) for each in operations(client)]
 
 
 @pytest.mark.parametrize("host", ["localhost", "LOCALHOST:8000", "127.0.0.1:1", "127.9.9.9", "[::1]:8000"])
@@ -116,7 +114,7 @@ def test_listening_beyond_loopback_needs_a_token(processes, host):
 
 def test_with_a_token_every_route_is_closed_but_health_and_signing_in(visitor):
     served = {
-        path for method, path in operations(visitor) if visitor.request(method, path).status_code != 401
+        path for method, path in requests_of(visitor) if visitor.request(method, path).status_code != 401
     }
     assert served == {"/health", "/session"}
     assert socket_refusal(visitor) == socket_refusal(visitor, "/experiments/1/stream") == 401
@@ -192,7 +190,7 @@ def test_spectators_read_and_watch_but_change_nothing(spectator):
     assert spectator.stream("/matches/1/stream")[-1]["type"] == "end"
     assert spectator.ok("POST", "/agents/selfish/prompt")
     assert spectator.get(f"{spectator.url}/metrics").status_code == 401
-    for method, path in operations(spectator):
+    for method, path in requests_of(spectator):
         harmless = re.search("(agents|policies)/preview$|/prompt$|/estimate$|^/session$", path)
         refused = spectator.request(method, path).status_code == 401
         assert refused == (method != "GET" and not harmless), (method, path)
@@ -202,7 +200,7 @@ def test_every_answer_carries_the_policy(api, visitor):
     for response in (api.get("/agents"), api.get(f"{api.url}/docs"), visitor.get("/agents")):
         policy = dict(part.split(" ", 1) for part in response.headers["content-security-policy"].split("; "))
         assert (policy["script-src"], policy["frame-ancestors"]) == ("'self'", "'none'")
-        assert f"ws://{httpx.URL(response.url).netloc.decode()}" in policy["connect-src"].split()
+        assert f"ws://{response.url.netloc.decode()}" in policy["connect-src"].split()
         assert response.headers["x-content-type-options"] == "nosniff"
         assert "access-control-allow-origin" not in response.headers
     odd = visitor.get("/health", headers={"Host": "a; script-src *"})
