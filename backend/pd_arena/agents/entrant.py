@@ -14,13 +14,18 @@ from pd_arena.schema import Public
 class Entrant(Public):
     slug: str
     name: str
-    kind: Literal["llm", "policy", "imported"]
-    agent: Agent | None = Field(None, description="The definition at the time; null for an imported player.")
+    kind: Literal["llm", "policy", "imported", "human"]
+    agent: Agent | None = Field(
+        None, description="The definition at the time; null for a person or an imported player."
+    )
     rule: Machine | None = Field(None, description="A policy's machine, or the rule of a persona's type.")
     model: ModelChoice | None = Field(None, description="The model that plays; null where none does.")
     simulated: bool = Field(False, description="A persona played by its rule and not by a model.")
     persona_type: str | None = None
     alpha: float | None = None
+
+
+HUMAN = Entrant(slug="human", name="You", kind="human")
 
 
 def enter(

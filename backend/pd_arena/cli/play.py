@@ -8,7 +8,7 @@ from typing import Any
 
 from rich.text import Text
 
-from pd_arena.agents.entrant import Entrant
+from pd_arena.agents.entrant import HUMAN, Entrant
 from pd_arena.agents.yaml_reader import load_yaml
 from pd_arena.cli.agent_files import Definitions, is_file_name, load_agents
 from pd_arena.cli.running import own_lab, run_command
@@ -70,6 +70,8 @@ def resume(match_id: int, as_json: bool) -> None:
 
 
 def _slug(word: str, definitions: Definitions, taken: set[str]) -> str:
+    if word == HUMAN.slug:
+        raise Invalid("A person plays in the browser. Run `pd-arena serve`, and pick yourself in the Arena.")
     if not is_file_name(word):
         return word
     slugs = load_agents(Path(word), definitions, taken)
@@ -93,7 +95,7 @@ async def _watch(lab: Lab, match: MatchPublic, as_json: bool) -> int:
                 message = json.loads(text)
                 if message["type"] == "round" and not as_json:
                     out.print(_round_lines(Round.model_validate(message)))
-                elif message.get("status") == "paused":
+                elif message.get("status") in ("paused", "waiting"):
                     break
     except (asyncio.CancelledError, SystemExit, OSError):
         # Paused, or the next server to start would go on spending unasked.

@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 from types import FrameType
 from typing import Any
 
+from pd_arena.cli.logs import start_logging
 from pd_arena.runtime.lab import Lab, open_lab
 from pd_arena.runtime.worker import working
 from pd_arena.settings import load_settings
@@ -54,7 +55,9 @@ def run_command(command: Coroutine[Any, Any, int], interrupted: int = INTERRUPTE
 @asynccontextmanager
 async def own_lab() -> AsyncIterator[Lab]:
     """A lab that plays what this command starts, with this command's keys, and nothing else."""
-    async with open_lab(load_settings()) as shared:
+    settings = load_settings()
+    start_logging(settings)
+    async with open_lab(settings) as shared:
         lab = dataclasses.replace(shared, home=shared.db.process_id)
         async with working(lab):
             yield lab

@@ -1,5 +1,6 @@
 """A job's way to its models: the call log first, then the gate, the provider and the retries."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Callable
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 
 FEWEST_TRIES = 3
 MOST_TRIES = 25
+LONG_REPLY = 4000  # characters; reading a model that loops can take a second
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,7 @@ class Caller:
             try:
                 reply = await self.lab.clients.send(ticket.request)
                 outcome = Answered(
-                    reply, _read_safely(read, reply), self.lab.clients.cost(ticket.request, reply)
+                    reply, await _read_safely(read, reply), self.lab.clients.cost(ticket.request, reply)
                 )
             except ProviderError as error:
                 outcome = error
@@ -102,10 +104,10 @@ class Caller:
             raise Stopped(Halt("paused", Reason(code="outage", message=message), spreads=True))
 
 
-def _read_safely(read: Callable[[Reply], Reading], reply: Reply) -> Reading:
+async def _read_safely(read: Callable[[Reply], Reading], reply: Reply) -> Reading:
     """A fault in reading must not lose a reply that was paid for."""
     try:
-        return read(reply)
+        return read(reply) if len(reply.text) < LONG_REPLY else await asyncio.to_thread(read, reply)
     except Exception:
         log.exception("A reply could not be read")
         return Reading(value=None, rule="PD Arena failed to read this reply; its log has the details.")

@@ -1,6 +1,5 @@
 """The match loop. It takes a match up wherever its record ends."""
 
-import asyncio
 import time
 from functools import partial
 
@@ -9,12 +8,13 @@ from pd_arena.game.moves import SEATS, Seat
 from pd_arena.game.players import Decision, Player, PolicyPlayer, View
 from pd_arena.game.referee import is_over, view_from, with_round
 from pd_arena.game.talk import talk
-from pd_arena.llm.asking import Ask, Unreadable
+from pd_arena.llm.asking import Unreadable
 from pd_arena.llm.player import ModelPlayer
 from pd_arena.runtime.caller import Caller
 from pd_arena.runtime.gate import Gate
+from pd_arena.runtime.human import HumanPlayer
 from pd_arena.runtime.lab import Lab
-from pd_arena.runtime.shift import Shift, Stopped
+from pd_arena.runtime.shift import Shift, Stopped, all_to_the_end
 from pd_arena.store.database import patiently
 from pd_arena.store.halting import Halt
 from pd_arena.store.playing import Progress, begin_matches, save_rounds
@@ -31,7 +31,7 @@ async def play_match(lab: Lab, gate: Gate, shift: Shift) -> None:
     cell, record, seed = table.cell, table.match.record, table.match.seed or 0
     ask = Caller(lab, gate, shift, cell.ledger_id, table.answers)
     players = {seat: _player(cell.entrant(seat), ask) for seat in SEATS}
-    free = not (cell.a.model or cell.b.model or cell.pace_ms)
+    free = not (cell.a.model or cell.b.model or cell.pace_ms or cell.human_seat)
     speeches, acquaintance = table.speeches, table.match.acquaintance
     while True:
         started = time.monotonic()
@@ -51,7 +51,9 @@ async def play_match(lab: Lab, gate: Gate, shift: Shift) -> None:
         await shift.sleep(started + cell.pace_ms / 1000 - time.monotonic())
 
 
-def _player(entrant: Entrant, ask: Ask) -> Player:
+def _player(entrant: Entrant, ask: Caller) -> Player:
+    if entrant.kind == "human":
+        return HumanPlayer(ask.lab, ask.shift)
     if entrant.model:
         return ModelPlayer(entrant, ask)
     assert entrant.rule is not None
@@ -59,16 +61,12 @@ def _player(entrant: Entrant, ask: Ask) -> Player:
 
 
 async def _decide(players: dict[Seat, Player], views: dict[Seat, View]) -> dict[Seat, Decision]:
-    """Both seats at once. If one fails the other still finishes, because its reply is paid for."""
-    outcomes = await asyncio.gather(
-        *(players[seat].decide(views[seat]) for seat in SEATS), return_exceptions=True
-    )
-    errors = [outcome for outcome in outcomes if isinstance(outcome, BaseException)]
-    # A bare stop is the least telling of two errors.
-    for error in sorted(errors, key=lambda error: isinstance(error, Stopped) and error.why is None):
-        if isinstance(error, Unreadable):
-            raise Stopped(Halt("failed", Reason(code="unreadable_reply", message=str(error))))
-        raise error
-    return {
-        seat: outcome for seat, outcome in zip(SEATS, outcomes, strict=True) if isinstance(outcome, Decision)
-    }
+    """Both seats at once, but a person first: the agent's move does not exist until theirs is in."""
+    people = [seat for seat in SEATS if isinstance(players[seat], HumanPlayer)]
+    agents = [seat for seat in SEATS if seat not in people]
+    decisions = [await players[seat].decide(views[seat]) for seat in people]
+    try:
+        decisions += await all_to_the_end(players[seat].decide(views[seat]) for seat in agents)
+    except Unreadable as error:
+        raise Stopped(Halt("failed", Reason(code="unreadable_reply", message=str(error)))) from None
+    return dict(zip([*people, *agents], decisions, strict=True))

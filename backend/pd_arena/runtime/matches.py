@@ -6,9 +6,9 @@ from typing import Annotated
 from pydantic import Field
 
 from pd_arena.agents.definition import LlmAgent, PolicyAgent
-from pd_arena.agents.entrant import enter
-from pd_arena.agents.model_choice import Llm, as_choice
-from pd_arena.errors import Conflict
+from pd_arena.agents.entrant import HUMAN, Entrant, enter
+from pd_arena.agents.model_choice import Llm, ModelChoice, as_choice
+from pd_arena.errors import Conflict, Invalid
 from pd_arena.experiments.expansion import Matchup
 from pd_arena.game.draws import fresh_seed
 from pd_arena.game.rules import Game
@@ -22,7 +22,7 @@ from pd_arena.store.views.matches import MatchPublic, show_match
 
 
 class MatchRequest(Strict):
-    agent_a: Name = Field(description="An agent's slug.")
+    agent_a: Name = Field(description="An agent's slug, or `human` for a person.")
     agent_b: Name
     game: Game = Game()
     seed: Seed | None = Field(None, description="Left out, one is drawn and recorded.")
@@ -38,31 +38,40 @@ def require_providers(settings: Settings, matchups: Iterable[Matchup]) -> None:
         require_ready(settings, model)
 
 
+def require_playable(settings: Settings, matchup: Matchup) -> None:
+    if matchup.a.kind == matchup.b.kind == "human":
+        raise Invalid("Only one seat can be 'human'. Name an agent for the other.")
+    require_providers(settings, [matchup])
+
+
 async def start_match(
     lab: Lab, request: MatchRequest, definitions: Mapping[str, LlmAgent | PolicyAgent] | None = None
 ) -> MatchPublic:
     """`definitions` are agents that play without joining the roster."""
-    if request.llm:
-        split_model(lab.settings, as_choice(request.llm).model)
-    slugs, agents = (request.agent_a, request.agent_b), dict(definitions or {})
-    agents |= await lab.db.read(find_agents, [slug for slug in slugs if slug not in agents])
-    a, b = (
-        enter(
-            slug,
-            agents[slug],
-            default_llm=lab.settings.default_llm,
-            llm=request.llm,
-            simulate=request.simulate,
-        )
-        for slug in slugs
-    )
+    slugs = (request.agent_a, request.agent_b)
+    a, b = [await seat_agent(lab, slug, request.llm, request.simulate, definitions or {}) for slug in slugs]
     return await _queue(lab, Matchup(a, b, request.game, {}), request.seed, request.pace_ms)
+
+
+async def seat_agent(
+    lab: Lab,
+    slug: str,
+    llm: str | ModelChoice | None,
+    simulate: bool,
+    definitions: Mapping[str, LlmAgent | PolicyAgent],
+) -> Entrant:
+    if llm:
+        split_model(lab.settings, as_choice(llm).model)
+    if slug == HUMAN.slug:
+        return HUMAN
+    agent = definitions.get(slug) or (await lab.db.read(find_agents, [slug]))[slug]
+    return enter(slug, agent, default_llm=lab.settings.default_llm, llm=llm, simulate=simulate)
 
 
 async def rematch(lab: Lab, match_id: int) -> MatchPublic:
     """The same players as they were then, the same game, and new luck."""
     _, cell = await lab.db.read(store.get_match, match_id)
-    if cell.a.agent is None or cell.b.agent is None:
+    if "imported" in (cell.a.kind, cell.b.kind):
         raise Conflict(
             "This match was imported, so its players cannot play here. Pick agents for a new match."
         )
@@ -70,7 +79,7 @@ async def rematch(lab: Lab, match_id: int) -> MatchPublic:
 
 
 async def _queue(lab: Lab, matchup: Matchup, seed: int | None, pace_ms: int) -> MatchPublic:
-    require_providers(lab.settings, [matchup])
+    require_playable(lab.settings, matchup)
     seed = fresh_seed() if seed is None else seed
     return await lab.db.write(
         lambda session: show_match(session, store.add_match(session, matchup, seed, pace_ms, lab.home))

@@ -105,7 +105,9 @@ class MatchStreams:
                 after += len(messages)
                 if after < state.rounds_played:
                     continue
-                if state.status != told:
+                if state.status != told or (
+                    messages and told == "waiting"
+                ):  # waiting anew, for the next round
                     yield _status_message("status", told := state.status, state.error)
                 if state.status in ENDED:
                     yield _status_message("end", state.status, state.error)

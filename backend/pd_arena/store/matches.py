@@ -37,6 +37,11 @@ def get_match(session: Session, match_id: int) -> tuple[Match, Cell]:
     return match, get(session, Cell, match.cell_id)
 
 
+def is_secret(match: Match, cell: Cell) -> bool:
+    """While a person may still move, the seed and the open round's calls would tell them too much."""
+    return cell.human_seat is not None and match.status not in ("completed", "cancelled")
+
+
 def add_match(session: Session, matchup: Matchup, seed: int, pace_ms: int, home: str | None) -> int:
     enrol_bundled(session, {each.slug: each.agent for each in (matchup.a, matchup.b) if each.agent})
     cell = new_cell(matchup, open_ledger(session, home).id, live=True)

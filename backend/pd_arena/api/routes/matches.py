@@ -7,10 +7,13 @@ from pydantic import Field
 
 from pd_arena.api.dependencies import MAX_ID, Paging, RowId, TheLab, WidePaging
 from pd_arena.api.sockets import relay
-from pd_arena.game.rules import MAX_ROUNDS
-from pd_arena.runtime import matches
+from pd_arena.game.moves import Move
+from pd_arena.game.rules import MAX_ROUNDS, Rounds
+from pd_arena.runtime import forks, matches
+from pd_arena.runtime.forks import ForkRequest
 from pd_arena.runtime.matches import MatchRequest
-from pd_arena.schema import Name
+from pd_arena.schema import Name, Strict
+from pd_arena.store import human_moves
 from pd_arena.store import matches as store
 from pd_arena.store.rows import Page
 from pd_arena.store.status import Status
@@ -23,6 +26,12 @@ from pd_arena.store.views.rounds import Round, read_rounds
 router = APIRouter(prefix="/matches", tags=["matches"])
 
 Id = Annotated[int, Field(ge=0, le=MAX_ID)]
+
+
+class HumanMove(Strict):
+    round: Rounds
+    move: Move
+
 
 _EXAMPLES: dict[str, Any] = {
     "policies": {"value": {"agent_a": "tft", "agent_b": "random-50", "game": {"rounds": 20}, "seed": 1}},
@@ -45,10 +54,13 @@ async def list_matches(
     agent: Name | None = None,
     status: Annotated[list[Status] | None, Query()] = None,
     experiment: Id | None = None,
+    fork_of: Id | None = None,
     cell: Annotated[list[Id] | None, Query(max_length=1000)] = None,
 ) -> Page[MatchPublic]:
     """Newest first. An experiment's matches appear as they are started."""
-    only = MatchFilter(agent=agent, statuses=status or [], experiment=experiment, cells=cell or [])
+    only = MatchFilter(
+        agent=agent, statuses=status or [], experiment=experiment, cells=cell or [], fork_of=fork_of
+    )
     return await lab.db.read(views.list_matches, only, page.limit, page.offset)
 
 
@@ -95,6 +107,23 @@ async def resume_match(lab: TheLab, id: RowId) -> MatchPublic:
 async def rematch(lab: TheLab, id: RowId) -> MatchPublic:
     """A new match with the same players and game, and a new seed."""
     return await matches.rematch(lab, id)
+
+
+@router.post("/{id}/fork", status_code=201)
+async def fork_match(
+    lab: TheLab, id: RowId, request: Annotated[ForkRequest, Body(examples=[{"round": 1, "move_a": "D"}])]
+) -> MatchPublic:
+    """A new match that shares this one's past, at no cost, and plays on. It belongs to no experiment."""
+    return await forks.fork_match(lab, id, request)
+
+
+@router.post("/{id}/moves")
+async def give_move(
+    lab: TheLab, id: RowId, given: Annotated[HumanMove, Body(examples=[{"round": 1, "move": "C"}])]
+) -> MatchPublic:
+    """The move of a seat that was given as `human`. Safe to repeat."""
+    await lab.db.write(human_moves.give_move, id, given.round, given.move)
+    return await lab.db.read(show_match, id)
 
 
 @router.websocket("/{id}/stream")

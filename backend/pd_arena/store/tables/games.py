@@ -10,10 +10,11 @@ from pd_arena.agents.definition import Agent, LlmAgent, PolicyAgent
 from pd_arena.agents.entrant import Entrant
 from pd_arena.experiments.design import Design
 from pd_arena.game.acquaintance import Acquaintance
-from pd_arena.game.moves import Seat
+from pd_arena.game.moves import SEATS, Seat
 from pd_arena.game.players import Turn
 from pd_arena.game.record import Record
 from pd_arena.game.rules import Game
+from pd_arena.store.interventions import Fork, OpenRound
 from pd_arena.store.status import Reason, Status
 from pd_arena.store.tables.columns import (
     NEVER_REUSE_IDS,
@@ -62,7 +63,10 @@ class Cell(SQLModel, table=True):
     dealt: int = 0  # how many of them exist or are in a shard
     completed: int = 0
     pace_ms: int = 0
-    origin: str | None = None  # for a match that was not played on this server, where it comes from
+    origin: str | None = None  # for a match that its players did not play here from the start, its story
+    fork_of: int | None = Field(None, sa_type=sa.BigInteger, index=True)  # no foreign key: a fork outlives it
+    fork: Fork | None = optional_document(Fork)
+    open_round: OpenRound | None = optional_document(OpenRound)
     created_at: float = Field(default_factory=time.time)
     game: Game = document(Game)
     factors: dict[str, Any] = document(dict[str, Any])
@@ -71,6 +75,10 @@ class Cell(SQLModel, table=True):
 
     def entrant(self, seat: Seat) -> Entrant:
         return self.a if seat == "a" else self.b
+
+    @property
+    def human_seat(self) -> Seat | None:
+        return next((seat for seat in SEATS if self.entrant(seat).kind == "human"), None)
 
 
 class Match(SQLModel, table=True):

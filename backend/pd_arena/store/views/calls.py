@@ -11,10 +11,10 @@ from sqlmodel import Session, col, select
 from pd_arena.llm.conversation import Reading, Reply
 from pd_arena.schema import Public
 from pd_arena.store.ledgers import Usage
-from pd_arena.store.rows import Page, count, get
+from pd_arena.store.matches import get_match, is_secret
+from pd_arena.store.rows import Page, count
 from pd_arena.store.status import Reason
 from pd_arena.store.tables.calls import Call, CallState
-from pd_arena.store.tables.games import Match
 
 
 class CallUsage(Public):
@@ -51,9 +51,9 @@ def show_call(call: Call) -> CallPublic:
 
 
 def list_calls(
-    session: Session, kind: str, owner_id: int, round_number: int | None, limit: int, offset: int
+    session: Session, kind: str, owner_id: int, round_number: int | None, limit: int, offset: int, *only: Any
 ) -> Page[CallPublic]:
-    chosen = [Call.owner_kind == kind, Call.owner_id == owner_id]
+    chosen = [Call.owner_kind == kind, Call.owner_id == owner_id, *only]
     if round_number is not None:
         chosen.append(Call.round == round_number)
     query = select(Call).where(*chosen).order_by(col(Call.round), col(Call.id)).limit(limit).offset(offset)
@@ -65,7 +65,12 @@ def list_calls(
 def list_match_calls(
     session: Session, match_id: int, round_number: int | None, limit: int, offset: int
 ) -> Page[CallPublic]:
-    return list_calls(session, "match", get(session, Match, match_id).id, round_number, limit, offset)
+    match, cell = get_match(session, match_id)
+    # A failure comes after the person's move, and its calls are what explains it.
+    visible = (
+        [Call.round <= match.rounds_played] if is_secret(match, cell) and match.status != "failed" else []
+    )
+    return list_calls(session, "match", match_id, round_number, limit, offset, *visible)
 
 
 def usage_by_owner(

@@ -18,7 +18,9 @@ from pd_arena.game.machine import Machine
 from pd_arena.game.players import Turn
 from pd_arena.game.rules import Game
 from pd_arena.schema import Public
+from pd_arena.store.interventions import Fork, OpenRound
 from pd_arena.store.ledgers import Usage
+from pd_arena.store.matches import is_secret
 from pd_arena.store.parcels import talk_of
 from pd_arena.store.rows import Page, by_id, count, get
 from pd_arena.store.status import Reason, Status
@@ -43,7 +45,7 @@ class MatchPublic(Public):
     agent_b: str
     players: Players
     game: Game
-    seed: int | None
+    seed: int | None = Field(description="Null for an import, and until a match with a person in it ends.")
     simulated: bool = Field(description="A persona in this match was played by its rule, not by a model.")
     rounds_played: int
     moves_a: str
@@ -59,8 +61,10 @@ class MatchPublic(Public):
     cell: int
     replicate: int
     factors: dict[str, Any]
-    origin: str | None = Field(
-        description="For a match that was not played on this server, where it comes from."
+    origin: str | None = Field(description="For a fork, a recording or an import: where it comes from.")
+    fork: Fork | None
+    open_round: OpenRound | None = Field(
+        description="While the match waits for a person, or has just got their move."
     )
     created_at: datetime
 
@@ -70,6 +74,7 @@ class MatchFilter(Public):
     statuses: list[Status] = []
     experiment: int | None = None
     cells: list[int] = []
+    fork_of: int | None = None
 
 
 def show_match(session: Session, match_id: int) -> MatchPublic:
@@ -83,6 +88,8 @@ def list_matches(session: Session, only: MatchFilter, limit: int, offset: int) -
         in_cell.append(sa.or_(col(Cell.agent_a) == only.agent, col(Cell.agent_b) == only.agent))
     if only.experiment is not None:
         in_cell.append(Cell.experiment_id == only.experiment)
+    if only.fork_of is not None:
+        in_cell.append(Cell.fork_of == only.fork_of)
     if only.cells:
         in_cell.append(col(Cell.id).in_(only.cells))
     chosen: list[Any] = [col(Match.cell_id).in_(select(Cell.id).where(*in_cell))] if in_cell else []
@@ -124,7 +131,7 @@ def show_matches(session: Session, matches: Sequence[Match]) -> list[MatchPublic
                 agent_b=cell.agent_b,
                 players=Players(a=cell.a, b=cell.b),
                 game=cell.game,
-                seed=match.seed,
+                seed=None if is_secret(match, cell) else match.seed,
                 simulated=cell.a.simulated or cell.b.simulated,
                 rounds_played=match.rounds_played,
                 moves_a=record.moves_a,
@@ -143,10 +150,16 @@ def show_matches(session: Session, matches: Sequence[Match]) -> list[MatchPublic
                 replicate=match.replicate,
                 factors=cell.factors,
                 origin=cell.origin,
+                fork=cell.fork,
+                open_round=_open_round(match, cell),
                 created_at=datetime.fromtimestamp(cell.created_at, UTC),
             )
         )
     return shown
+
+
+def _open_round(match: Match, cell: Cell) -> OpenRound | None:
+    return cell.open_round if cell.open_round and cell.open_round.round > match.rounds_played else None
 
 
 def _setting_warnings(cell: Cell) -> list[str]:

@@ -136,6 +136,29 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_experiment_ledger_id"), "experiment", ["ledger_id"], unique=False)
     op.create_table(
+        "inquiry",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("agent", sa.String(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("ledger_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("script", sa.Text(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("answered", sa.Integer(), nullable=False),
+        sa.Column("policy", sa.String(), nullable=True),
+        sa.Column("validation_id", sa.BigInteger(), nullable=True),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["ledger_id"],
+            ["ledger.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_inquiry_agent"), "inquiry", ["agent"], unique=False)
+    op.create_index(op.f("ix_inquiry_ledger_id"), "inquiry", ["ledger_id"], unique=False)
+    op.create_table(
         "answer",
         sa.Column("experiment_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("question", sa.String(), nullable=False),
@@ -157,6 +180,9 @@ def upgrade() -> None:
         sa.Column("completed", sa.Integer(), nullable=False),
         sa.Column("pace_ms", sa.Integer(), nullable=False),
         sa.Column("origin", sa.String(), nullable=True),
+        sa.Column("fork_of", sa.BigInteger(), nullable=True),
+        sa.Column("fork", sa.Text(), nullable=True),
+        sa.Column("open_round", sa.Text(), nullable=True),
         sa.Column("created_at", sa.Float(), nullable=False),
         sa.Column("game", sa.Text(), nullable=False),
         sa.Column("factors", sa.Text(), nullable=False),
@@ -176,7 +202,21 @@ def upgrade() -> None:
     op.create_index(op.f("ix_cell_agent_a"), "cell", ["agent_a"], unique=False)
     op.create_index(op.f("ix_cell_agent_b"), "cell", ["agent_b"], unique=False)
     op.create_index(op.f("ix_cell_experiment_id"), "cell", ["experiment_id"], unique=False)
+    op.create_index(op.f("ix_cell_fork_of"), "cell", ["fork_of"], unique=False)
     op.create_index(op.f("ix_cell_ledger_id"), "cell", ["ledger_id"], unique=False)
+    op.create_table(
+        "finding",
+        sa.Column("inquiry_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("value", sa.String(), nullable=True),
+        sa.Column("text", sa.String(), nullable=True),
+        sa.Column("reasked", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["inquiry_id"],
+            ["inquiry.id"],
+        ),
+        sa.PrimaryKeyConstraint("inquiry_id", "number"),
+    )
     op.create_table(
         "shard",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),

@@ -1,0 +1,66 @@
+import pytest
+
+
+def fork(api, match, **changes):
+    forked = api.ok("POST", f"/matches/{match['id']}/fork", json=changes)
+    return api.until(f"/matches/{forked['id']}")
+
+
+def test_one_changed_move_echoes_and_is_marked(api):
+    match = api.match("tft", "tft", game={"rounds": 6})
+    forked = fork(api, match, round=3, move_a="D")
+    assert (forked["moves_a"], forked["moves_b"]) == ("CCDCDC", "CCCDCD")
+    assert forked["fork"] == {"match": match["id"], "round": 3, "changed_moves": ["a"]}
+    assert "set by hand" in forked["origin"]
+    assert api.read(f"/matches/{match['id']}") == match
+    assert [each["id"] for each in api.read("/matches", fork_of=match["id"])["items"]] == [forked["id"]]
+
+
+def test_a_fork_that_changes_nothing_meets_the_same_luck(api):
+    match = api.match("gtft", "random-50", game={"noise": 0.2, "stop_probability": 0.05}, seed=11)
+    forked = fork(api, match, round=3)
+    assert (forked["moves_a"], forked["moves_b"]) == (match["moves_a"], match["moves_b"])
+
+
+def test_a_new_agent_knows_the_past(api):
+    match = api.match("allc", "alld", game={"rounds": 4})
+    assert fork(api, match, round=3, agent_a="grim")["moves_a"] == "CCDD"
+    last = fork(api, match, round=4, move_b="C")
+    assert (last["status"], last["moves_b"]) == ("completed", "DDDC")
+
+
+def test_the_shared_past_costs_no_calls_and_outlives_its_match(api, model):
+    model.script = lambda request: f"C\n{request.model} in round {request.round}"
+    match = api.match("selfish", "tft", game={"rounds": 4}, llm={"model": "first", "temperature": 0.5})
+    model.requests.clear()
+    forked = fork(api, match, round=2, move_a="D", llm="second")
+    assert [(each.model, each.round, each.body["temperature"]) for each in model.requests] == [
+        ("second", 3, 0.5),
+        ("second", 4, 0.5),
+    ]
+    assert (model.requests[0].history, forked["usage"]["calls"]) == ([("C", "C"), ("D", "C")], 2)
+    api.ok("DELETE", f"/matches/{match['id']}")
+    reasons = [played["a"]["reasoning"] for played in api.read(f"/matches/{forked['id']}/rounds")["items"]]
+    assert reasons == ["first in round 1", None, "second in round 3", "second in round 4"]
+
+
+def test_a_fork_stays_out_of_its_experiment_and_its_agents_record(api):
+    experiment = api.experiment(agents=["forgiving"], opponents=["allc"], replicates=2, simulate=True)
+
+    def figures():
+        paths = (f"/experiments/{experiment['id']}/results", "/agents/forgiving/record")
+        return [*map(api.read, paths), api.read("/matches", experiment=experiment["id"])]
+
+    before = figures()
+    forked = fork(api, before[2]["items"][0], round=1, agent_b="alld")
+    assert (forked["experiment"], forked["simulated"], forked["moves_a"][:4]) == (None, True, "CCDD")
+    assert figures() == before
+
+
+@pytest.mark.parametrize(
+    "changes", [{"round": 0}, {"round": 4}, {"round": 1, "agent_a": "nobody"}, {"round": 1, "move": "D"}]
+)
+def test_a_bad_fork_is_refused(api, changes):
+    match = api.match("tft", "tft", game={"rounds": 3})
+    assert api.post(f"/matches/{match['id']}/fork", json=changes).status_code == 422
+    assert api.read("/matches", fork_of=match["id"])["total"] == 0
