@@ -1,0 +1,35 @@
+"""Run the benchmarks named on the command line, or all of them."""
+
+import os
+import platform
+import sys
+from collections.abc import Callable, Iterable
+
+from benchmarks import model_calls, start_up, tournaments, viewers
+from benchmarks.measuring import Figure
+
+BENCHMARKS: dict[str, Callable[[], Iterable[Figure]]] = {
+    "tournaments": tournaments.measure,
+    "model-calls": model_calls.measure,
+    "viewers": viewers.measure,
+    "start-up": start_up.measure,
+}
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - set(BENCHMARKS):
+        sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from {', '.join(BENCHMARKS)}.")
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+    missed = 0
+    for name in names or BENCHMARKS:
+        for figure in BENCHMARKS[name]():
+            print(
+                f"{'met ' if figure.met else 'MISS'}  {figure.work}: {figure.measured} (target: {figure.target})",
+                flush=True,
+            )
+            missed += not figure.met
+    return int(missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
