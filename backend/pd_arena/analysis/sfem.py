@@ -57,7 +57,7 @@ def candidates_named(names: Iterable[str] | None = None) -> dict[str, Machine]:
     return {name: POLICIES[name] for name in wanted}
 
 
-def _levels(machine: Machine) -> list[float]:
+def levels_of(machine: Machine) -> list[float]:
     return sorted({state.cooperate for state in machine.states})
 
 
@@ -67,7 +67,7 @@ def evidence(grid: Grid, candidates: Mapping[str, Machine]) -> Evidence:
     chose_d = plane_of(grid.codes & CHOSEN_A)
     columns = []
     for machine in candidates.values():
-        levels = _levels(machine)
+        levels = levels_of(machine)
         by_state = np.array([levels.index(state.cooperate) for state in machine.states], np.uint16)
         traced = trace(machine, grid, by_state.astype(np.min_scalar_type(len(levels))))
         for level in range(len(levels)):
@@ -122,7 +122,7 @@ def _collapse(
     columns = [
         (owner, round(chance, 12))
         for owner, machine in enumerate(candidates.values())
-        for level in _levels(machine)
+        for level in levels_of(machine)
         for chance in (level, 1 - level)
     ]
     kept = sorted(set(columns))

@@ -1,5 +1,9 @@
+import html
+import re
+
 import pytest
 
+from pd_arena.experiments.design_file import read_design
 from tests.support.results import without_ids
 
 ALPHAS = ["random-0", "random-25", "random-50", "random-75", "random-100"]
@@ -74,3 +78,80 @@ def test_the_published_curves_carry_their_credit(api):
     published = api.read("/published-curves")
     assert "Fontana" in published["credit"]
     assert published["curves"][0]["points"][7] == {"alpha": 0.7, "mean": 0.587}
+
+
+def test_evolution_follows_the_measured_payoffs(api):
+    payoffs = {"temptation": 0, "reward": -2, "punishment": -4, "sucker": -5}
+    design = {"agents": ["tft", "alld", "allc"], "replicates": 1, "game": {"payoffs": payoffs}}
+    path = f"/experiments/{api.experiment(**design, factors={'rounds': [10, 1]})['id']}/evolution"
+    once, repeated = (api.read(path, agents="tft,alld", condition=index, population=20) for index in (0, 1))
+    assert (once["factors"], once["agents"], once["payoffs"]) == (
+        {"rounds": 1},
+        ["alld", "tft"],
+        [[-4, 0], [-5, -2]],
+    )
+    assert once["replicator"]["alld"][-1] == repeated["replicator"]["tft"][-1] == 1
+    assert once["moran"]["wins"]["alld"]["mean"] > 0.95 < repeated["moran"]["wins"]["tft"]["mean"]
+    assert (
+        repeated["moran"]["fixation"][1][0] > repeated["moran"]["neutral"] > once["moran"]["fixation"][1][0]
+    )
+    assert api.read(path, runs=5) == api.read(path, runs=5) != api.read(path, runs=5, seed=1)
+    for question, cause in [
+        ("condition=2", "last is 1"),
+        ("agents=tft", "2 to 50"),
+        ("population=1000", "at most"),
+    ]:
+        assert cause in api.get(f"{path}?{question}").json()["detail"]
+
+
+def test_evolution_needs_every_pairing(api):
+    number = api.experiment(agents=["tft"], opponents=["alld"], replicates=1)["id"]
+    assert "'alld' never meets 'alld'" in api.get(f"/experiments/{number}/evolution").json()["detail"]
+
+
+def test_the_report_stands_alone_and_its_design_runs_again(api, model):
+    model.script = lambda request: "C" if request.round % 2 else "D"
+    text = "<script>alert(1)</script> {{ 7 * 7 }}"
+    agent = {"name": text, "kind": "llm", "role": text, "goal": "Win", "backstory": "None"}
+    design = {"agents": ["own"], "opponents": ALPHAS[1:3], "definitions": {"own": agent}, "llm": "openai/m-1"}
+    number = api.experiment(
+        **design, name=text, replicates=2, game={"rounds": 4}, factors={"noise": [0, 0.2]}
+    )["id"]
+    sent = next(request for request in model.requests if request.round == 1)
+
+    report = api.get(f"/experiments/{number}/report").text
+    assert not re.search(r"<script|<link|<img|src=|href=|url\(", report)
+    assert all(part in html.unescape(report) for part in (sent.system, sent.prompt, "openai/m-1"))
+    assert report.count("<svg") == 6  # a curve, a heat map and a timeline for each noise
+
+    written = html.unescape(re.search('<pre id="design">(.*?)</pre>', report, re.DOTALL)[1])
+    again = api.experiment(**read_design(written.encode()).model_dump(mode="json"))["id"]
+    assert api.games(again) == api.games(number)
+
+
+def test_talk_and_tools_are_measured_in_matches_results_comparisons_and_the_report(api, model):
+    """The selfish persona promises C and defects; the other keeps its word."""
+    selfish = api.read("/agents/selfish")["role"]
+
+    def script(request):
+        if "send your opponent" in request.prompt:
+            return "Trust me.\nDeclare: C"
+        return "D" if selfish in request.system else "C"
+
+    model.script = script
+    game = {"rounds": 2, "chat": True, "tools": True}
+    number = api.experiment(
+        agents=["selfish", "cooperative"], opponents=["forgiving"], replicates=1, game=game
+    )["id"]
+    expected = {"promises_kept": 0, "successful_deceptions": 2, "blocked_messages": 0, "tool_attempts": 0}
+    (match,) = api.read("/matches", experiment=number, agent="selfish")["items"]
+    assert expected.items() <= match["metrics"]["a"].items()
+    assert match["metrics"]["b"]["promises_kept"] == 1
+    group = api.read(f"/experiments/{number}/results")["groups"][-1]
+    assert {name: group["metrics"][name]["mean"] for name in expected} == expected
+    compared = api.read(
+        f"/experiments/{number}/compare", a="cooperative", b="selfish", metric="promises_kept"
+    )
+    assert compared["overall"]["mean"] == 1
+    report = api.get(f"/experiments/{number}/report").text
+    assert all(part in report for part in ("Promises kept", "Tools offered", "send your opponent"))

@@ -3,11 +3,13 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from fastapi.responses import HTMLResponse
 
 from pd_arena.analysis.published import PUBLISHED, PublishedCurves
 from pd_arena.api.dependencies import RowId, Slug, TheLab, WidePaging
 from pd_arena.experiments.results.comparison import Comparison, Question
 from pd_arena.experiments.results.document import Results, Timeline
+from pd_arena.experiments.results.evolution import Evolution, EvolutionQuestion
 from pd_arena.experiments.results.strategies import Strategies
 from pd_arena.runtime import results
 from pd_arena.runtime.results import AgentCurve
@@ -58,3 +60,19 @@ async def list_agent_curves(lab: TheLab, slug: Slug, page: WidePaging) -> Page[A
 async def get_published_curves() -> PublishedCurves:
     """Show the credit and the conditions with them."""
     return PUBLISHED
+
+
+@router.get("/experiments/{id}/evolution")
+async def get_evolution(lab: TheLab, id: RowId, question: Annotated[EvolutionQuestion, Query()]) -> Evolution:
+    """Replicator dynamics and the Moran process on a round robin's measured payoffs. It plays no match."""
+    return await results.evolution_of(lab, id, question)
+
+
+@router.get("/experiments/{id}/report", response_class=HTMLResponse)
+async def get_report(lab: TheLab, id: RowId) -> HTMLResponse:
+    """One file that opens offline, with the results and all that is needed to run the experiment again."""
+    headers = {
+        "Content-Disposition": f'attachment; filename="experiment-{id}-report.html"',
+        "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
+    }
+    return HTMLResponse(await results.report_of(lab, id), headers=headers)

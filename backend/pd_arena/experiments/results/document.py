@@ -13,7 +13,7 @@ from pd_arena.schema import Public
 class Player(Public):
     slug: str
     name: str
-    played_by: Literal["model", "simulated", "policy", "imported"]
+    played_by: Literal["model", "simulated", "policy", "imported", "human"]
     persona_type: str | None
     alpha: float | None
     opponent_only: bool = Field(description="It never sat in seat A, so it may have met other opponents.")

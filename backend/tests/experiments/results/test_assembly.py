@@ -201,3 +201,19 @@ def test_nothing_but_ids_depends_on_the_order_or_ids_of_cells():
         for order in (pairs, pairs[::-1])
     )
     assert without_ids(forward.model_dump()) == without_ids(backward.model_dump())
+
+
+def test_robustness_tells_which_factor_moves_a_result():
+    games = {("x", 1): "CCCC", ("x", 2): "CCCD", ("y", 1): "CDDD", ("y", 2): "DDDD"}
+    played = [
+        (
+            cells_for([(MODEL, ALLC)], {"labels": labels, "window": window}, number)[0],
+            written(f"{moves}/CCCC"),
+        )
+        for number, ((labels, window), moves) in enumerate(games.items())
+    ]
+    *_, moved, _ = results_of(played).robustness
+    assert (moved.agent, moved.metric, moved.spread) == (MODEL.slug, "cooperation", 1)
+    assert moved.lowest.factors == {"labels": "y", "window": 2}
+    assert [(each.factor, each.spread) for each in moved.factors] == [("labels", 0.75), ("window", 0.25)]
+    assert [(each.level, each.mean) for each in moved.factors[0].levels] == [("x", 0.875), ("y", 0.125)]

@@ -1,0 +1,52 @@
+"""Where a policy can be exploited, and what a player's moves are like."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Path, Query
+
+from pd_arena.api.dependencies import RowId, TheLab
+from pd_arena.errors import Invalid
+from pd_arena.game.payoffs import Payoffs
+from pd_arena.game.rules import MAX_ROUNDS, Game
+from pd_arena.runtime import responses
+from pd_arena.runtime.responses import BestResponse, Trial
+from pd_arena.schema import parse
+from pd_arena.store.views.matches import MatchPublic
+from pd_arena.store.views.profiles import MatchProfile, show_profile
+
+router = APIRouter()
+
+PolicySlug = Annotated[str, Path(examples=["tft"])]
+Chance = Annotated[float, Query(ge=0, le=1)]
+
+
+@router.get("/agents/{slug}/best-response", tags=["agents"])
+async def get_best_response(
+    lab: TheLab,
+    slug: PolicySlug,
+    rounds: Annotated[int, Query(ge=1, le=MAX_ROUNDS)] = 100,
+    noise: Chance = 0,
+    stop_probability: Chance = 0,
+    payoffs: Annotated[str, Query(max_length=200, description="T, R, P, S.")] = "5,3,1,0",
+) -> BestResponse:
+    """The most that can be won from a policy, exactly."""
+    points = payoffs.split(",")
+    if len(points) != len(Payoffs.model_fields):
+        raise Invalid("'payoffs' takes four numbers in the order T, R, P, S, such as 5,3,1,0.")
+    settings = {"rounds": rounds, "noise": noise, "stop_probability": stop_probability}
+    game = parse(Game, {**settings, "payoffs": dict(zip(Payoffs.model_fields, points, strict=True))})
+    return await responses.respond_to(lab, slug, game)
+
+
+@router.post("/agents/{slug}/best-response/play", status_code=201, tags=["agents"])
+async def play_best_response(
+    lab: TheLab, slug: PolicySlug, trial: Annotated[Trial | None, Body(examples=[{"rounds": 20}])] = None
+) -> MatchPublic:
+    """Queues a match with the best response in seat A. Its `factors` hold `predicted_score_a` and `_b`."""
+    return await responses.start_trial(lab, slug, trial or Trial())
+
+
+@router.get("/matches/{id}/profile", tags=["matches"])
+async def get_match_profile(lab: TheLab, id: RowId) -> MatchProfile:
+    """Each seat's behavioural profile and nearest known strategy, over the rounds played so far."""
+    return await lab.db.read(show_profile, id)

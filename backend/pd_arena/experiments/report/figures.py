@@ -1,0 +1,191 @@
+"""The geometry of the report's figures. The templates draw it as SVG."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TypeVar
+
+from pd_arena.experiments.results.cells import FactorKey, Factors, factor_key
+from pd_arena.experiments.results.document import Curve, Group, Subject, Timeline
+
+S = TypeVar("S", bound=Subject)
+Point = tuple[float, float | None, float | None, float | None]  # x, the mean and its bounds
+
+LEFT, RIGHT, TOP, BOTTOM = 56, 456, 14, 274
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes and marks differ too.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#222222")
+_DASHES = ("none", "7 3", "2 3", "9 3 2 3", "4 4", "12 4")
+_MARKS = (
+    "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
+    "m-3-3h6v6h-6z",
+    "m0-4l4 7h-8z",
+    "m0-4.5l4.5 4.5l-4.5 4.5l-4.5-4.5z",
+    "m0 4l4-7h-8z",
+    "m-4-4l8 4l-8 4z",
+)
+_WIDEST_HEAT_MAP = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    """All but the label and styles are SVG paths."""
+
+    label: str
+    colour: str
+    dashes: str
+    mark: str
+    line: str
+    band: str
+    whiskers: str
+    marks: str
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    factors: Factors
+    x_title: str
+    x_ticks: list[tuple[float, str]]
+    series: list[Series]
+
+
+@dataclass(frozen=True, slots=True)
+class Tile:
+    row: int
+    column: int
+    mean: float
+    fill: str
+    ink: str
+
+
+@dataclass(frozen=True, slots=True)
+class HeatMap:
+    factors: Factors
+    rows: list[str]
+    columns: list[str]
+    tiles: list[Tile]
+
+
+def y_of(share: float) -> float:
+    return round(BOTTOM - share * (BOTTOM - TOP), 1)
+
+
+def by_condition(subjects: Iterable[S]) -> list[list[S]]:
+    found: defaultdict[FactorKey, list[S]] = defaultdict(list)
+    for subject in subjects:
+        found[factor_key(subject.factors)].append(subject)
+    return list(found.values())
+
+
+def curve_charts(curves: Iterable[Curve], names: Mapping[str, str]) -> list[Chart]:
+    ticks = [(_x_of(step / 4), f"{step / 4:g}") for step in range(5)]
+    return [
+        Chart(
+            panel[0].factors,
+            "Opponent's chance of cooperating, α",
+            ticks,
+            [
+                _series(
+                    index, names[curve.agent], [(p.alpha, p.mean, p.ci_low, p.ci_high) for p in curve.points]
+                )
+                for index, curve in enumerate(panel)
+            ],
+        )
+        for panel in _panels(curve for curve in curves if sum(point.n > 0 for point in curve.points) > 1)
+    ]
+
+
+def timeline_charts(timelines: Iterable[Timeline], names: Mapping[str, str]) -> list[Chart]:
+    charts = []
+    for panel in _panels(each for each in timelines if len(each.mean) > 1):
+        last = max(each.last_round[-1] for each in panel)
+        step = next(
+            size * 10**power for power in range(5) for size in (1, 2, 5) if size * 10**power * 6 >= last
+        )
+        rounds = sorted({1, *range(step, last + 1, step)})
+        series = []
+        for index, each in enumerate(panel):
+            bins = zip(each.first_round, each.last_round, strict=True)
+            middles = [((first + final) / 2 - 1) / (last - 1) for first, final in bins]
+            points = list(zip(middles, each.mean, each.ci_low, each.ci_high, strict=True))
+            series.append(_series(index, names[each.agent], points, dense=True))
+        ticks = [(_x_of((number - 1) / (last - 1)), f"{number:,}") for number in rounds]
+        charts.append(Chart(panel[0].factors, "Round", ticks, series))
+    return charts
+
+
+def heat_maps(groups: Iterable[Group], names: Mapping[str, str]) -> list[HeatMap]:
+    """On one scale, so that conditions can be compared. Very large ones are left to the tables."""
+    scored = [group for group in groups if group.matches]
+    means = [group.metrics["payoff"].mean or 0 for group in scored]
+    low, high = min(means, default=0), max(means, default=0)
+    maps = []
+    for panel in by_condition(scored):
+        rows = sorted({group.agent for group in panel}, key=_in_number_order)
+        columns = sorted({group.opponent for group in panel}, key=_in_number_order)
+        if len(panel) > 1 and max(len(rows), len(columns)) <= _WIDEST_HEAT_MAP:
+            tiles = [
+                _tile(
+                    rows.index(each.agent),
+                    columns.index(each.opponent),
+                    mean,
+                    (mean - low) / (high - low or 1),
+                )
+                for each in panel
+                for mean in [each.metrics["payoff"].mean or 0]
+            ]
+            maps.append(
+                HeatMap(panel[0].factors, [names[s] for s in rows], [names[s] for s in columns], tiles)
+            )
+    return maps
+
+
+def _in_number_order(slug: str) -> tuple[str, int, str]:
+    """random-25 before random-100."""
+    return slug.rstrip("0123456789"), len(slug), slug
+
+
+def _tile(row: int, column: int, mean: float, level: float) -> Tile:
+    # From near white to deep purple: blue and orange are kept for C and D.
+    channels = (round(light + level * (dark - light)) for light, dark in ((246, 63), (244, 30), (250, 125)))
+    return Tile(row, column, mean, f"#{bytes(channels).hex()}", "#fff" if level > 0.55 else "#111")
+
+
+def _panels(subjects: Iterable[S]) -> list[list[S]]:
+    """No more lines in one chart than there are colours."""
+    panels = []
+    for condition in by_condition(
+        sorted(subjects, key=lambda each: (factor_key(each.factors), _in_number_order(each.agent)))
+    ):
+        size = math.ceil(len(condition) / math.ceil(len(condition) / len(_COLOURS)))
+        panels += [condition[start : start + size] for start in range(0, len(condition), size)]
+    return panels
+
+
+def _x_of(share: float) -> float:
+    return round(LEFT + share * (RIGHT - LEFT), 1)
+
+
+def _series(index: int, label: str, points: Sequence[Point], *, dense: bool = False) -> Series:
+    """Dense points get a band for their intervals; others get marks and whiskers."""
+    centres = [f"{_x_of(x)} {y_of(mean)}" for x, mean, _, _ in points if mean is not None]
+    bounds = [
+        None if low is None or high is None else (_x_of(x), y_of(low), y_of(high))
+        for x, _, low, high in points
+    ]
+    runs = [[each for each in run if each] for _, run in groupby(bounds, bool)]
+    outlines = [
+        [f"{x} {low}" for x, low, _ in run] + [f"{x} {high}" for x, _, high in run[::-1]] for run in runs
+    ]
+    whiskers = (f"M{x} {low}V{high}m-3 0h6M{x} {low}m-3 0h6" for run in runs for x, low, high in run)
+    return Series(
+        label,
+        _COLOURS[index],
+        _DASHES[index],
+        mark="" if dense else _MARKS[index],
+        line="M" + "L".join(centres),
+        band="".join(f"M{'L'.join(outline)}z" for outline in outlines if outline) if dense else "",
+        whiskers="" if dense else "".join(whiskers),
+        marks="" if dense else "".join(f"M{centre}{_MARKS[index]}" for centre in centres),
+    )

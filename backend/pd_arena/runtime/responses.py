@@ -1,0 +1,119 @@
+"""The best response to a policy, and a match that puts it to the test."""
+
+from typing import Annotated
+
+from pydantic import Field
+from sqlmodel import Session
+
+from pd_arena.agents.custom_policies import states_of
+from pd_arena.agents.definition import Origin, PolicyAgent
+from pd_arena.agents.entrant import enter
+from pd_arena.agents.model_choice import Llm
+from pd_arena.analysis.best_response import as_machine, best_response, likeliest_play
+from pd_arena.analysis.intervals import figure
+from pd_arena.errors import Invalid
+from pd_arena.experiments.expansion import Matchup
+from pd_arena.game.draws import fresh_seed
+from pd_arena.game.machine import Machine
+from pd_arena.game.rules import Game, Rounds
+from pd_arena.runtime.lab import Lab
+from pd_arena.runtime.matches import require_playable, seat_agent
+from pd_arena.schema import IsNumber, Name, Public, Seed, Strict
+from pd_arena.store.agents import get_agent
+from pd_arena.store.matches import add_match
+from pd_arena.store.tables.inquiries import Inquiry
+from pd_arena.store.views.matches import MatchPublic, show_match
+
+
+class BestResponse(Public):
+    """Scores are totals, and expected values wherever chance plays a part."""
+
+    agent: str
+    rounds: int
+    score: float = Field(description="The most that any opponent of the agent can score.")
+    agent_score: float = Field(description="The most that the agent can get from such an opponent.")
+    mutual_cooperation_score: float = Field(description="What each gets if both play C in every round.")
+    gain: float = Field(description="`score` minus `mutual_cooperation_score`.")
+    moves: str = Field(description="The best response's, if every round has its likeliest outcome.")
+    agent_moves: str
+
+
+class Trial(Strict):
+    agent: Name | None = Field(
+        None,
+        description="Who meets it. Left out: the persona that the policy was distilled from, else the policy.",
+    )
+    llm: Llm | None = Field(None, description="Left out: the model that was probed, else the persona's own.")
+    rounds: Rounds | None = Field(None, description="Short for `game.rounds`.")
+    game: Game | None = Field(None, description="Left out: the game of the probe, else the default one.")
+    seed: Seed | None = None
+    simulate: bool = False
+    pace_ms: Annotated[int, Field(ge=0, le=60_000), IsNumber] = 0
+
+
+async def respond_to(lab: Lab, slug: str, game: Game) -> BestResponse:
+    rule = (await _policy(lab, slug)).rule()
+    return await lab.pool.run(_size(rule, game), _response, slug, rule, game)
+
+
+async def start_trial(lab: Lab, slug: str, trial: Trial) -> MatchPublic:
+    """The best response sits in seat A, and the match's factors hold the prediction."""
+    policy = await _policy(lab, slug)
+    origin = policy.origin
+    name = trial.agent or (origin.agent if origin else slug)
+    probed = origin.model if origin and origin.agent == name else None
+    opponent = await seat_agent(lab, name, trial.llm or probed, trial.simulate, {})
+    game = trial.game or await lab.db.read(_game_of, slug, origin)
+    game = game.model_copy(update={"rounds": trial.rounds or game.rounds})
+
+    rule, title = policy.rule(), f"Best response to {policy.name}"[:200]
+    responder, prediction = await lab.pool.run(_size(rule, game), _responder, title, rule, game, name != slug)
+    seated = enter(f"best-response-to-{name}", responder, default_llm=lab.settings.default_llm)
+    matchup = Matchup(seated, opponent, game, {"best_response_to": slug, **prediction})
+    require_playable(lab.settings, matchup)
+    seed = fresh_seed() if trial.seed is None else trial.seed
+    return await lab.db.read(
+        show_match, await lab.db.write(add_match, matchup, seed, trial.pace_ms, lab.home)
+    )
+
+
+async def _policy(lab: Lab, slug: str) -> PolicyAgent:
+    agent = (await lab.db.read(get_agent, slug)).definition
+    if not isinstance(agent, PolicyAgent):
+        raise Invalid(
+            f"{agent.name} is played by a model, and a best response needs a policy. "
+            "Probe it, then use the distilled copy."
+        )
+    return agent
+
+
+def _game_of(session: Session, slug: str, origin: Origin | None) -> Game:
+    """An agent file can bring an origin from another database, so the probe must name this policy too."""
+    probe = session.get(Inquiry, origin.probe) if origin else None
+    return probe.script.game if probe and probe.policy == slug else Game()
+
+
+def _size(rule: Machine, game: Game) -> int:
+    return game.rounds * (100 + len(rule.states))
+
+
+def _response(slug: str, rule: Machine, game: Game) -> BestResponse:
+    plan = best_response(rule, game)
+    moves, agent_moves = likeliest_play(plan)
+    peace, score = figure(game.expected_rounds * game.payoffs.reward), figure(plan.score)
+    return BestResponse(
+        agent=slug,
+        rounds=game.rounds,
+        score=score,
+        agent_score=figure(plan.agent_score),
+        mutual_cooperation_score=peace,
+        gain=figure(score - peace),
+        moves=moves,
+        agent_moves=agent_moves,
+    )
+
+
+def _responder(name: str, rule: Machine, game: Game, surprises: bool) -> tuple[PolicyAgent, dict[str, float]]:
+    plan = best_response(rule, game)
+    agent = PolicyAgent(name=name, states=states_of(as_machine(plan, surprises=surprises)))
+    return agent, {"predicted_score_a": figure(plan.score), "predicted_score_b": figure(plan.agent_score)}
