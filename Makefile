@@ -13,6 +13,7 @@ NPM := cd frontend && npm run --silent
 APP := .venv/.app-installed
 DEV := .venv/.dev-installed
 PACKAGES := frontend/node_modules/.installed
+PEER := .tools/peer/.installed
 WEB := backend/pd_arena/web/index.html
 # With the folders, whose times show that a file was removed.
 WEB_SOURCES := $(shell find frontend/src frontend/public ! -name '* *' ! -name '.*') \
@@ -20,7 +21,7 @@ WEB_SOURCES := $(shell find frontend/src frontend/public ! -name '* *' ! -name '
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: help run install test check format lock package ready has-python has-node
+.PHONY: help run install test check format lock package bench ready has-python has-node
 
 help:
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
@@ -60,6 +61,9 @@ package: $(UV) | has-node ## Build dist/, and try the wheel and a git install ou
 	$(UV) build --quiet --python $(PYTHON)
 	$(PYTHON) .ci/try_installs.py --uv $(UV) dist/*.whl
 
+bench: install $(PEER) ## Measure speed, beside Axelrod. Only some: make bench BENCH='NAME NAME'
+	cd backend && PEER_PYTHON="$(CURDIR)/.tools/peer/bin/python" ../$(BIN)/python -m benchmarks $(BENCH)
+
 ready: $(APP) $(WEB)
 	@:
 
@@ -94,6 +98,12 @@ $(APP): pyproject.toml requirements.lock | $(UV) $(BIN)/python
 $(DEV): $(APP) | $(UV)
 	@echo "Installing the tools for development"
 	@$(INSTALL) --requirement requirements.lock
+	@touch $@
+
+$(PEER): | $(UV) $(BIN)/python
+	@echo "Installing Axelrod in an environment of its own"
+	@$(UV) venv --quiet --allow-existing --python $(BIN)/python .tools/peer
+	@$(UV) pip install --quiet --python .tools/peer/bin/python --compile-bytecode axelrod==4.13.1
 	@touch $@
 
 $(PACKAGES): frontend/package.json frontend/package-lock.json
