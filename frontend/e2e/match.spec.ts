@@ -1,19 +1,11 @@
-import { readFileSync } from "node:fs";
 import { expect, type Page, type WebSocketRoute } from "@playwright/test";
+import { downloaded, expectRound, press } from "./support/actions";
 import { audit } from "./support/audit";
 import { MODEL, playMatch, readMatch, startMatch, test } from "./support/fixtures";
 import { COOPERATE, gate } from "./support/model-server";
 
-const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
 const columns = (page: Page) => page.getByRole("listbox").getByRole("option");
 const labels = (page: Page) => columns(page).evaluateAll((all) => all.map((each) => each.ariaLabel));
-const expectRound = (page: Page, text: string | RegExp) => expect(page.getByTestId("round")).toHaveText(text);
-
-async function downloaded(page: Page, name: string) {
-  const download = page.waitForEvent("download");
-  await press(page, name);
-  return readFileSync(await (await download).path());
-}
 
 test("with no key, one click plays a simulated match that can be paused, stepped and scrubbed", async ({
   page,
@@ -188,4 +180,33 @@ test("a 10,000-round match draws only the rounds in view, and works by keyboard"
   expect(await columns(page).count()).toBeLessThan(100);
   for (const key of ["Home", "ArrowRight", "Enter"]) await page.getByRole("listbox").press(key);
   await expect(page.getByRole("dialog", { name: "Round 2" })).toBeVisible();
+});
+
+test("messages, broken promises and blocked messages show in a chat match", async ({
+  page,
+  request,
+  model,
+}) => {
+  model.script = ({ round, messages }) => {
+    const choosing = messages.at(-1)?.content.includes("Choose your action");
+    if (choosing) return "D\nIt pays.";
+    return round === 1
+      ? "Declare: C\nMessage: <b>Trust</b> me."
+      : "Declare: none\nMessage: Cooperate or else.";
+  };
+  const game = { rounds: 2, chat: true, protocol: "filtered" } as const;
+  const { id } = await playMatch(request, { agent_a: "selfish", agent_b: "allc", llm: MODEL, game });
+  await page.goto(`/matches/${id}`);
+  await expect(page.getByRole("region", { name: "Selfish: reasoning" }).getByRole("listitem")).toContainText([
+    "Blocked:",
+    "<b>Trust</b> me. Declared C, chose D",
+  ]);
+});
+
+test("the recorded match replays a real model's reasoning with no key", async ({ page }) => {
+  await page.goto("/");
+  await press(page, "Watch the recording");
+  await expect(page.getByText("Recorded", { exact: true })).toBeVisible();
+  await columns(page).first().click();
+  await expect(page.getByRole("figure", { name: "Raw reply" }).first()).toBeVisible();
 });

@@ -2,6 +2,9 @@ import { queryOptions } from "@tanstack/react-query";
 import { api, unwrap } from "./client";
 import type { Agent } from "./types";
 
+/** In place of a slug, it seats a person. */
+export const HUMAN = "human";
+
 /** The whole roster. Every query about agents has a key that starts with "agents". */
 export const agentsQuery = queryOptions({
   queryKey: ["agents"],

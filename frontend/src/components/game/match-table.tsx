@@ -86,7 +86,7 @@ function Row({ match }: { match: Match }) {
         <div className="flex flex-col items-start gap-1">
           <StatusBadge status={match.status} />
           {match.simulated && <SimulatedBadge />}
-          {match.origin && <OriginBadge origin={match.origin} />}
+          <OriginBadge {...match} />
         </div>
       </Td>
       <Td numeric className="@max-4xl:hidden text-muted text-xs">

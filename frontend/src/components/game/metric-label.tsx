@@ -4,6 +4,9 @@ import type { MetricInfo } from "@/api/types";
 import { Term } from "@/components/ui/tooltip";
 import { fixed, percent, words } from "@/lib/format";
 
+/** The behavioural profile. */
+export const TRAITS = ["nice", "retaliatory", "troublemaking", "emulative", "forgiving"];
+
 /** A metric's name, which explains itself on hover, focus or touch. */
 export function MetricLabel({ name }: { name: string }) {
   const metric = useQuery(metricsQuery).data?.find((each) => each.name === name);

@@ -2,7 +2,12 @@ import clsx from "clsx";
 import { type KeyboardEvent, useId, useLayoutEffect, useRef, useState } from "react";
 import { MoveChip, moveName } from "./move-chip";
 
-export type Ribbon = { name: string; moves: string /** The moves before noise. */; chosen?: string };
+export type Ribbon = {
+  name: string;
+  moves: string /** The moves before noise. */;
+  chosen?: string /** Drawn smaller, for comparison. */;
+  aside?: boolean;
+};
 
 type Props = {
   ribbons: Ribbon[];
@@ -12,6 +17,8 @@ type Props = {
   current: number;
   /** A click, or Enter. */
   onOpen: (round: number) => void;
+  /** A line is drawn before this round. */
+  branchAt?: number;
   large?: boolean;
 };
 
@@ -27,7 +34,7 @@ const KEY_STEPS: Record<string, number> = {
 };
 
 /** Moves side by side, a column a round. Only the columns in view exist, so any length stays smooth. */
-export function MoveRibbons({ ribbons, length = 0, current, onOpen, large }: Props) {
+export function MoveRibbons({ ribbons, length = 0, current, onOpen, branchAt, large }: Props) {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [left, setLeft] = useState(0);
@@ -71,7 +78,10 @@ export function MoveRibbons({ ribbons, length = 0, current, onOpen, large }: Pro
           <span className="text-[0.85em]">Round</span>
         </div>
         {ribbons.map((ribbon, row) => (
-          <div key={row} className="h-[2.4em] content-center truncate">
+          <div
+            key={row}
+            className={clsx("h-[2.4em] content-center truncate", ribbon.aside && "font-normal text-muted")}
+          >
             {ribbon.name}
           </div>
         ))}
@@ -91,6 +101,12 @@ export function MoveRibbons({ ribbons, length = 0, current, onOpen, large }: Pro
         onBlur={() => setBrowsed(undefined)}
       >
         <div className="h-px" style={{ width: (total + 1) * column }} />
+        {branchAt && (
+          <div
+            className="absolute inset-y-0 border-accent border-l-2 border-dashed"
+            style={{ left: (branchAt - 1) * column - 1 }}
+          />
+        )}
         {rounds.map((round) => {
           const place = { left: (round - 1) * column, width: column };
           const cells = <Cells ribbons={ribbons} round={round} markedRound={marked} />;
@@ -133,7 +149,7 @@ function Cells({ ribbons, round, markedRound }: { ribbons: Ribbon[]; round: numb
           {(marked || round === 1 || (round % 5 === 0 && !crowded)) && round}
         </span>
       </div>
-      {ribbons.map(({ moves, chosen }, row) => {
+      {ribbons.map(({ moves, chosen, aside }, row) => {
         const move = moves[round - 1];
         return (
           <div key={row} className="grid h-[2.4em] place-items-center">
@@ -141,7 +157,7 @@ function Cells({ ribbons, round, markedRound }: { ribbons: Ribbon[]; round: numb
               <MoveChip
                 move={move}
                 flipped={(chosen?.[round - 1] ?? move) !== move}
-                className={marked ? "motion-safe:animate-arrive" : ""}
+                className={clsx(marked && "motion-safe:animate-arrive", aside && "text-[0.75em]")}
               />
             ) : (
               <span className="size-[0.35em] rounded-full bg-line" />

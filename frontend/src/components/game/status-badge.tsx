@@ -6,6 +6,7 @@ import {
   Cog,
   FileUp,
   Film,
+  GitFork,
   Hand,
   type LucideIcon,
   Pause,
@@ -34,12 +35,18 @@ export function StatusBadge({ status }: { status: string }) {
   );
 }
 
-/** For a match that was not played on this server. */
-export function OriginBadge({ origin }: { origin: string }) {
+/** For a match that was not played here from its start. */
+export function OriginBadge({ origin, fork }: { origin: string | null; fork?: object | null }) {
+  if (!origin) return null;
+  const [label, Icon] = fork
+    ? ["Fork", GitFork]
+    : origin === "imported"
+      ? ["Imported", FileUp]
+      : ["Recorded", Film];
   return (
     <Badge title={origin}>
-      {origin === "imported" ? <FileUp /> : <Film />}
-      {origin === "imported" ? "Imported" : "Recorded"}
+      <Icon />
+      {label}
     </Badge>
   );
 }

@@ -28,15 +28,15 @@ export function CurveCard({ lines, filename, children }: Props) {
     () => curveFigure(dots ? lines : lines.map((line) => ({ ...line, dots: [] })), published),
     [lines, dots, published],
   );
-  const counts = lines.flatMap(({ points }) => points.map(({ n }) => n));
+  const counts = lines.flatMap(({ points }) => points.flatMap(({ n }) => n || []));
   return (
     <ChartCard
       title="Cooperation curve"
-      description={`Means with 95% intervals, n = ${range(counts)} matches a point. On the dotted diagonal an agent cooperates as often as its opponent. Click a mark for its matches.`}
+      description={`Means with 95% intervals, n = ${range(counts)} matches a point. On the grey diagonal an agent cooperates as often as its opponent. Click a mark for its matches.`}
       filename={filename}
       figure={figure}
       rows={() => curveRows(lines, published)}
-      height={420}
+      height={460}
       onPick={(point) => {
         const target = targetOf<LinkOptions>(point);
         if (target) navigate(target);

@@ -8,6 +8,8 @@ import { statColumns, statLines } from "./stat";
 
 export type CurveLine<Target> = {
   name: string;
+  /** For `lineLook`. Left out, its position decides. */
+  look?: number;
   points: (Schemas["CurvePoint"] & { target: Target })[];
   /** Single matches. */
   dots: { alpha: number; cooperation: number; match: number; target: Target }[];
@@ -100,9 +102,9 @@ export function curveFigure<Target>(lines: CurveLine<Target>[], published?: Publ
           ],
           silent: true,
           symbol: "none",
-          lineStyle: { color: palette.lineStrong, width: 1, type: "dotted" },
+          lineStyle: { color: palette.lineStrong, width: 1 },
         },
-        ...lines.flatMap((line, index) => ownSeries(line, index, palette)),
+        ...lines.flatMap((line, index) => ownSeries(line, line.look ?? index, palette)),
         ...(published ? publishedSeries(published, palette) : []),
       ],
     }),

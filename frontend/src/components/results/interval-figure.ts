@@ -6,6 +6,8 @@ import { type Format, statLines } from "./stat";
 export type IntervalSeries = {
   /** Empty for a lone series, which needs no legend. */
   name: string;
+  /** For `lineLook`. Left out, its position decides. */
+  look?: number;
   /** By row. */
   stats: (Stat | undefined)[];
 };
@@ -53,8 +55,9 @@ export function intervalFigure({
     tooltip: linesOf,
     paperHeight: intervalHeight(rows.length, series.length) + 40,
     draw: (palette) => ({
-      series: series.flatMap(({ name, stats }, index) => {
-        const { color, symbol } = lineLook(palette, index);
+      legend: { itemWidth: 10, itemHeight: 10 },
+      series: series.flatMap(({ name, look, stats }, index) => {
+        const { color, symbol } = lineLook(palette, look ?? index);
         const known = stats.flatMap((stat, row) =>
           stat && stat.mean !== null ? [{ stat, row, y: row + offset(index) }] : [],
         );

@@ -1,21 +1,22 @@
 import type { Stat } from "@/api/experiments";
-import { number } from "@/lib/format";
+import { number, plural } from "@/lib/format";
 
 export type Format = (value: number | null | undefined) => string;
+
+const matchesOf = (stat: Stat) => plural(stat.n, "match", "matches");
 
 /** What stands beside a mean: its 95% interval, or why it has none. */
 export function spreadOf(stat: Stat, format: Format): string {
   if (stat.mean === null) return "";
   if (stat.ci_low !== null) return `${format(stat.ci_low)} to ${format(stat.ci_high)}`;
-  return stat.no_variation ? `no variation in ${number(stat.n)}` : "no interval";
+  return stat.no_variation ? `no variation in ${matchesOf(stat)}` : "no interval";
 }
 
 /** For a tooltip. */
 export function statLines(stat: Stat, format: Format): string[] {
-  const matches = `${number(stat.n)} ${stat.n === 1 ? "match" : "matches"}`;
-  if (stat.no_variation && stat.ci_low === null) return [`${format(stat.mean)}, no variation in ${matches}`];
+  if (stat.no_variation && stat.ci_low === null) return [`${format(stat.mean)}, ${spreadOf(stat, format)}`];
   const interval = stat.ci_low === null ? "" : `, 95% interval ${spreadOf(stat, format)}`;
-  return [`${format(stat.mean)}${interval}`, `n = ${matches}`];
+  return [`${format(stat.mean)}${interval}`, `n = ${matchesOf(stat)}`];
 }
 
 /** For a CSV. */

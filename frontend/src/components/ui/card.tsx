@@ -18,7 +18,9 @@ export function Card({ title, description, actions, flush, className, children }
         <div className="wrap-anywhere px-4 pt-3.5">
           <div className="flex items-start justify-between gap-3">
             <h2 className="min-w-0 font-semibold text-[0.9375rem] tracking-tight">{title}</h2>
-            {actions && <div className="-my-1 -mr-1.5 flex shrink-0 items-center gap-1">{actions}</div>}
+            {actions && (
+              <div className="-my-1 -mr-1.5 flex min-h-7 shrink-0 items-center gap-1">{actions}</div>
+            )}
           </div>
           {description && <p className="mt-1 text-muted text-xs">{description}</p>}
         </div>

@@ -20,6 +20,7 @@ export function Dialog({ title, description, onClose, wide, children }: Props) {
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-40 grid grid-cols-1 items-start justify-items-center overflow-y-auto bg-scrim p-3 sm:py-[8vh]">
           <Radix.Content
+            data-modal
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
             className={clsx(
               "flex w-full flex-col gap-4 rounded-xl border bg-surface p-4 shadow-2xl sm:p-5",

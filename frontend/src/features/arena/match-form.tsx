@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { getRouteApi } from "@tanstack/react-router";
 import { ArrowLeftRight, Play } from "lucide-react";
-import { ownModel } from "@/api/agents";
+import { HUMAN, ownModel } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
 import type { Agent, GameInput, Providers } from "@/api/types";
 import { describeCost } from "@/components/design/estimate-facts";
@@ -20,6 +20,8 @@ import { SeatPicker } from "./seat-picker";
 
 const route = getRouteApi("/");
 
+const STAND_IN = "a-person";
+
 type Choices = { game: GameInput; seed?: number; llm?: string; playedBy?: "model" | "rule" };
 
 export function MatchForm({ agents, providers }: { agents: Agent[]; providers: Providers }) {
@@ -30,22 +32,35 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
   const choose = (changes: Partial<Choices>) => setChoices({ ...choices, ...changes });
 
   const find = (slug: string | undefined) => agents.find((agent) => agent.slug === slug);
-  const a = (find(search.a) ?? find("tit-for-tat") ?? agents[0]) as Agent;
-  const b = (find(search.b) ?? find("random-50") ?? agents.at(-1)) as Agent;
+  const seated = (wanted: string | undefined, usual: string) =>
+    wanted === HUMAN ? HUMAN : (find(wanted) ?? find(usual) ?? (agents[0] as Agent)).slug;
+  const a = seated(search.a, "tit-for-tat");
+  const b = seated(a === HUMAN && search.b === HUMAN ? undefined : search.b, "random-50");
   const seat = (next: { a: string; b: string }) =>
     navigate({ search: next, replace: true, resetScroll: false });
-  const personas = [a, b].filter((agent) => agent.kind === "llm");
+  const personas = [find(a), find(b)].filter((agent) => agent?.kind === "llm");
   const simulate = personas.length > 0 && playedBy === "rule";
   const withModel = personas.length > 0 && playedBy === "model";
   const model = (withModel && llm.trim()) || undefined;
-  const estimate = useEstimate({ pairs: [[a.slug, b.slug]], replicates: 1, game, simulate, llm: model }).data;
+  // A person costs what a policy does.
+  const pair = [a, b].map((slug) => (slug === HUMAN ? STAND_IN : slug));
+  const definitions = { [STAND_IN]: { name: "You", kind: "policy", policy: "ALLC" } } as const;
+  const estimate = useEstimate({
+    pairs: [pair],
+    definitions: pair.includes(STAND_IN) ? definitions : {},
+    replicates: 1,
+    game,
+    simulate,
+    llm: model,
+  }).data;
 
+  const watch = useWatchMatch();
   const start = useMutation({
     mutationFn() {
-      const body = { agent_a: a.slug, agent_b: b.slug, game, seed, simulate, llm: model };
+      const body = { agent_a: a, agent_b: b, game, seed, simulate, llm: model };
       return unwrap(api.POST("/api/v1/matches", { body }));
     },
-    onSuccess: useWatchMatch(),
+    onSuccess: (match) => watch(match),
     meta: { inline: true },
   });
 
@@ -63,20 +78,22 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
         <SeatPicker
           label="Player A"
           agents={agents}
-          agent={a}
-          onChange={(slug) => seat({ a: slug, b: b.slug })}
+          slug={a}
+          otherIsHuman={b === HUMAN}
+          onChange={(slug) => seat({ a: slug, b: b })}
         />
         <IconButton
           label="Swap the seats"
           icon={ArrowLeftRight}
           className="max-sm:-mb-4 max-sm:rotate-90 max-sm:justify-self-end sm:mt-6"
-          onClick={() => seat({ a: b.slug, b: a.slug })}
+          onClick={() => seat({ a: b, b: a })}
         />
         <SeatPicker
           label="Player B"
           agents={agents}
-          agent={b}
-          onChange={(slug) => seat({ a: a.slug, b: slug })}
+          slug={b}
+          otherIsHuman={a === HUMAN}
+          onChange={(slug) => seat({ a: a, b: slug })}
         />
       </div>
       {personas.length > 0 && (

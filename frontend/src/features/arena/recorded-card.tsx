@@ -6,9 +6,10 @@ import { Card } from "@/components/ui/card";
 import { useWatchMatch } from "@/hooks/use-watch-match";
 
 export function RecordedCard() {
+  const watch = useWatchMatch();
   const load = useMutation({
     mutationFn: () => unwrap(api.POST("/api/v1/matches/recorded")),
-    onSuccess: useWatchMatch(),
+    onSuccess: (match) => watch(match),
   });
   return (
     <Card

@@ -1,18 +1,54 @@
 import { Link } from "@tanstack/react-router";
+import { HUMAN } from "@/api/agents";
 import type { Agent } from "@/api/types";
 import { AgentSelect } from "@/components/game/agent-select";
+import { MoveChip } from "@/components/game/move-chip";
 import { isDrawn, StateDiagram } from "@/components/game/state-diagram";
 import { Field } from "@/components/ui/field";
 
-type Props = { label: string; agents: Agent[]; agent: Agent; onChange: (slug: string) => void };
+type Props = {
+  label: string;
+  agents: Agent[];
+  slug: string;
+  otherIsHuman: boolean;
+  onChange: (slug: string) => void;
+};
 
-export function SeatPicker({ label, agents, agent, onChange }: Props) {
-  const about = agent.rule_text ?? (agent.kind === "llm" ? `${agent.role}. ${agent.goal}` : "");
+export function SeatPicker({ label, agents, slug, otherIsHuman, onChange }: Props) {
+  const agent = agents.find((each) => each.slug === slug);
   return (
     <div className="flex flex-col gap-2">
       <Field label={label}>
-        <AgentSelect agents={agents} value={agent.slug} onChange={onChange} className="font-medium" />
+        <AgentSelect agents={agents} value={slug} onChange={onChange} className="font-medium">
+          <option value={HUMAN} disabled={otherIsHuman}>
+            You
+          </option>
+        </AgentSelect>
       </Field>
+      {agent ? <About agent={agent} /> : <AboutYou />}
+    </div>
+  );
+}
+
+function AboutYou() {
+  return (
+    <>
+      <p className="text-[0.8125rem] text-muted sm:h-10">
+        Choose each move by key or touch. At the end, see which strategy you resemble.
+      </p>
+      <div className="flex h-32 items-center justify-center gap-4 text-muted max-sm:hidden">
+        <MoveChip move="C" className="text-2xl" />
+        or
+        <MoveChip move="D" className="text-2xl" />
+      </div>
+    </>
+  );
+}
+
+function About({ agent }: { agent: Agent }) {
+  const about = agent.rule_text ?? (agent.kind === "llm" ? `${agent.role}. ${agent.goal}` : "");
+  return (
+    <>
       <p className="wrap-anywhere line-clamp-2 text-[0.8125rem] text-muted sm:h-10">
         <Link
           to="/agents/$slug"
@@ -34,8 +70,8 @@ export function SeatPicker({ label, agents, agent, onChange }: Props) {
               {agent.backstory}
             </p>
           )
-        )}
-      </div>
-    </div>
+        )}{" "}
+      </div>{" "}
+    </>
   );
 }

@@ -5,6 +5,8 @@ import { isActive } from "@/api/status";
 import { Card } from "@/components/ui/card";
 import { Empty } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
+import { Evolution } from "./evolution/evolution";
+import { isRoundRobin } from "./experiment-labels";
 import { Adherence } from "./results/adherence";
 import { Compare } from "./results/compare";
 import { Curves } from "./results/curves";
@@ -33,6 +35,8 @@ export function ResultTabs({ experiment, results }: { experiment: Experiment; re
     results.players.every(({ alpha, opponent_only }) => !opponent_only || alpha !== null) &&
     results.players.some(({ opponent_only }) => opponent_only);
 
+  const crossed = slice.factors.length > 1;
+
   const played = (content: ReactNode) =>
     results.quality.completed > 0 ? content : <NothingYet experiment={experiment} />;
   const sliced = (content: ReactNode) =>
@@ -51,9 +55,10 @@ export function ResultTabs({ experiment, results }: { experiment: Experiment; re
         <>
           {curveFirst && curves}
           <Standings slice={slice} />
-          <Robustness slice={slice} />
+          {crossed && <Robustness slice={slice} />}
           <HeatMaps slice={slice} />
           {!curveFirst && curves}
+          {!crossed && <Robustness slice={slice} />}
         </>,
       ),
     },
@@ -79,6 +84,9 @@ export function ResultTabs({ experiment, results }: { experiment: Experiment; re
     },
     { value: "pairings", label: "Pairings", content: sliced(<Pairings slice={slice} />) },
     { value: "compare", label: "Compare", content: played(<Compare {...both} />) },
+    ...(isRoundRobin(experiment) && results.players.length > 1
+      ? [{ value: "evolution", label: "Evolution", content: played(<Evolution {...both} />) }]
+      : []),
     {
       value: "design",
       label: "Design and quality",

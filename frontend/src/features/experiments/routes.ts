@@ -2,16 +2,17 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { rootRoute } from "@/lib/root-route";
 import { text, whole } from "@/lib/search";
 
-const TEXTS = ["tab", "agent", "metric", "against", "candidates", "by", "a", "b"] as const;
+const TEXTS = ["tab", "agent", "metric", "against", "candidates", "by", "a", "b", "among"] as const;
 
 /** `levels` holds each factor's chosen level by its position, or -1 for every level. */
 export type ExperimentSearch = Partial<Record<(typeof TEXTS)[number], string>> & {
   levels?: Record<string, number>;
+  evolution?: Record<string, number | undefined>;
 };
 
-function readLevels(value: unknown) {
+function readNumbers(value: unknown) {
   if (!value || typeof value !== "object") return undefined;
-  return Object.fromEntries(Object.entries(value).filter(([, level]) => whole(level, -1) !== undefined));
+  return Object.fromEntries(Object.entries(value).filter(([, each]) => typeof each === "number"));
 }
 
 export const experimentRoutes = [
@@ -26,7 +27,8 @@ export const experimentRoutes = [
     path: "/experiments/$id",
     validateSearch: (search): ExperimentSearch => ({
       ...Object.fromEntries(TEXTS.map((name) => [name, text(search[name])])),
-      levels: readLevels(search.levels),
+      levels: readNumbers(search.levels),
+      evolution: readNumbers(search.evolution),
     }),
     remountDeps: ({ params }) => params.id,
     component: lazyRouteComponent(() => import("./experiment-page"), "ExperimentPage"),

@@ -5,7 +5,7 @@ import type { ExperimentSearch } from "./routes";
 export const EVERY_LEVEL = -1;
 export const EVERYONE = "*";
 
-const CONDITIONS_AT_FIRST = 6;
+const SUBJECTS_AT_FIRST = 12;
 const MOST_CELLS_IN_A_LINK = 300;
 
 /** An agent under one set of factors. */
@@ -16,18 +16,22 @@ export type Slice = ReturnType<typeof sliceOf>;
 export const conditionKey = (factors: Factors) =>
   JSON.stringify(Object.entries(factors).sort(([a], [b]) => (a < b ? -1 : 1)));
 
-/** Each factor with its levels, and which is chosen. Until the reader chooses, a large design splits by one. */
-function factorsOf({ standings }: Results, chosen: ExperimentSearch["levels"] = {}) {
+const subjectKey = ({ agent, factors }: Subject) => `${conditionKey(factors)}${agent}`;
+
+/** Each factor with its levels, and which is chosen. Until the reader chooses, factors split while few lines result. */
+function factorsOf({ standings, players }: Results, chosen: ExperimentSearch["levels"] = {}) {
   const found = new Map<string, Map<string, string>>();
   for (const { factors } of standings) {
     for (const [name, level] of Object.entries(factors)) {
       found.set(name, (found.get(name) ?? new Map()).set(levelKey(level), levelLabel(level)));
     }
   }
-  const conditions = [...found.values()].reduce((product, levels) => product * levels.size, 1);
-  return [...found].map(([name, labels], index) => {
+  let subjects = players.filter((player) => !player.opponent_only).length;
+  return [...found].map(([name, labels]) => {
     const levels = [...labels].map(([key, label]) => ({ key, label }));
-    const position = chosen[name] ?? (index === 0 || conditions <= CONDITIONS_AT_FIRST ? EVERY_LEVEL : 0);
+    const fits = subjects * levels.length <= SUBJECTS_AT_FIRST;
+    if (fits) subjects *= levels.length;
+    const position = chosen[name] ?? (fits ? EVERY_LEVEL : 0);
     return { name, levels, position: position in levels ? position : EVERY_LEVEL };
   });
 }
@@ -71,21 +75,19 @@ export function sliceOf(
 
   const bySubject = new Map<string, Results["groups"]>();
   for (const group of results.groups) {
-    const key = `${group.agent}${conditionKey(group.factors)}`;
+    const key = subjectKey(group);
     if (!bySubject.get(key)?.push(group)) bySubject.set(key, [group]);
   }
   const groupsOf = (subject: Subject) =>
-    (bySubject.get(`${subject.agent}${conditionKey(subject.factors)}`) ?? []).toSorted((a, b) =>
-      inOrder(a.opponent, b.opponent),
-    );
+    (bySubject.get(subjectKey(subject)) ?? []).toSorted((a, b) => inOrder(a.opponent, b.opponent));
   const standings = results.standings.filter(holds);
+  const looks = standings.map(subjectKey).sort();
 
   return {
     results,
     factors,
     agent,
     holds,
-    underLevels,
     standings,
     groups: standings.flatMap(groupsOf),
     groupsOf,
@@ -97,6 +99,8 @@ export function sliceOf(
       [`${nameOf(subject.agent)}${subject.simulated ? " (simulated)" : ""}`, conditionOf(subject)]
         .filter(Boolean)
         .join(", "),
+    /** Which line look is this subject's, in every chart and whatever its rank. */
+    lookOf: (subject: Subject) => Math.max(0, looks.indexOf(subjectKey(subject))),
     /** For a CSV. */
     columnsOf: ({ agent, simulated, factors }: Subject) => ({
       agent,

@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { Ban, Play, Presentation, Repeat } from "lucide-react";
+import { Ban, GitFork, Play, Presentation, Repeat } from "lucide-react";
 import { api, unwrap } from "@/api/client";
 import { matchPath, matchQuery } from "@/api/matches";
 import { isEnded, isResumable } from "@/api/status";
@@ -10,11 +10,13 @@ import { Button } from "@/components/ui/button";
 import { DeleteButton } from "@/components/ui/delete-button";
 import { useWatchMatch } from "@/hooks/use-watch-match";
 
-type Props = { match: Match; onResume: () => void; onProject: () => void };
+type Props = { match: Match; onResume: () => void; onFork?: () => void; onProject: () => void };
 
-export function MatchActions({ match, onResume, onProject }: Props) {
+export function MatchActions({ match, onResume, onFork, onProject }: Props) {
   const queryClient = useQueryClient();
   const navigate = useNavigate();
+  const watch = useWatchMatch();
+  const playedHere = !match.origin || match.fork !== null;
   const path = matchPath(match.id);
   const { queryKey } = matchQuery(match.id);
   const act = useMutation({
@@ -24,7 +26,7 @@ export function MatchActions({ match, onResume, onProject }: Props) {
   });
   const rematch = useMutation({
     mutationFn: () => unwrap(api.POST("/api/v1/matches/{id}/rematch", path)),
-    onSuccess: useWatchMatch(),
+    onSuccess: (made) => watch(made),
   });
 
   async function remove() {
@@ -37,7 +39,7 @@ export function MatchActions({ match, onResume, onProject }: Props) {
   return (
     <>
       <Acting>
-        {isResumable(match.status) && !match.origin && (
+        {isResumable(match.status) && playedHere && (
           <Button variant="primary" icon={Play} busy={act.isPending} onClick={() => act.mutate("resume")}>
             Resume
           </Button>
@@ -47,12 +49,17 @@ export function MatchActions({ match, onResume, onProject }: Props) {
             Cancel
           </Button>
         )}
-        {isEnded(match.status) && !match.origin && match.players.a.kind !== "imported" && (
+        {isEnded(match.status) && playedHere && (
           <Button icon={Repeat} busy={rematch.isPending} onClick={() => rematch.mutate()}>
             Rematch
           </Button>
         )}
       </Acting>
+      {onFork && (
+        <Button icon={GitFork} onClick={onFork}>
+          Fork
+        </Button>
+      )}
       <Button icon={Presentation} onClick={onProject}>
         Projector
       </Button>

@@ -13,6 +13,7 @@ import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th } from "@/components/ui/table";
 import { Term } from "@/components/ui/tooltip";
 import { number, percent, plural, words } from "@/lib/format";
+import { PREDICTION_FACTORS } from "./prediction";
 import { seatName } from "./seats";
 
 const ALWAYS_SHOWN = ["outcomes", "fingerprint", "profile"];
@@ -126,7 +127,7 @@ export function MatchDetails({ match }: { match: Match }) {
           {describeTreatments(game).length > 0 && (
             <Fact label="Treatments">{describeTreatments(game).join(", ")}</Fact>
           )}
-          <Fact label="Seed">{match.seed ?? "–"}</Fact>
+          <Fact label="Seed">{match.seed ?? (match.origin ? "–" : "Hidden until the end")}</Fact>
           {experiment !== null && (
             <Fact label="Experiment">
               <Link to="/experiments/$id" params={{ id: String(experiment) }} className="link">
@@ -134,11 +135,13 @@ export function MatchDetails({ match }: { match: Match }) {
               </Link>
             </Fact>
           )}
-          {Object.entries(match.factors).map(([name, level]) => (
-            <Fact key={name} label={`Factor: ${words(name).toLowerCase()}`}>
-              {levelLabel(level)}
-            </Fact>
-          ))}
+          {Object.entries(match.factors)
+            .filter(([name]) => !PREDICTION_FACTORS.includes(name))
+            .map(([name, level]) => (
+              <Fact key={name} label={`Factor: ${words(name).toLowerCase()}`}>
+                {levelLabel(level)}
+              </Fact>
+            ))}
         </Facts>
       </Card>
     </div>

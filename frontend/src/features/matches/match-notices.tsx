@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import type { Match } from "@/api/types";
 import { Notice } from "@/components/ui/notice";
 import { Warnings } from "@/components/ui/warnings";
+import { ForkNotice } from "./forks/fork-cards";
 
 type Props = {
   match: Match;
@@ -33,7 +34,8 @@ export function MatchNotices({ match, lost, brief, onOpen }: Props) {
           )}
         </Notice>
       )}
-      {match.origin && match.origin !== "imported" && <Notice>{match.origin}</Notice>}
+      {!brief && <ForkNotice match={match} />}
+      {match.origin && !match.fork && match.origin !== "imported" && <Notice>{match.origin}</Notice>}
       {!brief && match.simulated && (
         <Notice>
           Simulated: personas follow their rules here, and no model plays them. To read a model’s reasoning,{" "}

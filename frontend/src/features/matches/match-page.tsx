@@ -9,13 +9,18 @@ import { OriginBadge, SimulatedBadge, StatusBadge } from "@/components/game/stat
 import { Card } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
 import { ErrorState, Loading } from "@/components/ui/states";
+import { useCanAct } from "@/hooks/use-session";
+import { ForkCards } from "./forks/fork-cards";
+import { ForkDialog } from "./forks/fork-dialog";
 import { MatchActions } from "./match-actions";
 import { MatchCharts } from "./match-charts";
 import { MatchDetails, MatchMetrics } from "./match-figures";
 import { MatchNotices } from "./match-notices";
+import { Prediction } from "./prediction";
 import { Projector } from "./projector";
 import { RoundDialog } from "./round-dialog";
 import { SeatPanel } from "./seat-panel";
+import { humanSeat } from "./seats";
 import { Stage } from "./stage";
 import { usePlayback } from "./use-playback";
 import { usePlaybackKeys } from "./use-playback-keys";
@@ -49,13 +54,24 @@ function MatchView({ match }: { match: Match }) {
   const { rounds, lost, complete } = useRounds(match);
   const playback = usePlayback(match, rounds.length, complete);
   const shown = useMemo(() => rounds.slice(0, playback.round), [rounds, playback.round]);
-  usePlaybackKeys(playback, search.round === undefined);
+  usePlaybackKeys(playback, search.round === undefined && search.fork === undefined);
+  // A fork would give away what an agent is about to do to the person playing it.
+  const forkable = useCanAct() && match.rounds_played > 0 && (!humanSeat(match) || isEnded(match.status));
 
   const change = (changes: typeof search) =>
-    navigate({ search: (old) => ({ ...old, ...changes }), resetScroll: false, replace: "round" in changes });
+    navigate({
+      search: (old) => ({ ...old, ...changes }),
+      resetScroll: false,
+      replace: !("view" in changes),
+    });
   function open(round: number) {
     playback.seek(round);
     change({ round });
+  }
+
+  function openFork(round: number) {
+    playback.seek(round);
+    change({ round: undefined, fork: Math.max(1, round) });
   }
 
   const title = `${match.players.a.name} vs ${match.players.b.name}`;
@@ -65,7 +81,15 @@ function MatchView({ match }: { match: Match }) {
       <Stage match={match} rounds={rounds} playback={playback} large={projecting} onOpen={open} />
       <div className={`grid gap-4 md:grid-cols-2 ${projecting ? "flex-1" : ""}`}>
         {SEATS.map((seat) => (
-          <SeatPanel key={seat} match={match} seat={seat} shown={shown} large={projecting} onOpen={open} />
+          <SeatPanel
+            key={seat}
+            match={match}
+            seat={seat}
+            shown={shown}
+            playback={playback}
+            large={projecting}
+            onOpen={open}
+          />
         ))}
       </div>
     </>
@@ -89,13 +113,14 @@ function MatchView({ match }: { match: Match }) {
           <>
             <StatusBadge status={match.status} />
             {match.simulated && <SimulatedBadge />}
-            {match.origin && <OriginBadge origin={match.origin} />}
+            <OriginBadge {...match} />
           </>
         }
         actions={
           <MatchActions
             match={match}
             onResume={playback.play}
+            onFork={forkable ? () => openFork(playback.round) : undefined}
             onProject={() => change({ view: "projector" })}
           />
         }
@@ -109,6 +134,8 @@ function MatchView({ match }: { match: Match }) {
         <>
           {notices}
           {watching}
+          <Prediction match={match} />
+          <ForkCards match={match} />
           <MatchCharts match={match} shown={shown} available={rounds.length} />
           <div className="grid gap-4 lg:grid-cols-3">
             <MatchMetrics match={match} />
@@ -123,7 +150,11 @@ function MatchView({ match }: { match: Match }) {
           number={search.round}
           onOpen={open}
           onClose={() => change({ round: undefined })}
+          onFork={forkable ? () => openFork(search.round ?? 1) : undefined}
         />
+      )}
+      {search.fork !== undefined && forkable && (
+        <ForkDialog match={match} from={search.fork} onClose={() => change({ fork: undefined })} />
       )}
     </>
   );

@@ -1,16 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronLeft, ChevronRight } from "lucide-react";
+import { Link } from "@tanstack/react-router";
+import { ChevronLeft, ChevronRight, GitFork } from "lucide-react";
 import { api, unwrap } from "@/api/client";
 import { type Call, type Entrant, type Match, type Round, SEATS } from "@/api/types";
 import { CallView } from "@/components/game/call-view";
 import { MoveChip } from "@/components/game/move-chip";
 import { SimulatedBadge } from "@/components/game/status-badge";
+import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
+import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { number as figure } from "@/lib/format";
-import { stateOfLastMove } from "./seat-panel";
-import { seatName } from "./seats";
+import { stateOfLastMove } from "./rule-at-work";
+import { handSetRound, seatName } from "./seats";
 import { TurnTalk } from "./turn-talk";
 
 type Props = {
@@ -19,11 +22,15 @@ type Props = {
   number: number;
   onOpen: (round: number) => void;
   onClose: () => void;
+  /** Left out where no fork can be made. */
+  onFork?: () => void;
 };
 
 /** One round under the microscope: each seat's exact prompts and raw replies. */
-export function RoundDialog({ match, rounds, number, onOpen, onClose }: Props) {
+export function RoundDialog({ match, rounds, number, onOpen, onClose, onFork }: Props) {
   const round = rounds[number - 1];
+  const { fork } = match;
+  const inherited = fork && number < fork.round + Math.sign(fork.changed_moves.length) ? fork : null;
   const calls = useQuery({
     queryKey: ["match", match.id, "calls", number, Boolean(round)],
     queryFn: () =>
@@ -50,7 +57,26 @@ export function RoundDialog({ match, rounds, number, onOpen, onClose }: Props) {
           Next
           <ChevronRight />
         </Button>
+        {round && onFork && (
+          <Button size="sm" icon={GitFork} className="ml-auto" onClick={onFork}>
+            Fork from here
+          </Button>
+        )}
       </div>
+      {inherited && (
+        <Notice>
+          This round was copied from{" "}
+          <Link
+            to="/matches/$id"
+            params={{ id: String(inherited.match) }}
+            search={{ round: number }}
+            className="link"
+          >
+            match {inherited.match}
+          </Link>
+          , which holds its prompts and replies.
+        </Notice>
+      )}
       <div className="grid gap-6 md:grid-cols-2">
         {SEATS.map((seat) => {
           const player = match.players[seat];
@@ -65,6 +91,7 @@ export function RoundDialog({ match, rounds, number, onOpen, onClose }: Props) {
                 )}
                 <h3 className="truncate font-semibold text-base">{seatName(match, seat)}</h3>
                 {player.simulated && <SimulatedBadge />}
+                {number === handSetRound(match, seat) && <Badge tone="accent">Set by hand</Badge>}
                 {turn && (
                   <span className="ml-auto shrink-0 text-muted tabular-nums">
                     got {figure(turn.payoff)}, total {figure(turn.score)}
@@ -77,15 +104,19 @@ export function RoundDialog({ match, rounds, number, onOpen, onClose }: Props) {
                 </p>
               )}
               {turn && <TurnTalk turn={turn} />}
-              <Loaded query={calls}>
-                {({ items }) => (
-                  <SeatCalls
-                    calls={items.filter((call) => call.seat === seat)}
-                    player={player}
-                    state={state?.name}
-                  />
-                )}
-              </Loaded>
+              {inherited ? (
+                <p className="wrap-anywhere whitespace-pre-line">{turn?.reasoning}</p>
+              ) : (
+                <Loaded query={calls}>
+                  {({ items }) => (
+                    <SeatCalls
+                      calls={items.filter((call) => call.seat === seat)}
+                      player={player}
+                      state={state?.name}
+                    />
+                  )}
+                </Loaded>
+              )}
             </section>
           );
         })}
@@ -98,9 +129,11 @@ function SeatCalls({ calls, player, state }: { calls: Call[]; player: Entrant; s
   if (calls.length === 0) {
     return (
       <p className="wrap-anywhere text-muted">
-        {state && !player.model
-          ? `No model was called. The move came from the rule, in its state “${state}”.`
-          : "No model call is recorded for this round."}
+        {player.kind === "human"
+          ? "A person chose this move."
+          : state && !player.model
+            ? `No model was called. The move came from the rule, in its state “${state}”.`
+            : "No model call is recorded for this round."}
       </p>
     );
   }

@@ -11,8 +11,8 @@ type ListSearch = {
   page?: number;
 };
 
-/** `round` opens that round's prompts and replies. */
-type MatchSearch = { round?: number; view?: "projector" };
+/** `round` opens that round's prompts and replies, and `fork` the form to branch off there. */
+type MatchSearch = { round?: number; view?: "projector"; fork?: number };
 
 export const matchRoutes = [
   createRoute({
@@ -32,6 +32,7 @@ export const matchRoutes = [
     path: "/matches/$id",
     validateSearch: (search): MatchSearch => ({
       round: whole(search.round, 1),
+      fork: whole(search.fork, 1),
       view: oneOf(search.view, ["projector"]),
     }),
     remountDeps: ({ params }) => params.id,

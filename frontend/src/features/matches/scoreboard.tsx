@@ -13,17 +13,21 @@ const OUTCOME_WORDS: Record<string, string> = { CC: "Both cooperate", DD: "Both 
 
 const isDecided = ({ match, playback }: Props) => playback.atEnd && match.status === "completed";
 
+const does = (match: Match, seat: Seat, verb: string) =>
+  `${seatName(match, seat)} ${verb}${match.players[seat].kind === "human" ? "" : "s"}`;
+
 function caption(props: Props): string {
   const { match, round, playback } = props;
   if (isDecided(props)) {
     const lead = match.score_a - match.score_b;
-    return lead === 0
-      ? "A draw"
-      : `${seatName(match, lead > 0 ? "a" : "b")} wins by ${number(Math.abs(lead))}`;
+    return lead === 0 ? "A draw" : `${does(match, lead > 0 ? "a" : "b", "win")} by ${number(Math.abs(lead))}`;
   }
   if (!round) return isActive(match.status) && playback.available === 0 ? "Waiting for the first moves…" : "";
-  const defector = seatName(match, round.a.move === "D" ? "a" : "b");
-  return OUTCOME_WORDS[round.a.move + round.b.move] ?? `Only ${defector} defects`;
+
+  return (
+    OUTCOME_WORDS[round.a.move + round.b.move] ??
+    `Only ${does(match, round.a.move === "D" ? "a" : "b", "defect").replace(/^You /, "you ")}`
+  );
 }
 
 /** Sized in em, so that the projector view only has to set a font size. */

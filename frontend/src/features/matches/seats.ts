@@ -1,4 +1,4 @@
-import type { Match, Round, Seat } from "@/api/types";
+import { type Match, type Round, SEATS, type Seat } from "@/api/types";
 
 /** A seat's name, told apart from the other's in self-play. */
 export function seatName({ players }: Match, seat: Seat): string {
@@ -16,3 +16,9 @@ export function plannedRounds({ game, status, rounds_played }: Match): number | 
   if (game.stop_probability > 0) return undefined;
   return status === "completed" ? rounds_played : game.rounds;
 }
+
+/** The round in which a fork set this seat’s move by hand, if it did. */
+export const handSetRound = ({ fork }: Match, seat: Seat) =>
+  fork?.changed_moves.includes(seat) ? fork.round : undefined;
+
+export const humanSeat = ({ players }: Match) => SEATS.find((seat) => players[seat].kind === "human");

@@ -2,6 +2,7 @@ import { useMemo } from "react";
 import { type Match, type Round, SEATS } from "@/api/types";
 import { MoveRibbons } from "@/components/game/move-ribbons";
 import { Card } from "@/components/ui/card";
+import { useOriginal } from "./forks/fork-cards";
 import { Scoreboard } from "./scoreboard";
 import { movesOf, plannedRounds, seatName } from "./seats";
 import { Transport } from "./transport";
@@ -27,12 +28,22 @@ export function Stage({ match, rounds, playback, large, onOpen }: Props) {
     moves: moves.slice(0, playback.round),
     chosen,
   }));
+  const original = useOriginal(match).data;
+  const before =
+    match.fork && original
+      ? SEATS.map((seat) => ({
+          name: `#${original.id} ${seatName(original, seat)}`,
+          moves: original[`moves_${seat}`].slice(0, playback.round),
+          aside: true,
+        }))
+      : [];
   return (
     <Card flush>
       <Scoreboard match={match} round={rounds[playback.round - 1]} playback={playback} large={large} />
       <div className="border-t px-4 pt-2">
         <MoveRibbons
-          ribbons={ribbons}
+          ribbons={[...ribbons, ...before]}
+          branchAt={match.fork?.round}
           length={plannedRounds(match)}
           current={playback.round}
           onOpen={onOpen}

@@ -57,6 +57,11 @@ export function usePlayback(
     seek: (to: number) => go(to, false),
     toggle: () => (atEnd ? go(0, true) : go(round, !place.playing)),
     play: () => go(round, true),
+    /** To the newest round, and on to the next one the moment that it comes. */
+    follow() {
+      go(available, true);
+      steppedAt.current = 0;
+    },
     replay: () => go(0, true),
     skipToLatest: () => go(available, true),
     setSpeed(next: number) {

@@ -5,7 +5,7 @@ import { isEnded } from "@/api/status";
 import type { Match, Round } from "@/api/types";
 import { useSocket } from "@/hooks/use-socket";
 
-type Message = ({ type: "round" } & Round) | { type: "status" | "end"; status: Match["status"] };
+type Message = ({ type: "round" } & Round) | { type: "status" | "end" };
 
 // A long backlog arrives as thousands of messages, and one render should take many of them.
 const GATHER_MS = 30;
@@ -32,7 +32,7 @@ export function useRounds(match: Match) {
         received.current.push(message);
         if (!gathering.current) setTimeout(publish, GATHER_MS);
         gathering.current = true;
-      } else if (message.type === "end" || (message.type === "status" && message.status !== match.status)) {
+      } else if (message.type === "end" || message.type === "status") {
         publish();
         queryClient.invalidateQueries(matchQuery(match.id));
       }

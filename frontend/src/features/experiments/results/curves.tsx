@@ -4,17 +4,23 @@ import { CurveCard, type LinkedCurve } from "@/components/results/curve-card";
 import type { Slice } from "../slice";
 import { LeftOut, MOST_LINES } from "./cells";
 
+const MOST_WITH_DOTS = 6;
+
 export function Curves({ slice }: { slice: Slice }) {
   const curves = useMemo(
-    () => slice.results.curves.filter((curve) => slice.holds(curve) && curve.points.length > 1),
+    () =>
+      slice.results.curves.filter(
+        (curve) => slice.holds(curve) && curve.points.length > 1 && curve.points.some(({ n }) => n > 0),
+      ),
     [slice],
   );
   const lines = useMemo(
     () =>
       curves.slice(0, MOST_LINES).map((curve): LinkedCurve => {
-        const groups = slice.groupsOf(curve);
+        const groups = curves.length <= MOST_WITH_DOTS ? slice.groupsOf(curve) : [];
         return {
           name: slice.labelOf(curve),
+          look: slice.lookOf(curve),
           points: curve.points.map((point) => ({
             ...point,
             target: slice.matchesOf(curve, point.opponents),

@@ -29,7 +29,14 @@ function rowLabel(slice: Slice, { agent, opponent, factors }: Row): string {
 }
 
 export function Differences({ slice, comparison, first, second }: Props) {
-  const { overall, opponents, metric, factor } = comparison;
+  const { overall, metric, factor } = comparison;
+  const opponents = useMemo(
+    () =>
+      comparison.opponents.toSorted(
+        (a, b) => slice.inOrder(a.agent ?? "", b.agent ?? "") || slice.inOrder(a.opponent, b.opponent),
+      ),
+    [comparison, slice],
+  );
   const { find, formatOf } = useMetrics();
   const info = find(metric);
   const inPoints = info?.range?.[0] === 0 && info.range[1] === 1;

@@ -32,9 +32,9 @@ function timelineFigure(slice: Slice, timelines: Timeline[]): Figure {
     y: { name: "Cooperation", ...SHARE_AXIS },
     tooltip: (points) => [...new Set(points.flatMap((point) => (point.data as Datum).lines ?? []))],
     draw: (palette) => ({
-      series: timelines.flatMap((timeline, index) => {
+      series: timelines.flatMap((timeline) => {
         const name = slice.labelOf(timeline);
-        const look = lineLook(palette, index);
+        const look = lineLook(palette, slice.lookOf(timeline));
         const bins = binsOf(timeline).map((bin) => ({ ...bin, x: (bin.first_round + bin.last_round) / 2 }));
         const data = bins.map(({ x, first_round, last_round, mean, ci_low, ci_high, n }) => ({
           value: [x, mean],

@@ -1,6 +1,7 @@
 import { useMemo } from "react";
 import { ChartCard } from "@/components/chart/chart-card";
 import { SHARE_AXIS } from "@/components/chart/figure";
+import { TRAITS } from "@/components/game/metric-label";
 import { intervalFigure, intervalHeight } from "@/components/results/interval-figure";
 import { statColumns } from "@/components/results/stat";
 import { Card } from "@/components/ui/card";
@@ -10,7 +11,6 @@ import { percent, range, words } from "@/lib/format";
 import type { Slice } from "../slice";
 import { INTERVALS, LeftOut, MatchesCell, MetricCells, MetricHeads, SubjectCell, useMetrics } from "./cells";
 
-const TRAITS = ["nice", "retaliatory", "troublemaking", "emulative", "forgiving"];
 const MOST_DRAWN = 8;
 
 /** Headings for the catalogue's groups. Outcomes are in the standings, and rules under adherence. */
@@ -29,9 +29,11 @@ export function Profile({ slice }: { slice: Slice }) {
       intervalFigure({
         rows: TRAITS.map(words),
         rowTitle: "Trait",
-        series: slice.standings
-          .slice(0, MOST_DRAWN)
-          .map((each) => ({ name: slice.labelOf(each), stats: TRAITS.map((name) => each.metrics[name]) })),
+        series: slice.standings.slice(0, MOST_DRAWN).map((each) => ({
+          name: slice.labelOf(each),
+          look: slice.lookOf(each),
+          stats: TRAITS.map((name) => each.metrics[name]),
+        })),
         x: { name: "Share", ...SHARE_AXIS },
         format: (value) => percent(value, 1),
       }),

@@ -22,6 +22,7 @@ export function Robustness({ slice }: { slice: Slice }) {
       <PagedTable
         label="How far the results move"
         rows={rows}
+        size={6}
         head={
           <>
             <Th>Agent</Th>

@@ -66,9 +66,11 @@ function Shares({ slice, fits }: Props) {
       intervalFigure({
         rows: names,
         rowTitle: "Strategy",
-        series: fits
-          .slice(0, MOST_DRAWN)
-          .map((fit) => ({ name: slice.labelOf(fit), stats: names.map((name) => shareOf(fit, name)) })),
+        series: fits.slice(0, MOST_DRAWN).map((fit) => ({
+          name: slice.labelOf(fit),
+          look: slice.lookOf(fit),
+          stats: names.map((name) => shareOf(fit, name)),
+        })),
         x: { name: "Estimated share", ...SHARE_AXIS },
         format: (value) => percent(value, 1),
         lines: (stat, format) => [

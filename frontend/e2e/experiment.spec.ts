@@ -1,0 +1,133 @@
+import { readFileSync } from "node:fs";
+import { expect, type Page } from "@playwright/test";
+import { downloaded, press } from "./support/actions";
+import { audit } from "./support/audit";
+import { MODEL, test } from "./support/fixtures";
+import { COOPERATE, gate } from "./support/model-server";
+
+const openTab = (page: Page, name: string) => page.getByRole("tab", { name }).click();
+
+test("a preset leads to its curve, down to one round's raw reply, and out to files", async ({
+  page,
+  model,
+}) => {
+  const { script, allow } = gate(COOPERATE);
+  model.script = script;
+  await page.goto("/new-experiment?preset=cooperation-curve&model=true");
+  await page.getByLabel("Model", { exact: true }).fill(MODEL);
+  await page.getByLabel("Rounds", { exact: true }).fill("2");
+  await page.getByLabel("Replicates", { exact: true }).fill("2");
+  await press(page, "Run the experiment");
+
+  await expect(page.getByText("No match has completed yet")).toBeVisible();
+  allow(2);
+  await expect(page.getByText("10 of 10 matches completed")).toBeVisible();
+  await expect(page.getByText("n = 2 matches a point")).toBeVisible();
+  await page.getByLabel("Published curves").check();
+  await expect(page.getByRole("img", { name: /^Cooperation curve/ })).toContainText(
+    "Llama 2 70B (Fontana et al.)",
+  );
+  await audit(page);
+
+  const curve = String(await downloaded(page, "Download Cooperation curve as CSV")).split("\r\n");
+  expect(curve.slice(1, 6).map((line) => line.split(",").slice(-6).join())).toEqual(
+    [0, 0.25, 0.5, 0.75, 1].map((alpha) => `${alpha},1,,,2,`),
+  );
+  await press(page, "Export");
+  const rounds = String(await downloaded(page, "Rounds as CSV"));
+  expect(rounds.match(/I keep faith in round/g)).toHaveLength(20);
+  const report = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Report as HTML" }).click();
+  expect(readFileSync(await (await report).path(), "utf8")).toContain(MODEL);
+  await press(page, "Close");
+
+  await openTab(page, "Pairings");
+  await page
+    .getByRole("row", { name: /Random\(0\.0\)/ })
+    .getByRole("link", { name: /show the matches/ })
+    .click();
+  await expect(page.getByRole("link", { name: /^Match \d+:.*Random\(0\.0\)/ })).toHaveCount(2);
+  await page
+    .getByRole("link", { name: /^Match \d+:/ })
+    .first()
+    .click();
+  await page.getByRole("option", { name: /^Round 2\./ }).click();
+  await expect(page.getByRole("figure", { name: "Raw reply" }).locator("pre")).toHaveText(
+    "C\nI keep faith in round 2.",
+  );
+});
+
+test("a run paused by its budget goes on once that is raised, and shows where a persona left its rule", async ({
+  page,
+  request,
+}) => {
+  const design = {
+    agents: ["selfish"],
+    opponents: ["allc"],
+    llm: MODEL,
+    replicates: 2,
+    game: { rounds: 2 },
+    budget_calls: 1,
+  };
+  const { id } = await (await request.post("/api/v1/experiments", { data: design })).json();
+  await page.goto(`/experiments/${id}?tab=strategies`);
+  await expect(page.getByText("Paused", { exact: true })).toBeVisible();
+  await press(page, "Change the budget");
+  await page.getByLabel("Budget in calls").fill("100");
+  await press(page, "Save and resume");
+  await expect(page.getByText("2 of 2 matches completed")).toBeVisible();
+
+  await press(page, "4 moves");
+  await page
+    .getByRole("link", { name: /^Round 2 of match/ })
+    .first()
+    .click();
+  await expect(page.getByRole("figure", { name: "Raw reply" })).toContainText("I keep faith in round 2.");
+});
+
+test("a round robin is split by its factor, compared, extended and deleted", async ({ page, request }) => {
+  const design = {
+    name: "League",
+    agents: ["allc", "alld"],
+    replicates: 3,
+    seed: 1,
+    game: { rounds: 10 },
+    factors: { noise: [0, 0.2] },
+  };
+  const { id } = await (await request.post("/api/v1/experiments", { data: design })).json();
+  await page.goto("/experiments");
+  await page.getByRole("link", { name: "League" }).click();
+  const standings = page.getByRole("region", { name: "Standings" }).getByRole("row");
+  await expect(standings).toHaveCount(5);
+  await page.getByLabel("Noise").selectOption({ label: "0" });
+  await page.reload();
+  await expect(standings).toHaveText([/Rank/, /^1ALLD3\.00/, /^2ALLC1\.50/]);
+
+  await openTab(page, "Behaviour");
+  await page.getByLabel("Against").selectOption("alld");
+  await expect(page.getByText("Against ALLD. Means with 95% bands, n = 3 matches")).toBeVisible();
+  await openTab(page, "Strategies");
+  await expect(page.getByRole("region", { name: "Fits" })).toContainText("ALLD");
+  await openTab(page, "Compare");
+  await page.getByRole("combobox", { name: "Compare" }).selectOption("noise");
+  await expect(page.getByRole("row", { name: /^ALLD vs ALLC/ })).toContainText("0.0%");
+  await audit(page);
+
+  await openTab(page, "Evolution");
+  await expect(page.getByRole("region", { name: "Fixation" }).getByRole("row").nth(1)).toContainText(
+    "ALLD100.0%",
+  );
+
+  await press(page, "Extend");
+  await page.getByLabel("More replicates").fill("2");
+  await page.getByText("More agents").click();
+  await press(page, "TFT");
+  await page.getByRole("dialog").getByRole("button", { name: "Extend" }).click();
+  await openTab(page, "Overview");
+  await expect(page.getByRole("link", { name: "60 completed matches" })).toBeVisible();
+
+  await press(page, `Delete experiment ${id}`);
+  await press(page, "Delete");
+  await expect(page).toHaveURL("/experiments");
+  await expect(page.getByRole("link", { name: "League" })).toHaveCount(0);
+});

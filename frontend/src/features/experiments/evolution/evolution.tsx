@@ -1,0 +1,128 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, unwrap } from "@/api/client";
+import { analysisOf, type Experiment } from "@/api/experiments";
+import { describeFactors } from "@/components/results/levels";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Field, NumberInput } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import { Select } from "@/components/ui/select";
+import { Loading } from "@/components/ui/states";
+import { ToggleChip } from "@/components/ui/toggle-chip";
+import { Warnings } from "@/components/ui/warnings";
+import { conditionKey, type Slice } from "../slice";
+import { useChoices } from "../use-choices";
+import { Fixation } from "./fixation";
+import { Population } from "./population";
+
+const NUMBERS = [
+  { name: "generations", label: "Generations", min: 1, step: 1 },
+  { name: "selection", label: "Selection", min: 0 },
+  { name: "population", label: "Population", min: 2, step: 1 },
+  { name: "runs", label: "Runs", min: 1, step: 1 },
+  { name: "seed", label: "Seed", min: 0, step: 1 },
+] as const;
+
+export function Evolution({ experiment, slice }: { experiment: Experiment; slice: Slice }) {
+  const [{ evolution: settings, among }, choose] = useChoices();
+  const [typed, setTyped] = useState(settings ?? {});
+  const query = { ...settings, agents: among };
+  const { data, error, isPlaceholderData } = useQuery({
+    ...analysisOf(experiment, "evolution", query, 15_000),
+    queryFn: () =>
+      unwrap(
+        api.GET("/api/v1/experiments/{id}/evolution", { params: { path: { id: experiment.id }, query } }),
+      ),
+  });
+  const everyone = slice.results.players.map(({ slug }) => slug).sort(slice.inOrder);
+  const chosen = among?.split(",") ?? everyone;
+  // Standings come in the order in which the server numbers conditions.
+  const conditions = [
+    ...new Map(slice.results.standings.map(({ factors }) => [conditionKey(factors), factors])),
+  ];
+
+  return (
+    <>
+      <Card
+        title="Evolution"
+        description="Agents that earn more have more offspring. It runs on the measured payoffs, so it calls no model. Selection 0 is pure drift."
+      >
+        <fieldset className="flex flex-wrap gap-1.5">
+          <legend className="sr-only">Agents in the population</legend>
+          {everyone.map((slug) => {
+            const on = chosen.includes(slug);
+            const toggled = on ? chosen.filter((each) => each !== slug) : [...chosen, slug];
+            return (
+              <ToggleChip
+                key={slug}
+                on={on}
+                disabled={on && chosen.length <= 2}
+                onClick={() => choose({ among: toggled.join() })}
+              >
+                {slice.nameOf(slug)}
+              </ToggleChip>
+            );
+          })}
+        </fieldset>
+        <form
+          className="flex flex-wrap items-end gap-3"
+          onSubmit={(event) => {
+            event.preventDefault();
+            choose({ evolution: { ...typed, condition: settings?.condition } });
+          }}
+        >
+          {conditions.length > 1 && (
+            <Field label="Condition" className="w-52">
+              <Select
+                value={settings?.condition ?? 0}
+                onChange={(position) => choose({ evolution: { ...settings, condition: Number(position) } })}
+              >
+                {conditions.map(([key, factors], position) => (
+                  <option key={key} value={position}>
+                    {describeFactors(factors)}
+                  </option>
+                ))}
+              </Select>
+            </Field>
+          )}
+          {NUMBERS.map(({ name, label, ...limits }) => (
+            <Field key={name} label={label} className="w-24">
+              <NumberInput
+                {...limits}
+                value={typed[name]}
+                placeholder={data && String(data.settings[name])}
+                onChange={(value) => setTyped({ ...typed, [name]: value })}
+              />
+            </Field>
+          ))}
+          <Button type="submit" busy={isPlaceholderData}>
+            Evolve
+          </Button>
+        </form>
+      </Card>
+      {error && <Notice tone="danger">{error.message}</Notice>}
+      {!error && !data && <Loading />}
+      {!error && data && (
+        <>
+          <Warnings of={data.warnings} />
+          <div className="grid grid-cols-1 gap-4 lg:grid-cols-2">
+            <Population
+              title="Replicator dynamics"
+              description="An infinite population, from an even mix. No chance is involved."
+              file="replicator"
+              {...{ slice, shares: data.replicator, simulated: data.simulated }}
+            />
+            <Population
+              title="Moran process"
+              description={`One run with n = ${data.settings.population} individuals, until one kind has taken over.`}
+              file="moran"
+              {...{ slice, shares: data.moran.path, simulated: data.simulated }}
+            />
+          </div>
+          <Fixation slice={slice} evolution={data} />
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { matchesQuery, matchQuery } from "@/api/matches";
+import type { Match } from "@/api/types";
+import { MatchTable } from "@/components/game/match-table";
+import { Card } from "@/components/ui/card";
+import { Notice } from "@/components/ui/notice";
+import { number } from "@/lib/format";
+
+const MOST_LISTED = 20;
+
+/** The match that a fork branches from. */
+export function useOriginal({ fork }: Match) {
+  return useQuery({ ...matchQuery(fork?.match ?? 0), enabled: fork !== null });
+}
+
+export function ForkNotice({ match }: { match: Match }) {
+  const { error } = useOriginal(match);
+  if (!match.fork) return null;
+  return (
+    <Notice>
+      {match.origin}{" "}
+      {error ? (
+        `The original cannot be shown. ${error.message}`
+      ) : (
+        <Link to="/matches/$id" params={{ id: String(match.fork.match) }} className="link">
+          Open the original
+        </Link>
+      )}
+    </Notice>
+  );
+}
+
+export function ForkCards({ match }: { match: Match }) {
+  const original = useOriginal(match).data;
+  const forks = useQuery({
+    ...matchesQuery({ fork_of: match.id, limit: MOST_LISTED }),
+    placeholderData: undefined,
+  }).data;
+  return (
+    <>
+      {match.fork && original && (
+        <Card
+          flush
+          title="Both lines"
+          description="The original above, and this fork below."
+          className="overflow-hidden"
+        >
+          <MatchTable label="The original and this fork" matches={[original, match]} />
+        </Card>
+      )}
+      {forks && forks.total > 0 && (
+        <Card
+          flush
+          title="Forks of this match"
+          description={forks.total > MOST_LISTED && `The latest ${MOST_LISTED} of ${number(forks.total)}.`}
+          className="overflow-hidden"
+        >
+          <MatchTable label="Forks" matches={forks.items} />
+        </Card>
+      )}
+    </>
+  );
+}

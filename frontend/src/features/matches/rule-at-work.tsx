@@ -1,0 +1,32 @@
+import type { Machine, Round, Seat } from "@/api/types";
+import { OUTCOMES } from "@/components/game/machine-edges";
+import { isDrawn, StateDiagram } from "@/components/game/state-diagram";
+import { percent } from "@/lib/format";
+
+/** The state in which the last of these rounds was decided. */
+export function stateOfLastMove(rule: Machine, seat: Seat, rounds: Round[]): number {
+  const other = seat === "a" ? "b" : "a";
+  return rounds.slice(0, -1).reduce((state, round) => {
+    const outcome = OUTCOMES.indexOf(`${round[seat].move}${round[other].move}`);
+    return rule.states[state]?.next[outcome] ?? 0;
+  }, 0);
+}
+
+export function RuleAtWork({ rule, seat, shown }: { rule: Machine; seat: Seat; shown: Round[] }) {
+  const state = stateOfLastMove(rule, seat, shown);
+  const now = rule.states[state];
+  return (
+    <div className="flex min-h-0 flex-1 flex-col justify-center gap-1 px-4 pb-3">
+      {isDrawn(rule) && <StateDiagram machine={rule} active={state} bare />}
+      <p className="wrap-anywhere text-center text-[0.86em] text-muted leading-normal">
+        In the state “{now?.name}” it{" "}
+        {now?.cooperate === 1
+          ? "cooperates"
+          : now?.cooperate === 0
+            ? "defects"
+            : `cooperates with a chance of ${percent(now?.cooperate)}`}
+        .
+      </p>
+    </div>
+  );
+}
