@@ -25,6 +25,8 @@ BATCH_MATCHES_A_SECOND = 50_000
 TALK_CHARACTERS_A_ROUND = 300
 TOOL_CHARACTERS = 800
 
+LONGEST_RENDERED = 120
+
 
 class Estimate(Forecast):
     matches: int
@@ -64,7 +66,7 @@ def estimate(
     )
 
 
-def budget_warnings(expected: Estimate, left: Budget) -> list[str]:
+def budget_warnings(expected: Forecast, left: Budget) -> list[str]:
     """`left` is the budget less what has been spent."""
     mend = "so the run is likely to pause before its end. You can then raise the budget and resume."
     warnings = []
@@ -76,7 +78,7 @@ def budget_warnings(expected: Estimate, left: Budget) -> list[str]:
 
 
 def _demands(loads: Sequence[Load]) -> list[Demand]:
-    points = 20 if len({load.matchup.game for load in loads}) <= 100 else 1
+    points = 20 if len({load.matchup.game for load in loads}) <= 50 else 1
     round_length = functools.cache(functools.partial(_mean_round_prompt, points=points))
     return [
         Demand(
@@ -93,9 +95,18 @@ def _demands(loads: Sequence[Load]) -> list[Demand]:
 def _mean_round_prompt(game: Game, points: int) -> float:
     """The length of the real prompt, averaged over evenly spaced quantiles of the rounds played."""
     histories = [_rounds_before(game, (index + 0.5) / points) for index in range(points)]
-    length = sum(len(round_prompt(View(game, 0, "a", "C" * past, "C" * past))) for past in histories)
+    length = sum(_prompt_length(game, past) for past in histories)
     remembered = sum(min(past, game.rounds_remembered) + 1 for past in histories)
     return (length + game.chat * remembered * TALK_CHARACTERS_A_ROUND) / points + game.tools * TOOL_CHARACTERS
+
+
+def _prompt_length(game: Game, past: int) -> float:
+    """A long history is not rendered: each further round that is shown adds one more line."""
+    rendered = min(past, LONGEST_RENDERED)
+    prompt = round_prompt(View(game, 0, "a", "C" * rendered, "C" * rendered))
+    further = min(past, game.rounds_remembered) - rendered
+    line = len(prompt) - _prompt_length(game, rendered - 1) if further > 0 else 0
+    return len(prompt) + further * line
 
 
 def _rounds_before(game: Game, quantile: float) -> int:

@@ -64,7 +64,7 @@ async def resume_experiment(lab: Lab, experiment_id: int) -> None:
 
 
 async def change_budget(lab: Lab, experiment_id: int, budget: Budget) -> None:
-    await asyncio.to_thread(_require_prices, lab.settings, budget, await _stored_matchups(lab, experiment_id))
+    await asyncio.to_thread(require_prices, lab.settings, budget, await _stored_matchups(lab, experiment_id))
     await lab.db.write(store.set_budget, experiment_id, budget)
 
 
@@ -84,10 +84,10 @@ def _model_names(matchups: Iterable[Matchup]) -> list[str]:
 
 async def require_playable(settings: Settings, planned: Plan) -> None:
     require_providers(settings, planned.matchups)
-    await asyncio.to_thread(_require_prices, settings, planned.design, planned.matchups)
+    await asyncio.to_thread(require_prices, settings, planned.design, planned.matchups)
 
 
-def _require_prices(settings: Settings, budget: Budget, matchups: list[Matchup]) -> None:
+def require_prices(settings: Settings, budget: Budget, matchups: list[Matchup]) -> None:
     for name in _model_names(matchups) if budget.budget_usd is not None else []:
         if price_of(settings, name) is None:
             raise Invalid(

@@ -1,6 +1,6 @@
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pd_arena.agents.definition import LlmAgent, PolicyAgent
@@ -127,3 +127,22 @@ def test_a_written_design_reads_back(text, game, factors):
     again = read(write_design(design, played, "gpt-6-luna"))
     assert again.model_dump(exclude={"definitions"}) == design.model_dump(exclude={"definitions"})
     assert again.definitions == {"mine": mine, "alld": played["alld"]}
+
+
+KEYS = st.sampled_from([*Design.model_fields, "noise", "rounds", "labels", "payoffs", "model", "policy", "x"])
+VALUES = st.recursive(
+    st.sampled_from([None, "", "tft", "0,5", "1,000", "1;", ",", "-", "2", "true", "1e999"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=300)
+@given(st.dictionaries(KEYS, VALUES, max_size=2), st.booleans())
+def test_any_document_is_read_or_refused_in_words(fields, flow):
+    try:
+        design = read(yaml.safe_dump({"agents": "tft", **fields}, default_flow_style=flow))
+    except Invalid as error:
+        assert str(error).endswith((".", "?"))
+    else:
+        assert design.pairings

@@ -62,7 +62,9 @@ def test_no_model_costs_nothing():
     assert (found.matches, found.calls, found.cost_usd, found.models) == (20, 0, 0, [])
 
 
-@pytest.mark.parametrize("game", [{}, {"rounds": 3}, {"memory": "full"}, {"stop_probability": 0.1}])
+@pytest.mark.parametrize(
+    "game", [{}, {"rounds": 3}, {"memory": "full", "rounds": 200}, {"stop_probability": 0.1}]
+)
 def test_the_prompt_is_measured_over_the_whole_match(game):
     played = Design(agents=["selfish"], game=game).game
     system = len(system_prompt(ROSTER["selfish"], played))

@@ -1,0 +1,165 @@
+"""A design, its estimate and its results, as text for the terminal."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from rich.cells import cell_len
+
+from pd_arena.analysis.intervals import Stat
+from pd_arena.cli.terminal import describe_usage, one_line
+from pd_arena.experiments.design import Design
+from pd_arena.experiments.estimate import Estimate
+from pd_arena.experiments.forecast import ModelForecast
+from pd_arena.experiments.results.document import Quality, Results
+from pd_arena.store.views.experiments import ExperimentPublic
+
+MOST_ROWS = 60
+
+
+def describe_design(design: Design) -> str:
+    """With its levels as they were read, so that a misread file shows before anything is paid."""
+    parts = [_count(design.pairing_count, "pairing")]
+    parts += [f"{name} [{', '.join(map(_level, levels))}]" for name, levels in design.factors.items()]
+    return one_line(f"{design.name}: {' × '.join(parts)} × {_count(design.replicates, 'replicate')}")
+
+
+def describe_estimate(expected: Estimate) -> str:
+    size = f"{_count(expected.matches, 'match', 'matches')}, {_count(expected.rounds, 'round')}"
+    if not expected.calls:
+        return f"Estimate: {size}, 0 calls, $0, {_duration(expected.hours)}."
+    cost = _dollars(expected.cost_usd)
+    if expected.max_cost_usd:
+        cost = f"about {cost} ({_dollars(expected.max_cost_usd)} if every reply fills its cap)"
+    summary = f"Estimate: {size}, {_count(expected.calls, 'call')}, {cost}, {_duration(expected.hours)}."
+    return "\n".join([summary, *map(_model_line, expected.models)])
+
+
+def describe_results(experiment: ExperimentPublic, results: Results) -> str:
+    sections = [_groups(results), _standings(results)] if results.quality.completed else []
+    if sections:
+        sections.append(
+            "Means over matches, with 95% intervals. (=): no variation. Distinct: different games."
+        )
+    facts = [f"Data quality: {_quality(results.quality)}."]
+    facts += [f"Warning: {each}" for each in results.warnings if each not in experiment.warnings]
+    if experiment.usage.calls or experiment.usage.unconfirmed_calls:
+        facts.append(describe_usage(experiment.usage))
+    facts.append(f"Experiment {experiment.id}, seed {experiment.seed}: {experiment.status}.")
+    return "\n" + "\n\n".join([*filter(None, sections), "\n".join(map(one_line, facts))])
+
+
+def _model_line(model: ModelForecast) -> str:
+    basis = f"from {_count(model.recorded_calls, 'recorded call')}" if model.recorded_calls else "assumed"
+    return (
+        f"  {one_line(model.model)}: {_count(model.calls, 'call')}, {model.input_tokens:,} tokens in, "
+        f"{model.output_tokens:,} out, {_dollars(model.cost_usd)}, {model.seconds_per_call:.1f} s a call ({basis})"
+    )
+
+
+def _groups(results: Results) -> str:
+    others = {player.slug for player in results.players if player.opponent_only}
+    groups = [group for group in results.groups if group.agent not in others]
+    if len(groups) > MOST_ROWS:
+        return f"The {len(groups):,} groups are too many to list. With --out they are in results.json."
+    alphas = {player.slug: player.alpha for player in results.players if player.alpha is not None}
+    groups.sort(key=lambda group: (group.agent, str(group.factors), alphas.get(group.opponent, -1)))
+    rows = [
+        {
+            "Agent": _name(group.agent, group.simulated),
+            "Opponent": group.opponent,
+            **_levels(group.factors),
+            "Matches": f"{group.matches:,}",
+            "Distinct": f"{group.distinct_trajectories:,}",
+            **_figures(group.metrics),
+        }
+        for group in groups
+    ]
+    return _table(rows)
+
+
+def _standings(results: Results) -> str:
+    others = {player.slug for player in results.players if player.opponent_only}
+    standings = [each for each in results.standings if each.agent not in others]
+    rows = [
+        {
+            "Over all opponents": _name(each.agent, each.simulated),
+            **_levels(each.factors),
+            "Matches": f"{each.matches:,}",
+            **_figures(each.metrics),
+        }
+        for each in standings[:MOST_ROWS]
+    ]
+    more = f"\n... and {len(standings) - MOST_ROWS:,} more." if len(standings) > MOST_ROWS else ""
+    return _table(rows) + more
+
+
+def _quality(quality: Quality) -> str:
+    parts = [f"{_count(quality.completed, 'match', 'matches')} completed", f"{quality.failed:,} failed"]
+    parts += [f"{quality.unfinished:,} unfinished and in no mean"] * bool(quality.unfinished)
+    if quality.models:
+        parts.append(f"{_count(quality.reasked, 'move')} re-asked, {quality.cut_off:,} cut off")
+        parts.append(f"answered by {', '.join(quality.models)}")
+    if quality.refused_parameters:
+        parts.append(f"parameters refused: {', '.join(quality.refused_parameters)}")
+    if quality.simulated:
+        parts.append("personas simulated by their rules, with no model")
+    return "; ".join(parts)
+
+
+def _table(rows: list[dict[str, str]]) -> str:
+    if not rows:
+        return ""
+    lines = [list(rows[0]), *([one_line(row.get(name, "")) for name in rows[0]] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)
+        ).rstrip()
+        for line in lines
+    )
+
+
+def _name(slug: str, simulated: bool) -> str:
+    return f"{slug} (simulated)" if simulated else slug
+
+
+def _levels(factors: Mapping[str, Any]) -> dict[str, str]:
+    return {name: _level(level) for name, level in factors.items()}
+
+
+def _level(level: Any) -> str:
+    if isinstance(level, dict):
+        return "/".join(map(_level, level.values()))
+    if isinstance(level, float):
+        return f"{level:g}"
+    text = level if isinstance(level, str) else "default" if level is None else json.dumps(level)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def _figures(metrics: Mapping[str, Stat]) -> dict[str, str]:
+    return {"Cooperation": _stat(metrics.get("cooperation")), "Payoff": _stat(metrics.get("payoff"))}
+
+
+def _stat(stat: Stat | None) -> str:
+    if stat is None or stat.mean is None:
+        return "-"
+    if stat.ci_low is None or stat.ci_high is None:
+        return f"{stat.mean:.3f}{' (=)' * stat.no_variation}"
+    return f"{stat.mean:.3f} [{stat.ci_low:.3f}, {stat.ci_high:.3f}]"
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _dollars(amount: float | None) -> str:
+    if amount is None:
+        return "cost unknown"
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def _duration(hours: float) -> str:
+    if hours < 1 / 60:
+        return "under a minute"
+    return f"about {_count(round(hours * 60), 'minute')}" if hours < 1.5 else f"about {hours:,.1f} hours"
