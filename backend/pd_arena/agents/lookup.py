@@ -67,7 +67,9 @@ def _compile(entries: tuple[tuple[str, float], ...]) -> Machine:
     numbers = {past: number for number, past in enumerate(histories)}
     chances = [_chance(table, fitting, past) for past in histories]
     targets = [[numbers[(*past, outcome)[-depth:]] for outcome in OUTCOMES] for past in histories]
-    return _merged([f"after {' '.join(past)}" if past else START for past in histories], chances, targets)
+    return merged_machine(
+        [f"after {' '.join(past)}" if past else START for past in histories], chances, targets
+    )
 
 
 def _fitting_keys(table: Mapping[str, float]) -> dict[History, list[str]]:
@@ -94,7 +96,7 @@ def _chance(table: Mapping[str, float], fitting: Mapping[History, list[str]], pa
     return table[key]
 
 
-def _merged(names: list[str], chances: list[float], targets: list[list[int]]) -> Machine:
+def merged_machine(names: list[str], chances: list[float], targets: list[list[int]]) -> Machine:
     """Make one state of those that no future can tell apart, so that the diagram is readable."""
     groups: list[int] = []
     finer = _numbered(chances)

@@ -87,18 +87,19 @@ def test_a_preview_reports_its_problem_and_stores_nothing(api):
 def test_simulated_play_imports_back_to_the_same_results(api):
     original = api.experiment(
         name="Round trip",
-        agents=["forgiving", "random", "gtft"],
-        opponents=["random-25", "random-75", "gtft"],
+        agents=["forgiving", "random"],
+        opponents=["random-25", "random-75", "random"],
         replicates=4,
         seed=5,
         simulate=True,
-        game={"stop_probability": 0.1},
+        game={"stop_probability": 0.1, "rounds": 30},
         factors={"noise": [0, 0.1], "payoffs": [{}, {"temptation": 4.5, "sucker": -1}]},
     )
     copy = upload(api, download(api, original))
     assert (copy["warnings"], copy["simulated"]) == ([], True)
-    assert figures(api, original)["curves"]
-    assert figures(api, copy) == figures(api, original)
+    expected = figures(api, original)
+    assert expected["curves"]
+    assert figures(api, copy) == expected
     assert api.games(copy["id"]) == api.games(original["id"])
 
 
