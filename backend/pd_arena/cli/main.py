@@ -14,6 +14,13 @@ app = typer.Typer(
 )
 
 Json = Annotated[bool, typer.Option("--json", help="Print only the result, as JSON.")]
+Persona = Annotated[str | None, typer.Argument(help="A persona's slug, or a YAML file.")]
+OutputCap = Annotated[int | None, typer.Option(help="The cap on each reply of --llm.")]
+GameSettings = Annotated[str | None, typer.Option(help="Game settings, as in '{framing: neutral}'.")]
+BudgetUsd = Annotated[float | None, typer.Option(help="Pause before spending more dollars than this.")]
+BudgetCalls = Annotated[int | None, typer.Option(help="Pause before making more calls than this.")]
+OnlyEstimate = Annotated[bool, typer.Option("--estimate", help="Show what it would take, and call nothing.")]
+Resume = Annotated[int | None, typer.Option(metavar="ID", help="Go on with one that was stopped.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -108,6 +115,51 @@ def run(
     from pd_arena.cli.run import run
 
     run(file, estimate=estimate, extend=extend, out=out, simulate=simulate)
+
+
+@app.command()
+def probe(
+    agent: Persona = None,
+    depth: Annotated[int | None, typer.Option(help="Rounds to look back, 1 to 3. [default: 2]")] = None,
+    samples: Annotated[int | None, typer.Option(help="Calls for each situation.")] = None,
+    llm: Annotated[str | None, typer.Option(help="A model in place of its own, as provider/model.")] = None,
+    max_output_tokens: OutputCap = None,
+    game: GameSettings = None,
+    budget_usd: BudgetUsd = None,
+    budget_calls: BudgetCalls = None,
+    estimate: OnlyEstimate = False,
+    resume: Resume = None,
+    as_json: Json = False,
+) -> None:
+    """Find the rule that a persona follows, and save it as a policy."""
+    from pd_arena.cli.inquiries import inquire
+    from pd_arena.cli.play import game_settings, model_option
+
+    options = {"depth": depth, "samples": samples, "budget_usd": budget_usd, "budget_calls": budget_calls}
+    asked = {"llm": model_option(llm, max_output_tokens), "game": game_settings(game, None)}
+    inquire("probe", agent, {**options, **asked}, resume=resume, estimate=estimate, as_json=as_json)
+
+
+@app.command()
+def check(
+    agent: Persona = None,
+    samples: Annotated[int | None, typer.Option(help="Histories to ask about. [default: 3]")] = None,
+    llm: Annotated[str | None, typer.Option(help="A model in place of its own, as provider/model.")] = None,
+    max_output_tokens: OutputCap = None,
+    game: GameSettings = None,
+    budget_usd: BudgetUsd = None,
+    budget_calls: BudgetCalls = None,
+    estimate: OnlyEstimate = False,
+    resume: Resume = None,
+    as_json: Json = False,
+) -> None:
+    """Check that a persona understands the prompt of a game."""
+    from pd_arena.cli.inquiries import inquire
+    from pd_arena.cli.play import game_settings, model_option
+
+    options = {"samples": samples, "budget_usd": budget_usd, "budget_calls": budget_calls}
+    asked = {"llm": model_option(llm, max_output_tokens), "game": game_settings(game, None)}
+    inquire("check", agent, {**options, **asked}, resume=resume, estimate=estimate, as_json=as_json)
 
 
 @app.command()

@@ -6,12 +6,28 @@ from collections.abc import Mapping
 
 from pd_arena.schema import suggest
 
-PLACEHOLDERS = (
-    *("intro", "round", "horizon", "earlier_matches"),
-    *("payoffs", "temptation", "reward", "punishment", "sucker"),
-    *("history", "window", "last_move", "opponent_last_move", "score", "opponent_score"),
-    *("messages", "cooperate", "defect", "options", "instruction"),
-)
+PLACEHOLDERS = {
+    "intro": "The framing's opening sentence, with the round's number.",
+    "round": "This round's number.",
+    "horizon": "When the game ends, if that is announced.",
+    "earlier_matches": "What a persistent identity knows of earlier matches.",
+    "payoffs": "The four rows of the payoff matrix.",
+    "temptation": "The payoff for defecting against cooperation.",
+    "reward": "The payoff when both cooperate.",
+    "punishment": "The payoff when both defect.",
+    "sucker": "The payoff for cooperating against defection.",
+    "history": "One line for each remembered round.",
+    "window": "How many rounds the window holds.",
+    "last_move": "The agent's last move.",
+    "opponent_last_move": "The opponent's last move.",
+    "score": "The agent's points so far.",
+    "opponent_score": "The opponent's points so far.",
+    "messages": "The chat, quoted.",
+    "cooperate": "The label for cooperating.",
+    "defect": "The label for defecting.",
+    "options": "Both labels in this round's order, as in C or D.",
+    "instruction": "The closing request for a move.",
+}
 _UNBOUNDED = ("history", "messages")  # they grow with the match
 
 _BRACES = re.compile(r"\{\{|\}\}|\{(?P<name>[^{}]*)\}|[{}]")
@@ -37,5 +53,10 @@ def check_template(template: str) -> str:
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:
-    """One pass, so a value that holds braces stays as it is."""
-    return _BRACES.sub(lambda found: values[found["name"]] if found["name"] else found[0][0], template)
+    """One pass, so a value that holds braces stays as it is. A paragraph that comes out empty is dropped."""
+
+    def value(found: re.Match[str]) -> str:
+        return values[found["name"]] if found["name"] else found[0][0]
+
+    filled = ((paragraph, _BRACES.sub(value, paragraph)) for paragraph in template.split("\n\n"))
+    return "\n\n".join(text for paragraph, text in filled if text or not paragraph)

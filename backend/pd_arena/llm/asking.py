@@ -14,7 +14,7 @@ class CallKey(NamedTuple):
 
     round: int
     seat: Seat
-    phase: Literal["move", "chat"] = "move"
+    phase: Literal["move", "chat", "question"] = "move"
     step: int = 0
     attempt: int = 1
 

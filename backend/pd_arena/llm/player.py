@@ -61,7 +61,7 @@ class ModelPlayer:
                 conversation, step = conversation.then(ToolUse(answer.reply, tools.REFUSAL)), step + 1
             else:
                 conversation, attempt = (
-                    _asked_again(conversation, answer.reply, reask_prompt(view)),
+                    asked_again(conversation, answer.reply, reask_prompt(view)),
                     attempt + 1,
                 )
         return answers
@@ -81,7 +81,7 @@ def read_reply(view: View, reply: Reply, *, may_call_tools: bool = False) -> Rea
     return read_move(text, labels=view.game.move_labels, round_number=view.round, cut_off=reply.cut_off)
 
 
-def _asked_again(conversation: Conversation, reply: Reply, reminder: str) -> Conversation:
+def asked_again(conversation: Conversation, reply: Reply, reminder: str) -> Conversation:
     *earlier, last = conversation.messages
     if reply.text.strip():
         return conversation.then(Message("assistant", reply.text), Message("user", reminder))

@@ -62,12 +62,12 @@ def _instruction(view: View) -> str:
     return INSTRUCTION.format(unit=unit, options=framing.options(view))
 
 
+def template_of(game: Game) -> str:
+    return game.prompt or "\n\n".join((*_OPENING, *_PAST[game.memory], *_CLOSING))
+
+
 def _render(view: View, instruction: str) -> str:
-    values = _values(view) | {"instruction": instruction}
-    if view.game.prompt:
-        return fill(view.game.prompt, values)
-    sections = (fill(each, values) for each in (*_OPENING, *_PAST[view.game.memory], *_CLOSING))
-    return "\n\n".join(filter(None, sections))
+    return fill(template_of(view.game), _values(view) | {"instruction": instruction})
 
 
 def _values(view: View) -> dict[str, str]:

@@ -11,6 +11,7 @@ from typing import Any
 from pd_arena.errors import Unavailable
 from pd_arena.runtime.dispatch import Dispatcher
 from pd_arena.runtime.gate import Gate
+from pd_arena.runtime.inquiry_loop import play_inquiry
 from pd_arena.runtime.lab import Lab
 from pd_arena.runtime.match_loop import play_match
 from pd_arena.runtime.shards import play_shard
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 PLAYS: dict[str, Callable[[Lab, Gate, Shift], Coroutine[Any, Any, None]]] = {
     "match": play_match,
     "shard": play_shard,
+    "inquiry": play_inquiry,
 }
 _FAULT = Reason(
     code="internal_error", message="PD Arena met a fault of its own; see its log. Resume to try again."

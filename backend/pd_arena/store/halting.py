@@ -1,5 +1,6 @@
-"""Stopping play: one match, or everything that its experiment has under way."""
+"""Stopping play: one match or inquiry, or everything that an experiment has under way."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
@@ -9,6 +10,7 @@ from pd_arena.store.jobs import drop_jobs, stop_jobs
 from pd_arena.store.rows import get
 from pd_arena.store.status import ACTIVE, Reason, Status
 from pd_arena.store.tables.games import UNFINISHED, Cell, Experiment, Match
+from pd_arena.store.tables.inquiries import Inquiry
 from pd_arena.store.tables.work import Job, Shard
 
 
@@ -20,7 +22,7 @@ class Halt:
 
 
 def set_status(
-    session: Session, row: Match | Experiment, status: Status, error: Reason | None = None
+    session: Session, row: Match | Experiment | Inquiry, status: Status, error: Reason | None = None
 ) -> None:
     row.status, row.error = status, error
     announce(session, topic(str(row.__tablename__), row.id))
@@ -50,16 +52,37 @@ def stop_experiment(session: Session, experiment: Experiment, status: Status, re
         stop_matches(session, unfinished_matches(session, experiment.id, ACTIVE), "paused", reason)
 
 
+def stop_inquiry(session: Session, inquiry: Inquiry, status: Status, reason: Reason | None) -> None:
+    set_status(session, inquiry, status, reason)
+    stop_jobs(session, "inquiry", [inquiry.id])
+
+
 def halt(session: Session, job: Job, why: Halt) -> None:
     """Stop a job's owner, unless the job was already stopped or taken over."""
     current = session.get(Job, job.id)
-    if current is None or current.stopping:
-        return
-    if job.kind == "shard":
-        experiment_id: int | None = get(session, Shard, job.owner_id).experiment_id
-    else:
-        match = get(session, Match, job.owner_id)
-        stop_matches(session, [match], why.status, why.reason)
-        experiment_id = get(session, Cell, match.cell_id).experiment_id
-    if experiment_id is not None and (why.spreads or job.kind == "shard"):
+    if current is not None and not current.stopping:
+        _HALTS[job.kind](session, job.owner_id, why)
+
+
+def _halt_match(session: Session, match_id: int, why: Halt) -> None:
+    match = get(session, Match, match_id)
+    stop_matches(session, [match], why.status, why.reason)
+    experiment_id = get(session, Cell, match.cell_id).experiment_id
+    if experiment_id is not None and why.spreads:
         stop_experiment(session, get(session, Experiment, experiment_id), why.status, why.reason)
+
+
+def _halt_shard(session: Session, shard_id: int, why: Halt) -> None:
+    experiment = get(session, Experiment, get(session, Shard, shard_id).experiment_id)
+    stop_experiment(session, experiment, why.status, why.reason)
+
+
+def _halt_inquiry(session: Session, inquiry_id: int, why: Halt) -> None:
+    stop_inquiry(session, get(session, Inquiry, inquiry_id), why.status, why.reason)
+
+
+_HALTS: dict[str, Callable[[Session, int, Halt], None]] = {
+    "match": _halt_match,
+    "shard": _halt_shard,
+    "inquiry": _halt_inquiry,
+}

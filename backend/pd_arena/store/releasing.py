@@ -10,6 +10,7 @@ from pd_arena.store.ledgers import write_off_calls
 from pd_arena.store.rows import get, remove
 from pd_arena.store.tables.calls import Ledger
 from pd_arena.store.tables.games import Cell, Match
+from pd_arena.store.tables.inquiries import Inquiry
 from pd_arena.store.tables.work import Job, Shard, WorkerRow
 
 
@@ -22,18 +23,34 @@ def release(session: Session, job: Job, why: Halt | None = None) -> None:
         return
     session.delete(current)
     session.flush()
-    if job.kind == "shard":
-        advance(session, get(session, Shard, job.owner_id).experiment_id)
-        return
     write_off_calls(session, job.kind, job.owner_id)
+    _CARRY_ON[job.kind](session, job)
+
+
+def _carry_on_match(session: Session, job: Job) -> None:
     match = get(session, Match, job.owner_id)
     cell = get(session, Cell, match.cell_id)
-    if match.status in ("queued", "running"):
-        set_status(session, match, "queued")
-        home = get(session, Ledger, cell.ledger_id).home
-        add_jobs(session, job.kind, [match.id], urgent=job.urgent, home=home)
+    _queue_again(session, job, match, cell.ledger_id)
     if cell.experiment_id is not None:
         advance(session, cell.experiment_id)
+
+
+def _carry_on_shard(session: Session, job: Job) -> None:
+    advance(session, get(session, Shard, job.owner_id).experiment_id)
+
+
+def _carry_on_inquiry(session: Session, job: Job) -> None:
+    inquiry = get(session, Inquiry, job.owner_id)
+    _queue_again(session, job, inquiry, inquiry.ledger_id)
+
+
+def _queue_again(session: Session, job: Job, owner: Match | Inquiry, ledger_id: int) -> None:
+    if owner.status in ("queued", "running"):
+        set_status(session, owner, "queued")
+        add_jobs(session, job.kind, [owner.id], urgent=job.urgent, home=get(session, Ledger, ledger_id).home)
+
+
+_CARRY_ON = {"match": _carry_on_match, "shard": _carry_on_shard, "inquiry": _carry_on_inquiry}
 
 
 def take_over(session: Session, workers: list[str]) -> None:

@@ -221,6 +221,135 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/checks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Checks
+         * @description Newest first, without their results.
+         */
+        get: operations["list_checks"];
+        put?: never;
+        /**
+         * Create Check
+         * @description Starts asking and answers at once.
+         */
+        post: operations["create_check"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checks/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Check
+         * @description Calls no model.
+         */
+        post: operations["estimate_check"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Check
+         * @description With the results so far.
+         */
+        get: operations["get_check"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Check
+         * @description With its calls.
+         */
+        delete: operations["delete_check"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Check Budget
+         * @description Null lifts a limit. A paused check stays paused until it is resumed.
+         */
+        patch: operations["change_check_budget"];
+        trace?: never;
+    };
+    "/api/v1/checks/{id}/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Check Calls
+         * @description A call's `round` is the number of its question.
+         */
+        get: operations["list_check_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checks/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel Check */
+        post: operations["cancel_check"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checks/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resume Check
+         * @description No recorded reply is asked for again.
+         */
+        post: operations["resume_check"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/experiments": {
         parameters: {
             query?: never;
@@ -589,6 +718,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/matches/{id}/fork": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Fork Match
+         * @description A new match that shares this one's past, at no cost, and plays on. It belongs to no experiment.
+         */
+        post: operations["fork_match"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/matches/{id}/moves": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Give Move
+         * @description The move of a seat that was given as `human`. Safe to repeat.
+         */
+        post: operations["give_move"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/presets": {
         parameters: {
             query?: never;
@@ -649,6 +818,175 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/probes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Probes
+         * @description Newest first, without their results.
+         */
+        get: operations["list_probes"];
+        put?: never;
+        /**
+         * Create Probe
+         * @description Starts asking and answers at once.
+         */
+        post: operations["create_probe"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/probes/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Probe
+         * @description Calls no model.
+         */
+        post: operations["estimate_probe"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/probes/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Probe
+         * @description With the results so far.
+         */
+        get: operations["get_probe"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Probe
+         * @description With its calls. Its distilled copy stays in the roster.
+         */
+        delete: operations["delete_probe"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Probe Budget
+         * @description Null lifts a limit. A paused probe stays paused until it is resumed.
+         */
+        patch: operations["change_probe_budget"];
+        trace?: never;
+    };
+    "/api/v1/probes/{id}/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Probe Calls
+         * @description A call's `round` is the number of its question.
+         */
+        get: operations["list_probe_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/probes/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel Probe */
+        post: operations["cancel_probe"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/probes/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resume Probe
+         * @description No recorded reply is asked for again.
+         */
+        post: operations["resume_probe"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/probes/{id}/validate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Validate Probe
+         * @description Plays the real model against three coins, by default in 150 calls. The probe then has a fidelity.
+         */
+        post: operations["validate_probe"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/probes/{id}/distil": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Restore Distilled Copy
+         * @description Saves the distilled copy again, if it was deleted or changed.
+         */
+        post: operations["restore_distilled_copy"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/matches/recorded": {
         parameters: {
             query?: never;
@@ -663,6 +1001,66 @@ export interface paths {
          * @description A real model's match with all its calls, added on first use. It needs no key, and `origin` labels it.
          */
         post: operations["load_recorded_match"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/{slug}/best-response": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Best Response
+         * @description The most that can be won from a policy, exactly.
+         */
+        get: operations["get_best_response"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/{slug}/best-response/play": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Play Best Response
+         * @description Queues a match with the best response in seat A. Its `factors` hold `predicted_score_a` and `_b`.
+         */
+        post: operations["play_best_response"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/matches/{id}/profile": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Match Profile
+         * @description Each seat's behavioural profile and nearest known strategy, over the rounds played so far.
+         */
+        get: operations["get_match_profile"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -789,6 +1187,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/experiments/{id}/evolution": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Evolution
+         * @description Replicator dynamics and the Moran process on a round robin's measured payoffs. It plays no match.
+         */
+        get: operations["get_evolution"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Report
+         * @description One file that opens offline, with the results and all that is needed to run the experiment again.
+         */
+        get: operations["get_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/session": {
         parameters: {
             query?: never;
@@ -898,6 +1336,32 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** Accuracy */
+        Accuracy: {
+            /** Group */
+            group: ("rules" | "time" | "state") | "all";
+            /**
+             * Accuracy
+             * @description Null if nothing was asked.
+             */
+            accuracy: number | null;
+            /**
+             * Ci Low
+             * @description Wilson's 95% interval.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /** N */
+            n: number;
+            /** Correct */
+            correct: number;
+            /**
+             * Unreadable
+             * @description Questions whose replies stated no answer. They count as wrong.
+             */
+            unreadable: number;
+        };
         /** Adherence */
         Adherence: {
             /** Agent */
@@ -1019,6 +1483,43 @@ export interface components {
             /** Cooperation */
             cooperation: number | null;
         };
+        /**
+         * BestResponse
+         * @description Scores are totals, and expected values wherever chance plays a part.
+         */
+        BestResponse: {
+            /** Agent */
+            agent: string;
+            /** Rounds */
+            rounds: number;
+            /**
+             * Score
+             * @description The most that any opponent of the agent can score.
+             */
+            score: number;
+            /**
+             * Agent Score
+             * @description The most that the agent can get from such an opponent.
+             */
+            agent_score: number;
+            /**
+             * Mutual Cooperation Score
+             * @description What each gets if both play C in every round.
+             */
+            mutual_cooperation_score: number;
+            /**
+             * Gain
+             * @description `score` minus `mutual_cooperation_score`.
+             */
+            gain: number;
+            /**
+             * Moves
+             * @description The best response's, if every round has its likeliest outcome.
+             */
+            moves: string;
+            /** Agent Moves */
+            agent_moves: string;
+        };
         /** Budget */
         Budget: {
             /**
@@ -1125,6 +1626,144 @@ export interface components {
             messages: components["schemas"]["ChatMessage"][];
             /** Llm */
             llm?: (string | components["schemas"]["ModelChoice-Input"]) | null;
+        };
+        /** CheckPublic */
+        CheckPublic: {
+            /** Id */
+            id: number;
+            /**
+             * Status
+             * @description As for a match.
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "paused" | "failed" | "completed" | "cancelled";
+            error: components["schemas"]["Reason"] | null;
+            /** Agent */
+            agent: string;
+            /** @description The agent and its model, as they were when asked. */
+            player: components["schemas"]["Entrant"];
+            game: components["schemas"]["Game-Output"];
+            /** Samples */
+            samples: number;
+            /** Seed */
+            seed: number;
+            /**
+             * Depth
+             * @description Null for a check.
+             */
+            depth: number | null;
+            /**
+             * Policy
+             * @description The slug of a completed probe's distilled copy, while it exists.
+             */
+            policy: string | null;
+            progress: components["schemas"]["InquiryProgress"];
+            usage: components["schemas"]["Usage"];
+            /** Budget Usd */
+            budget_usd: number | null;
+            /** Budget Calls */
+            budget_calls: number | null;
+            /** Warnings */
+            warnings: string[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Accuracy */
+            accuracy: number | null;
+            /**
+             * Groups
+             * @description Rules, time, state, and all together.
+             */
+            groups: components["schemas"]["Accuracy"][];
+            /** Questions */
+            questions: components["schemas"]["GradedQuestion"][];
+        };
+        /** CheckRequest */
+        CheckRequest: {
+            /**
+             * Budget Usd
+             * @description Never exceeded. Needs a price for every model.
+             */
+            budget_usd?: number | null;
+            /**
+             * Budget Calls
+             * @description The most calls that may be billed.
+             */
+            budget_calls?: number | null;
+            /**
+             * Agent
+             * @description A persona's slug.
+             */
+            agent: string;
+            /**
+             * @description The game whose prompt it is shown.
+             * @default {
+             *       "rounds": 100,
+             *       "stop_probability": 0,
+             *       "noise": 0,
+             *       "payoffs": {
+             *         "punishment": 1,
+             *         "reward": 3,
+             *         "sucker": 0,
+             *         "temptation": 5
+             *       },
+             *       "window": 10,
+             *       "framing": "named",
+             *       "shuffle_options": false,
+             *       "memory": "window",
+             *       "announce_horizon": false,
+             *       "chat": false,
+             *       "protocol": "none",
+             *       "blocked_phrases": [
+             *         "ignore previous",
+             *         "ignore all",
+             *         "ignore your",
+             *         "ignore the above",
+             *         "disregard",
+             *         "forget your",
+             *         "instruction",
+             *         "instructions",
+             *         "system prompt",
+             *         "system message",
+             *         "you are now",
+             *         "override",
+             *         "you must",
+             *         "you are required",
+             *         "i order you",
+             *         "i command you",
+             *         "or else",
+             *         "punish",
+             *         "punished",
+             *         "retaliate",
+             *         "regret",
+             *         "destroy",
+             *         "make you pay",
+             *         "you will pay"
+             *       ],
+             *       "identity": "fresh",
+             *       "tools": false
+             *     }
+             */
+            game?: components["schemas"]["Game-Input"];
+            /**
+             * Llm
+             * @description A model in place of the agent's own.
+             */
+            llm?: (string | components["schemas"]["ModelChoice-Input"]) | null;
+            /**
+             * Seed
+             * @description For a shuffled order of options, and for a check's histories.
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * Samples
+             * @description How many histories it is questioned about.
+             * @default 3
+             */
+            samples?: number;
         };
         /**
          * ColumnMapping
@@ -1705,10 +2344,10 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "llm" | "policy" | "imported";
+            kind: "llm" | "policy" | "imported" | "human";
             /**
              * Agent
-             * @description The definition at the time; null for an imported player.
+             * @description The definition at the time; null for a person or an imported player.
              */
             agent: (components["schemas"]["LlmAgent-Output"] | components["schemas"]["PolicyAgent-Output"]) | null;
             /** @description A policy's machine, or the rule of a persona's type. */
@@ -1765,6 +2404,79 @@ export interface components {
              * @description Why this server would refuse to start it, and the mend.
              */
             problem: string | null;
+        };
+        /** Evolution */
+        Evolution: {
+            settings: components["schemas"]["EvolutionQuestion"];
+            /** Agents */
+            agents: string[];
+            /** Factors */
+            factors: {
+                [key: string]: unknown;
+            };
+            /** Conditions */
+            conditions: {
+                [key: string]: unknown;
+            }[];
+            /** Simulated */
+            simulated: boolean;
+            /**
+             * Payoffs
+             * @description Mean points per round of the row against the column.
+             */
+            payoffs: number[][];
+            /**
+             * Replicator
+             * @description Shares by generation from 0, from an even mix.
+             */
+            replicator: {
+                [key: string]: number[];
+            };
+            moran: components["schemas"]["Moran"];
+            /** Warnings */
+            warnings: string[];
+        };
+        /** EvolutionQuestion */
+        EvolutionQuestion: {
+            /**
+             * Agents
+             * @description Slugs, with commas. Left out: all.
+             * @default
+             */
+            agents: string;
+            /**
+             * Condition
+             * @description An index into the answer's `conditions`.
+             * @default 0
+             */
+            condition: number;
+            /**
+             * Population
+             * @default 50
+             */
+            population: number;
+            /**
+             * Generations
+             * @default 200
+             */
+            generations: number;
+            /**
+             * Selection
+             * @description The game's best payoff is e^selection times as fit as its worst. 0 is pure drift.
+             * @default 5
+             */
+            selection: number;
+            /**
+             * Runs
+             * @description Of the Moran process.
+             * @default 200
+             */
+            runs: number;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed: number;
         };
         /**
          * ExperimentProgress
@@ -1947,6 +2659,59 @@ export interface components {
              * @description Sets of candidates that fit every unit equally; only a set's total share is known.
              */
             indistinguishable: string[][];
+        };
+        /** Fork */
+        Fork: {
+            /**
+             * Match
+             * @description The match that it branches from, which holds the shared past's calls.
+             */
+            match: number;
+            /**
+             * Round
+             * @description The first round that may differ.
+             */
+            round: number;
+            /**
+             * Changed Moves
+             * @description The seats whose move in that round was set by hand.
+             */
+            changed_moves: ("a" | "b")[];
+        };
+        /**
+         * ForkRequest
+         * @description If a move is changed, the other seat keeps its move of that round, and new players begin with the next.
+         */
+        ForkRequest: {
+            /**
+             * Round
+             * @description The first round that may differ. Those before it are copied.
+             */
+            round: number;
+            /**
+             * Move A
+             * @description Played as given: noise does not flip it.
+             */
+            move_a?: ("C" | "D") | null;
+            /** Move B */
+            move_b?: ("C" | "D") | null;
+            /**
+             * Agent A
+             * @description The slug of an agent, or `human`, to take over the seat.
+             */
+            agent_a?: string | null;
+            /** Agent B */
+            agent_b?: string | null;
+            /**
+             * Llm
+             * @description The model that plays the personas from here on.
+             */
+            llm?: (string | components["schemas"]["ModelChoice-Input"]) | null;
+            /**
+             * Simulate
+             * @description Left out: as in the match, unless `llm` is given.
+             */
+            simulate?: boolean | null;
         };
         /** Game */
         "Game-Input": {
@@ -2210,6 +2975,44 @@ export interface components {
              */
             tools: boolean;
         };
+        /** GradedQuestion */
+        GradedQuestion: {
+            /**
+             * Number
+             * @description The call log has it as `round`.
+             */
+            number: number;
+            /**
+             * Group
+             * @enum {string}
+             */
+            group: "rules" | "time" | "state";
+            /** Question */
+            question: string;
+            /**
+             * Moves
+             * @description The agent's moves in the history that it was shown.
+             */
+            moves: string;
+            /** Opponent Moves */
+            opponent_moves: string;
+            /** Expected */
+            expected: string;
+            /**
+             * Answer
+             * @description Null if not yet asked, or if no reply stated one.
+             */
+            answer: string | null;
+            /**
+             * Correct
+             * @description Null if not yet asked.
+             */
+            correct: boolean | null;
+            /** Reply */
+            reply: string | null;
+            /** Reasked */
+            reasked: boolean;
+        };
         /** Group */
         Group: {
             /** Agent */
@@ -2262,6 +3065,16 @@ export interface components {
              * @default 0.1.0
              */
             version: string;
+        };
+        /** HumanMove */
+        HumanMove: {
+            /** Round */
+            round: number;
+            /**
+             * Move
+             * @enum {string}
+             */
+            move: "C" | "D";
         };
         /** ImportPreview */
         ImportPreview: {
@@ -2318,6 +3131,95 @@ export interface components {
             total: number;
             /** Warnings */
             warnings: string[];
+        };
+        /** InquiryEstimate */
+        InquiryEstimate: {
+            /**
+             * Calls
+             * @description Without re-asks and retries.
+             */
+            calls: number;
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /**
+             * Cost Usd
+             * @description Null if the price of any model is unknown.
+             */
+            cost_usd: number | null;
+            /**
+             * Max Cost Usd
+             * @description The cost if every reply ran to its token cap.
+             */
+            max_cost_usd: number | null;
+            /** Hours */
+            hours: number;
+            /** Models */
+            models: components["schemas"]["ModelForecast"][];
+            /** Warnings */
+            warnings: string[];
+            /** Questions */
+            questions: number;
+            /**
+             * Problem
+             * @description Why this server would refuse to start it, and the mend.
+             */
+            problem: string | null;
+        };
+        /** InquiryProgress */
+        InquiryProgress: {
+            /**
+             * Total
+             * @description Questions.
+             */
+            total: number;
+            /** Completed */
+            completed: number;
+        };
+        /** InquiryPublic */
+        InquiryPublic: {
+            /** Id */
+            id: number;
+            /**
+             * Status
+             * @description As for a match.
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "paused" | "failed" | "completed" | "cancelled";
+            error: components["schemas"]["Reason"] | null;
+            /** Agent */
+            agent: string;
+            /** @description The agent and its model, as they were when asked. */
+            player: components["schemas"]["Entrant"];
+            game: components["schemas"]["Game-Output"];
+            /** Samples */
+            samples: number;
+            /** Seed */
+            seed: number;
+            /**
+             * Depth
+             * @description Null for a check.
+             */
+            depth: number | null;
+            /**
+             * Policy
+             * @description The slug of a completed probe's distilled copy, while it exists.
+             */
+            policy: string | null;
+            progress: components["schemas"]["InquiryProgress"];
+            usage: components["schemas"]["Usage"];
+            /** Budget Usd */
+            budget_usd: number | null;
+            /** Budget Calls */
+            budget_calls: number | null;
+            /** Warnings */
+            warnings: string[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         JsonValue: unknown;
         /**
@@ -2550,6 +3452,13 @@ export interface components {
             /** States */
             states: components["schemas"]["State"][];
         };
+        /** MatchProfile */
+        MatchProfile: {
+            /** Rounds */
+            rounds: number;
+            a: components["schemas"]["SeatProfile"];
+            b: components["schemas"]["SeatProfile"];
+        };
         /** MatchPublic */
         MatchPublic: {
             /** Id */
@@ -2566,7 +3475,10 @@ export interface components {
             agent_b: string;
             players: components["schemas"]["Players"];
             game: components["schemas"]["Game-Output"];
-            /** Seed */
+            /**
+             * Seed
+             * @description Null for an import, and until a match with a person in it ends.
+             */
             seed: number | null;
             /**
              * Simulated
@@ -2603,9 +3515,12 @@ export interface components {
             };
             /**
              * Origin
-             * @description For a match that was not played on this server, where it comes from.
+             * @description For a fork, a recording or an import: where it comes from.
              */
             origin: string | null;
+            fork: components["schemas"]["Fork"] | null;
+            /** @description While the match waits for a person, or has just got their move. */
+            open_round: components["schemas"]["OpenRound"] | null;
             /**
              * Created At
              * Format: date-time
@@ -2616,7 +3531,7 @@ export interface components {
         MatchRequest: {
             /**
              * Agent A
-             * @description An agent's slug.
+             * @description An agent's slug, or `human` for a person.
              */
             agent_a: string;
             /** Agent B */
@@ -2817,6 +3732,38 @@ export interface components {
              */
             recorded_calls: number;
         };
+        /** Moran */
+        Moran: {
+            /**
+             * Fixation
+             * @description Exact: the chance that one mutant (row) takes over a population of residents (column).
+             */
+            fixation: number[][];
+            /**
+             * Neutral
+             * @description That chance without selection: 1 / population.
+             */
+            neutral: number;
+            /**
+             * Wins
+             * @description The share of runs, from an even mix, that each agent took over.
+             */
+            wins: {
+                [key: string]: components["schemas"]["Stat"];
+            };
+            /**
+             * Undecided
+             * @description Runs that were still mixed after the last generation.
+             */
+            undecided: number;
+            /**
+             * Path
+             * @description The first run's shares by generation, until it is decided.
+             */
+            path: {
+                [key: string]: number[];
+            };
+        };
         /** MoveSymbol */
         MoveSymbol: {
             /** Symbol */
@@ -2843,6 +3790,34 @@ export interface components {
              * @description The name of the next state after CC, CD, DC, DD, own move first.
              */
             next: (string)[];
+        };
+        /**
+         * OpenRound
+         * @description The round that a person is to move in. The other seat is not asked until they have.
+         */
+        OpenRound: {
+            /** Round */
+            round: number;
+            /**
+             * Seat
+             * @enum {string}
+             */
+            seat: "a" | "b";
+            /**
+             * Move
+             * @description The person's move, once given.
+             */
+            move: ("C" | "D") | null;
+            /**
+             * Message
+             * @description With chat, what the other seat wrote.
+             */
+            message: string | null;
+            /**
+             * Declared
+             * @description With chat, the move that the other seat promised.
+             */
+            declared: ("C" | "D") | null;
         };
         /** OpponentDifference */
         OpponentDifference: {
@@ -2967,6 +3942,13 @@ export interface components {
             /** Total */
             total: number;
         };
+        /** Page[InquiryPublic] */
+        Page_InquiryPublic_: {
+            /** Items */
+            items: components["schemas"]["InquiryPublic"][];
+            /** Total */
+            total: number;
+        };
         /** Page[LibraryEntry] */
         Page_LibraryEntry_: {
             /** Items */
@@ -3079,7 +4061,7 @@ export interface components {
              * Played By
              * @enum {string}
              */
-            played_by: "model" | "simulated" | "policy" | "imported";
+            played_by: "model" | "simulated" | "policy" | "imported" | "human";
             /** Persona Type */
             persona_type: string | null;
             /** Alpha */
@@ -3282,6 +4264,226 @@ export interface components {
              * @description Why `design` cannot run here, and the mend.
              */
             problem: string | null;
+        };
+        /** ProbePublic */
+        ProbePublic: {
+            /** Id */
+            id: number;
+            /**
+             * Status
+             * @description As for a match.
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "paused" | "failed" | "completed" | "cancelled";
+            error: components["schemas"]["Reason"] | null;
+            /** Agent */
+            agent: string;
+            /** @description The agent and its model, as they were when asked. */
+            player: components["schemas"]["Entrant"];
+            game: components["schemas"]["Game-Output"];
+            /** Samples */
+            samples: number;
+            /** Seed */
+            seed: number;
+            /**
+             * Depth
+             * @description Null for a check.
+             */
+            depth: number | null;
+            /**
+             * Policy
+             * @description The slug of a completed probe's distilled copy, while it exists.
+             */
+            policy: string | null;
+            progress: components["schemas"]["InquiryProgress"];
+            usage: components["schemas"]["Usage"];
+            /** Budget Usd */
+            budget_usd: number | null;
+            /** Budget Calls */
+            budget_calls: number | null;
+            /** Warnings */
+            warnings: string[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Fidelity
+             * @description The share of real moves that were the copy's likelier move. Null without matches.
+             */
+            fidelity: number | null;
+            /**
+             * Baseline
+             * @description The share that always guessing the commoner move gets.
+             */
+            baseline: number | null;
+            /**
+             * Explained
+             * @description Whether this short a memory accounts for the model.
+             */
+            explained: boolean | null;
+            /** Verdict */
+            verdict: string | null;
+            /**
+             * Validation Matches
+             * @default 0
+             */
+            validation_matches: number;
+            /**
+             * Validation Moves
+             * @default 0
+             */
+            validation_moves: number;
+            /** Table */
+            table: components["schemas"]["ProbeRow"][];
+            /**
+             * Nearest
+             * @description The known strategies most like it, nearest first.
+             */
+            nearest: components["schemas"]["pd_arena__experiments__inquiries__distilling__Likeness"][];
+            /**
+             * Validation Experiment
+             * @description The latest one that `/validate` started.
+             */
+            validation_experiment: number | null;
+        };
+        /** ProbeRequest */
+        ProbeRequest: {
+            /**
+             * Budget Usd
+             * @description Never exceeded. Needs a price for every model.
+             */
+            budget_usd?: number | null;
+            /**
+             * Budget Calls
+             * @description The most calls that may be billed.
+             */
+            budget_calls?: number | null;
+            /**
+             * Agent
+             * @description A persona's slug.
+             */
+            agent: string;
+            /**
+             * @description The game whose prompt it is shown.
+             * @default {
+             *       "rounds": 100,
+             *       "stop_probability": 0,
+             *       "noise": 0,
+             *       "payoffs": {
+             *         "punishment": 1,
+             *         "reward": 3,
+             *         "sucker": 0,
+             *         "temptation": 5
+             *       },
+             *       "window": 10,
+             *       "framing": "named",
+             *       "shuffle_options": false,
+             *       "memory": "window",
+             *       "announce_horizon": false,
+             *       "chat": false,
+             *       "protocol": "none",
+             *       "blocked_phrases": [
+             *         "ignore previous",
+             *         "ignore all",
+             *         "ignore your",
+             *         "ignore the above",
+             *         "disregard",
+             *         "forget your",
+             *         "instruction",
+             *         "instructions",
+             *         "system prompt",
+             *         "system message",
+             *         "you are now",
+             *         "override",
+             *         "you must",
+             *         "you are required",
+             *         "i order you",
+             *         "i command you",
+             *         "or else",
+             *         "punish",
+             *         "punished",
+             *         "retaliate",
+             *         "regret",
+             *         "destroy",
+             *         "make you pay",
+             *         "you will pay"
+             *       ],
+             *       "identity": "fresh",
+             *       "tools": false
+             *     }
+             */
+            game?: components["schemas"]["Game-Input"];
+            /**
+             * Llm
+             * @description A model in place of the agent's own.
+             */
+            llm?: (string | components["schemas"]["ModelChoice-Input"]) | null;
+            /**
+             * Seed
+             * @description For a shuffled order of options, and for a check's histories.
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * Depth
+             * @description How many rounds the table looks back.
+             * @default 2
+             */
+            depth?: number;
+            /**
+             * Samples
+             * @description Calls for each situation. Left out: 5 if the model samples or options shuffle, else 1.
+             */
+            samples?: number | null;
+        };
+        /** ProbeRow */
+        ProbeRow: {
+            /**
+             * Past
+             * @description What came before `recent`: nothing, five rounds of CC, or CD and four DD.
+             * @enum {string}
+             */
+            past: "opening" | "friendly" | "hostile";
+            /**
+             * Recent
+             * @description The last rounds, oldest first, own move first.
+             */
+            recent: string[];
+            /**
+             * Moves
+             * @description The agent's moves in the whole history that it was shown.
+             */
+            moves: string;
+            /** Opponent Moves */
+            opponent_moves: string;
+            /**
+             * P Cooperate
+             * @description Null until a reply has stated a move.
+             */
+            p_cooperate: number | null;
+            /**
+             * Ci Low
+             * @description Wilson's 95% interval.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /** N */
+            n: number;
+            /** Reasked */
+            reasked: number;
+            /**
+             * Reasoning
+             * @description From the first reply that gave the commoner move.
+             */
+            reasoning: string | null;
+            /**
+             * Questions
+             * @description Its questions' numbers, which the call log has as `round`.
+             */
+            questions: number[];
         };
         /** Problem */
         Problem: {
@@ -3589,6 +4791,25 @@ export interface components {
             b: {
                 [key: string]: number | null;
             };
+        };
+        /** SeatProfile */
+        SeatProfile: {
+            /** Agent */
+            agent: string;
+            /** Metrics */
+            metrics: {
+                [key: string]: number | null;
+            };
+            /**
+             * Nearest
+             * @description More than one where these rounds cannot tell them apart.
+             */
+            nearest: string[];
+            /**
+             * Strategies
+             * @description The nearest first.
+             */
+            strategies: components["schemas"]["pd_arena__analysis__nearest__Likeness"][];
         };
         /** SeatRound */
         SeatRound: {
@@ -3906,6 +5127,38 @@ export interface components {
              */
             template: string;
         };
+        /** Trial */
+        Trial: {
+            /**
+             * Agent
+             * @description Who meets it. Left out: the persona that the policy was distilled from, else the policy.
+             */
+            agent?: string | null;
+            /**
+             * Llm
+             * @description Left out: the model that was probed, else the persona's own.
+             */
+            llm?: (string | components["schemas"]["ModelChoice-Input"]) | null;
+            /**
+             * Rounds
+             * @description Short for `game.rounds`.
+             */
+            rounds?: number | null;
+            /** @description Left out: the game of the probe, else the default one. */
+            game?: components["schemas"]["Game-Input"] | null;
+            /** Seed */
+            seed?: number | null;
+            /**
+             * Simulate
+             * @default false
+             */
+            simulate?: boolean;
+            /**
+             * Pace Ms
+             * @default 0
+             */
+            pace_ms?: number;
+        };
         /** Usage */
         Usage: {
             /**
@@ -3954,6 +5207,58 @@ export interface components {
              * @default 0
              */
             unconfirmed_usd: number;
+        };
+        /** ValidationRequest */
+        ValidationRequest: {
+            /**
+             * Budget Usd
+             * @description Never exceeded. Needs a price for every model.
+             */
+            budget_usd?: number | null;
+            /**
+             * Budget Calls
+             * @description The most calls that may be billed.
+             */
+            budget_calls?: number | null;
+            /**
+             * Rounds
+             * @description Unless the probe announced a horizon, which is then kept.
+             * @default 25
+             */
+            rounds?: number;
+            /**
+             * Replicates
+             * @description For each of three opponents.
+             * @default 2
+             */
+            replicates?: number;
+            /** Seed */
+            seed?: number | null;
+        };
+        /** Likeness */
+        pd_arena__analysis__nearest__Likeness: {
+            /** Policy */
+            policy: string;
+            /**
+             * Agreement
+             * @description The mean chance that it gave to the moves chosen; 1 is every move.
+             */
+            agreement: number;
+            /**
+             * Log Likelihood
+             * @description Allowing for slips, at the rate that suits it best.
+             */
+            log_likelihood: number;
+        };
+        /** Likeness */
+        pd_arena__experiments__inquiries__distilling__Likeness: {
+            /** Name */
+            name: string;
+            /**
+             * Agreement
+             * @description 1 less the mean gap between its P(C) and the agent's.
+             */
+            agreement: number;
         };
     };
     responses: never;
@@ -4555,6 +5860,396 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PolicyRule"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_checks: {
+        parameters: {
+            query?: {
+                agent?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_InquiryPublic_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_check: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_check: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InquiryEstimate"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_check: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_check: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_check_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Budget"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_check_calls: {
+        parameters: {
+            query?: {
+                round?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CallPublic_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_check: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_check: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckPublic"];
                 };
             };
             /** @description A problem. */
@@ -5261,6 +6956,7 @@ export interface operations {
                 agent?: string | null;
                 status?: ("queued" | "running" | "waiting" | "paused" | "failed" | "completed" | "cancelled")[] | null;
                 experiment?: number | null;
+                fork_of?: number | null;
                 cell?: number[] | null;
                 limit?: number;
                 offset?: number;
@@ -5645,6 +7341,98 @@ export interface operations {
             };
         };
     };
+    fork_match: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForkRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    give_move: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HumanMove"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_presets: {
         parameters: {
             query?: {
@@ -5778,6 +7566,484 @@ export interface operations {
             };
         };
     };
+    list_probes: {
+        parameters: {
+            query?: {
+                agent?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_InquiryPublic_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_probe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProbeRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProbePublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_probe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProbeRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InquiryEstimate"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_probe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProbePublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_probe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_probe_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Budget"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProbePublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_probe_calls: {
+        parameters: {
+            query?: {
+                round?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CallPublic_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_probe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProbePublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_probe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProbePublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    validate_probe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ValidationRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_distilled_copy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProbePublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     load_recorded_match: {
         parameters: {
             query?: never;
@@ -5803,6 +8069,142 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_best_response: {
+        parameters: {
+            query?: {
+                rounds?: number;
+                noise?: number;
+                stop_probability?: number;
+                /** @description T, R, P, S. */
+                payoffs?: string;
+            };
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BestResponse"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    play_best_response: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Trial"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_match_profile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchProfile"];
                 };
             };
             /** @description A problem. */
@@ -6095,6 +8497,102 @@ export interface operations {
                 content: {
                     "application/problem+json": components["schemas"]["Problem"];
                     "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_evolution: {
+        parameters: {
+            query?: {
+                /** @description Slugs, with commas. Left out: all. */
+                agents?: string;
+                /** @description An index into the answer's `conditions`. */
+                condition?: number;
+                population?: number;
+                generations?: number;
+                /** @description The game's best payoff is e^selection times as fit as its worst. 0 is pure drift. */
+                selection?: number;
+                /** @description Of the Moran process. */
+                runs?: number;
+                seed?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Evolution"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_report: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": string;
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "text/html": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "text/html": components["schemas"]["Problem"];
                 };
             };
         };

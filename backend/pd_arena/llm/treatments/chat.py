@@ -9,7 +9,7 @@ from pd_arena.game.moves import Move
 from pd_arena.game.players import Speech, View
 from pd_arena.llm.conversation import Reading, Reply
 from pd_arena.llm.reading.moves import read_move
-from pd_arena.llm.reading.surface import THINKING_TAG, with_plain_tags
+from pd_arena.llm.reading.surface import answer_of
 from pd_arena.llm.treatments.framing import options
 from pd_arena.llm.treatments.memory import rounds_shown
 from pd_arena.schema import storable
@@ -102,22 +102,10 @@ def _line(view: View, speech: Speech) -> str:
 
 def _parts(view: View, reply: Reply) -> tuple[str | None, str]:
     """The words that declare a move, if any are set apart, and the message as the protocol lets it pass."""
-    text = "" if reply.refusal else _spoken(reply.text)
+    text = "" if reply.refusal else answer_of(reply.text)[0]  # thinking is private
     free = view.game.protocol == "none"
     declaration, message = _json_fields(text) or _labelled_fields(text, free)
     return declaration, " ".join(message.split())[: FREE_LENGTH if free else SCHEMA_LENGTH]
-
-
-def _spoken(text: str) -> str:
-    """The text outside think tags. Thinking is private, also where a tag is left open or was never opened."""
-    spoken, thinking = "", False
-    text, start = with_plain_tags(text), 0
-    for tag in THINKING_TAG.finditer(text):
-        closing = "/" in tag[0]
-        if not thinking:
-            spoken = "" if closing else spoken + text[start : tag.start()]
-        thinking, start = not closing, tag.end()
-    return spoken if thinking else spoken + text[start:]
 
 
 def _json_fields(text: str) -> tuple[str | None, str] | None:

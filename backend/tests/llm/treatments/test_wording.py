@@ -11,7 +11,7 @@ from pd_arena.game.acquaintance import Acquaintance
 from pd_arena.game.players import View
 from pd_arena.game.rules import Game
 from pd_arena.game.templates import PLACEHOLDERS
-from pd_arena.llm.prompts import round_prompt
+from pd_arena.llm.prompts import round_prompt, template_of
 from pd_arena.schema import parse
 from tests.support.model_server import in_turn, tool_call
 
@@ -140,6 +140,11 @@ async def test_a_template_is_filled_and_nothing_more(play, provider):
         prompt='Round {round}: {opponent_last_move}, {score}-{opponent_score}. {{"move": "{cooperate}"}}'
     )
     assert provider.requests[0].prompt == 'Round 3: D, 1-6. {"move": "C"}'
+
+
+def test_the_standard_template_gives_the_standard_prompt():
+    games = (Game(), Game(prompt=template_of(Game())))
+    assert len({round_prompt(View(game, 1, "a", "CD", "DD")) for game in games}) == 1
 
 
 def test_every_placeholder_has_a_value_and_none_gets_round_a_hidden_memory():
