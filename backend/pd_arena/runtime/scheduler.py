@@ -20,7 +20,12 @@ Lane = Literal["watched", "experiments", "shards"]
 
 # Never change it: workers with different values do not take each other's workflows.
 _VERSION = "1"
-_WORKFLOWS_A_WORKER: dict[Lane, int | None] = {"watched": None, "experiments": None, "shards": CORES + 1}
+# Submitting wakes a queue at once. Only the lane that is limited must also poll briskly, to notice free room.
+_QUEUES: dict[Lane, dict[str, Any]] = {
+    "watched": {"polling_interval_sec": 0.5},
+    "experiments": {"polling_interval_sec": 0.5},
+    "shards": {"polling_interval_sec": 0.1, "worker_concurrency": CORES + 1},
+}
 
 
 class Scheduler:
@@ -54,10 +59,7 @@ class Scheduler:
         self._workflow = workflow
         try:
             DBOS.launch()
-            self._queues = {
-                lane: DBOS.register_queue(lane, worker_concurrency=room, polling_interval_sec=0.1)
-                for lane, room in _WORKFLOWS_A_WORKER.items()
-            }
+            self._queues = {lane: DBOS.register_queue(lane, **options) for lane, options in _QUEUES.items()}
             finished = DBOS.list_workflows(status="SUCCESS", limit=5000, load_input=False, load_output=False)
             DBOS.delete_workflows([each.workflow_id for each in finished])
         except Exception:

@@ -79,7 +79,11 @@ class _Desk:
             return "stop"
         ledger, provider = self.ledgers[ticket.ledger_id], self.providers[ticket.request.provider]
         flights = self.by_ledger[ledger.id]
-        if provider.refusal and provider.refused_at > ledger.opened_at:
+        if (
+            provider.refusal
+            and provider.refused_at > ledger.opened_at
+            and provider.refused_home == ledger.home
+        ):
             return self._pause(ticket, provider.refusal)
         if shortfall := _over_budget(ledger, flights, ticket.request):
             return "wait" if flights else self._pause(ticket, shortfall)

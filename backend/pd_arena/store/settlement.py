@@ -75,7 +75,7 @@ def _failed(
     if call.sent_at < ledger.opened_at:
         return  # resumed since, perhaps with the cause mended
     if error.kind == "account":
-        provider.refusal, provider.refused_at = reason, now(session)
+        provider.refusal, provider.refused_at, provider.refused_home = reason, now(session), ledger.home
         halt(session, ticket.job, Halt("paused", reason, spreads=True))
     elif error.kind in ("model", "request"):
         # Once a model has answered, a rejected request is that one match's trouble.

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.support.arena import eventually
+from tests.support.model_server import bad_key
 
 
 def after_more_calls(model, calls):
@@ -80,7 +81,7 @@ def test_a_full_disk_holds_play_and_loses_nothing(cluster, model, design, check_
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
-def test_a_command_beside_a_server_plays_its_match_once(cluster, model):
+def test_a_command_beside_a_server_plays_its_match_once_and_with_its_own_key(cluster, model):
     model.latency = 0.05
     api = cluster.serve()
     api.match("tft", "tft")  # the server is now looking for work
@@ -90,3 +91,9 @@ def test_a_command_beside_a_server_plays_its_match_once(cluster, model):
     assert playing.wait(60) == 0
     assert watched == [request.round for request in model.requests] == list(range(1, 21))
     assert {request.headers["authorization"] for request in model.requests} == {"Bearer sk-the-commands-own"}
+
+    model.script = lambda request: bad_key() if request.headers["authorization"].endswith("mistyped") else "C"
+    path = f"/matches/{api.start_match('human', 'selfish', game={'rounds': 1})['id']}"
+    assert cluster.run("play", "selfish", "tft", OPENAI_API_KEY="sk-mistyped").returncode == 1
+    api.ok("POST", f"{path}/moves", json={"round": 1, "move": "C"})
+    assert api.until(path)["status"] == "completed"

@@ -93,4 +93,5 @@ class Provider(SQLModel, table=True):
     eased_at: float = 0
     urgent_until: float = 0  # some worker has a lone match waiting, so experiments hold back
     refused_at: float = 0  # it last refused the key, or the account ran out of credit
+    refused_home: str | None = None  # a command has keys of its own, so its refusal is nobody else's
     refusal: Reason | None = optional_document(Reason)

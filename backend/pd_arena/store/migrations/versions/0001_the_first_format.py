@@ -58,6 +58,7 @@ def upgrade() -> None:
         sa.Column("eased_at", sa.Float(), nullable=False),
         sa.Column("urgent_until", sa.Float(), nullable=False),
         sa.Column("refused_at", sa.Float(), nullable=False),
+        sa.Column("refused_home", sa.String(), nullable=True),
         sa.Column("refusal", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("name"),
     )
