@@ -45,7 +45,7 @@ def longest_run(plane: Plane) -> Floats:
     ends = [plane]
     while (longer := ends[-1] & after(ends[-1], 2 ** (len(ends) - 1))).any():
         ends.append(longer)
-    lengths = plane.any(axis=0).astype(np.float64)
+    lengths = np.asarray(plane.any(axis=0), np.float64)
     for power in reversed(range(len(ends))):
         extended = after(plane, 2**power) & ends[power]
         fits = extended.any(axis=0)

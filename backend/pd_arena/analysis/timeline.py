@@ -83,7 +83,8 @@ def cooperation_by_bin(families: Sequence[Sequence[RoundSums]]) -> tuple[Floats,
     low, high = wilson(means, n)
     margins = np.where(_WIDTHS[:bins] == 1, [means - low, high - means], half)
     varies = variances > 1e-12
-    margins = np.where(varies | (counts == 1), margins, 0)
+    # A group that happens to agree in one round is still uncertain, and Wilson says by how much.
+    margins = np.where(varies | (counts == 1) | (_WIDTHS[:bins] == 1), margins, 0)
 
     weights = counts / counts.sum(axis=0)
     starts = np.cumsum([0] + [len(family) for family in families[:-1]])

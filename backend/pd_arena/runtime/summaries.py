@@ -22,7 +22,6 @@ Args = TypeVarTuple("Args")
 
 ROUNDS_A_CELL = 3_000  # handling one cell's summary takes about as long as playing this many rounds
 _ROWS_A_WRITE = 100
-_MOST_UNSUMMARISED = 100_000
 
 _locks: WeakValueDictionary[tuple[str, int, str], asyncio.Lock] = WeakValueDictionary()
 
@@ -47,14 +46,14 @@ async def cached(lab: Lab, experiment_id: int, question: str, answer: Callable[[
         return body
 
 
-async def keep_up(lab: Lab, experiment_id: int) -> None:
+async def keep_up(lab: Lab, experiment_id: int, most_behind: int = 100_000) -> None:
     """Summarise a large experiment as it plays, so that its results are ready soon after it ends.
 
     Not after every shard: each holds a little of every cell, and the cost is mostly by the cell.
     """
     lock = lock_of(lab, experiment_id, "results")
     with suppress(NotFound, Unavailable):
-        if await lab.db.read(store.unsummarised, experiment_id) > _MOST_UNSUMMARISED and not lock.locked():
+        if await lab.db.read(store.unsummarised, experiment_id) > most_behind and not lock.locked():
             async with lock:
                 await digests_of(lab, await lab.db.read(store.analysed_cells, experiment_id))
 

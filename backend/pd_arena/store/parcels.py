@@ -7,7 +7,8 @@ a busy event loop.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlmodel import Session
@@ -16,7 +17,7 @@ from pd_arena.analysis.differences import NO_SEED
 from pd_arena.analysis.metrics import Metrics, as_rows
 from pd_arena.analysis.talk import turn_metrics
 from pd_arena.experiments.results.cells import Cell
-from pd_arena.experiments.results.parcels import PackedTurns, Parcel, open_turns
+from pd_arena.experiments.results.parcels import Parcel, open_turns
 from pd_arena.game.grid import Grid
 from pd_arena.game.moves import Seat
 from pd_arena.game.players import Turn
@@ -54,7 +55,8 @@ def newest_match(session: Session) -> int:
 
 def read_batch(session: Session, cursors: Sequence[Cursor]) -> Batch:
     """A bounded amount from the first cursors."""
-    parcels, rounds = [], 0
+    parcels: list[Parcel] = []
+    rounds = 0
     for index, cursor in enumerate(cursors):
         if rounds >= BATCH_ROUNDS or index == BATCH_CELLS:
             return Batch(parcels, rounds, cursors[index:])
@@ -70,17 +72,6 @@ def read_batch(session: Session, cursors: Sequence[Cursor]) -> Batch:
     return Batch(parcels, rounds, [])
 
 
-def read_turns(session: Session, match_ids: Any) -> list[PackedTurns]:
-    """`match_ids` is a list or a query."""
-    turn = table(TurnRow).c
-    facts = sa.type_coerce(turn.facts, sa.Text)
-    query = sa.select(turn.seat, facts, _joined(turn.match_id), _joined(turn.round))
-    rows = session.connection().execute(
-        query.where(turn.match_id.in_(match_ids)).group_by(turn.seat, turn.facts)
-    )
-    return [tuple(row) for row in rows]
-
-
 def talk_of(
     session: Session, matches: Sequence[Match], games: Sequence[Game]
 ) -> dict[tuple[int, Seat], Metrics]:
@@ -89,7 +80,8 @@ def talk_of(
         match.id: (match, game) for match, game in zip(matches, games, strict=True) if game.chat or game.tools
     }
     turns: defaultdict[tuple[int, Seat], list[tuple[int, int, Turn]]] = defaultdict(list)
-    for each in open_turns(read_turns(session, list(treated))) if treated else ():
+    rows = session.connection().execute(_turns(list(treated))) if treated else ()
+    for each in open_turns([tuple(row) for row in rows]):
         turns[each.match, each.seat].append((0, each.round, each.turn))
     found = {}
     for (match_id, seat), own in turns.items():
@@ -102,37 +94,23 @@ def talk_of(
 
 def _read(session: Session, cursor: Cursor, limit: int) -> tuple[Parcel, int, int, int] | None:
     """With its counts of matches and rounds, and its last replicate."""
-    match, cell, connection = table(Match).c, cursor.cell, session.connection()
-    number = match.id + 0  # keeps the planner on the cell's index
-    wanted = number.between(cursor.since + 1, cursor.until)
-    if cursor.also:
-        wanted |= number.in_(sa.bindparam("also", list(cursor.also), sa.BigInteger, literal_execute=True))
-    chosen = sa.and_(match.cell_id == cell.id, match.replicate > cursor.past, wanted)
-    columns = (match.id, match.replicate, match.seed, match.rounds_played, match.moves)
-    page = sa.select(*columns).where(chosen).order_by(match.replicate).limit(limit).subquery().c
+    cell, connection, queries = cursor.cell, session.connection(), _queries(is_sqlite(session))
+    bounds = {
+        "cell": cell.id,
+        "past": cursor.past,
+        "since": cursor.since,
+        "until": cursor.until,
+        "also": cursor.also,
+    }
     matches, rounds, last, ids, replicates, seeds, lengths, moves = connection.execute(
-        sa.select(
-            sa.func.count(),
-            sa.func.sum(page.rounds_played),
-            sa.func.max(page.replicate),
-            *map(
-                _joined, (page.id, page.replicate, sa.func.coalesce(page.seed, NO_SEED), page.rounds_played)
-            ),
-            # The space keeps SQLite from dropping the comma after a leading match with no moves.
-            _joined(
-                (sa.func.hex(page.moves) if is_sqlite(session) else sa.func.encode(page.moves, "hex")).concat(
-                    " "
-                )
-            ),
-        )
+        queries.page, {**bounds, "limit": limit}
     ).one()
     if not matches:
         return None
-    chosen &= match.replicate <= last
+    bounds["last"] = last
 
-    def by_match(column: Any, condition: Any) -> dict[int, str]:
-        rows = connection.execute(sa.select(match.id, column).where(chosen, condition))
-        return {row[0]: row[1] for row in rows}
+    def by_match(query: sa.Executable) -> dict[int, str]:
+        return {row[0]: row[1] for row in connection.execute(query, bounds)}
 
     by_rule = all(each.kind == "policy" or each.simulated for each in (cell.a, cell.b))
     parcel = Parcel(
@@ -142,11 +120,57 @@ def _read(session: Session, cursor: Cursor, limit: int) -> tuple[Parcel, int, in
         seeds,
         lengths,
         moves,
-        unfinished=by_match(match.status, UNFINISHED),
-        subjects={} if cell.a.agent else by_match(match.subject, match.subject.is_not(None)),
-        turns=[] if by_rule else read_turns(session, sa.select(match.id).where(chosen)),
+        unfinished=by_match(queries.unfinished),
+        subjects={} if cell.a.agent else by_match(queries.subjects),
+        turns=[] if by_rule else [tuple(row) for row in connection.execute(queries.turns, bounds)],
     )
     return parcel, matches, int(rounds), last
+
+
+class _Queries(NamedTuple):
+    page: sa.Executable
+    unfinished: sa.Executable
+    subjects: sa.Executable
+    turns: sa.Executable
+
+
+@cache
+def _queries(sqlite: bool) -> _Queries:
+    """Built once, because that takes longer than running them."""
+    match = table(Match).c
+    number = match.id + 0  # keeps the planner on the cell's index
+    # Written into the statement, which could not take so many parameters.
+    also = sa.bindparam("also", type_=sa.BigInteger, expanding=True, literal_execute=True)
+    wanted = (number > sa.bindparam("since")) & (number <= sa.bindparam("until")) | number.in_(also)
+    chosen = (match.cell_id == sa.bindparam("cell")) & (match.replicate > sa.bindparam("past")) & wanted
+    rows = sa.select(match.id, match.replicate, match.seed, match.rounds_played, match.moves).where(chosen)
+    page = rows.order_by(match.replicate).limit(sa.bindparam("limit")).subquery().c
+    moves = sa.func.hex(page.moves) if sqlite else sa.func.encode(page.moves, "hex")
+    # The space keeps SQLite from dropping the comma after a leading match with no moves.
+    lists = (
+        page.id,
+        page.replicate,
+        sa.func.coalesce(page.seed, NO_SEED),
+        page.rounds_played,
+        moves.concat(" "),
+    )
+    sizes = (sa.func.count(), sa.func.sum(page.rounds_played), sa.func.max(page.replicate))
+    chosen &= match.replicate <= sa.bindparam("last")
+    return _Queries(
+        page=sa.select(*sizes, *map(_joined, lists)),
+        unfinished=sa.select(match.id, match.status).where(chosen, UNFINISHED),
+        subjects=sa.select(match.id, match.subject).where(chosen, match.subject.is_not(None)),
+        turns=_turns(sa.select(match.id).where(chosen)),
+    )
+
+
+def _turns(match_ids: Any) -> sa.Executable:
+    """Rows of `PackedTurns`."""
+    turn = table(TurnRow).c
+    query = sa.select(
+        turn.seat, sa.type_coerce(turn.facts, sa.Text), _joined(turn.match_id), _joined(turn.round)
+    )
+    return query.where(turn.match_id.in_(match_ids)).group_by(turn.seat, turn.facts)
 
 
 def _joined(column: Any) -> Any:

@@ -1,6 +1,7 @@
 """What a worker reads and writes to play a shard."""
 
-from sqlmodel import Session
+import sqlalchemy as sa
+from sqlmodel import Session, col
 
 from pd_arena.experiments.batches import Span, SpanResult
 from pd_arena.store.bulk import insert_matches
@@ -44,9 +45,10 @@ def save_shard(session: Session, job: Job, results: list[SpanResult]) -> None:
         )
     ]
     insert_matches(session, ("cell_id", "replicate", "seed", "status", "rounds_played", "moves"), rows)
-    cells = by_id(session, Cell, [result.cell_id for result in results])
-    for result in results:
-        cells[result.cell_id].completed += len(result.replicates)
+    # Not through the rows, whose documents would take longer to load than the matches to store.
+    added = sa.case({result.cell_id: len(result.replicates) for result in results}, value=Cell.id)
+    played = col(Cell.id).in_([result.cell_id for result in results])
+    session.exec(sa.update(Cell).where(played).values(completed=Cell.completed + added))
     shard = get(session, Shard, job.owner_id)
     session.delete(current)
     session.delete(shard)

@@ -45,6 +45,16 @@ def test_only_independent_groups_narrow_the_band():
     assert cooperation_by_bin([[sums]] * 4)[1] == pytest.approx((mean + low) / 2)
 
 
+def test_a_small_group_that_agrees_still_widens_the_band():
+    agreeing, split = (
+        round_sums(Grid.of([Record.without_noise(a, "C") for a in moves]), "a") for moves in ("DD", "CD")
+    )
+    assert np.isnan(cooperation_by_bin([[agreeing]])[2]).all()
+    # Wilson's upper bounds are 0.6576 for 0 of 2 and 0.9055 for 1 of 2.
+    high = cooperation_by_bin([[agreeing], [split]])[2]
+    assert high == pytest.approx(0.25 + np.hypot(0.6576, 0.4055) / 2, abs=1e-4)
+
+
 def test_trajectories_differ_by_moves_seats_and_length_but_not_by_padding():
     games = [("CD", "CC"), ("CC", "CD"), ("CDC", "CCC"), ("CD", "CC"), ("C" * 70, "D" * 70)]
     grid = Grid.of([Record.without_noise(*game) for game in games])

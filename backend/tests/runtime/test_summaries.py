@@ -9,6 +9,7 @@ from pd_arena.experiments.design import Design
 from pd_arena.experiments.extension import Extension
 from pd_arena.runtime.experiments import extend_experiment, resume_experiment, start_experiment
 from pd_arena.runtime.results import report_of, results_of
+from pd_arena.runtime.summaries import keep_up
 from pd_arena.store.experiments import delete_experiment
 from pd_arena.store.results import unsummarised
 from pd_arena.store.rows import count, remove
@@ -16,10 +17,14 @@ from pd_arena.store.tables.summaries import AnswerRow, SummaryRow
 from pd_arena.store.views.experiments import show_experiment
 
 
-async def finished(lab, number):
+async def stopped(lab, number):
     with lab.db.feed.subscribe(f"experiment:{number}") as news:
         while (await lab.db.read(show_experiment, number)).status == "running":
             await news.changed()
+
+
+async def finished(lab, number):
+    await stopped(lab, number)
     results, again = await asyncio.gather(results_of(lab, number), results_of(lab, number))
     assert results == again
     return results
@@ -59,7 +64,11 @@ async def test_through_failure_retry_and_extension(lab, model):
 async def test_a_cell_larger_than_a_batch_is_read_whole_and_an_old_format_is_ignored(lab):
     design = Design(agents=["random-50"], replicates=20_050, seed=1, game={"rounds": 2})
     number = await start_experiment(lab, design)
-    results = await finished(lab, number)
+    await stopped(lab, number)
+    for most_behind, left in ((20_050, 20_050), (20_049, 0)):
+        await keep_up(lab, number, most_behind)
+        assert await lab.db.read(unsummarised, number) == left
+    results = await results_of(lab, number)
     (group,) = results.groups
     assert (group.matches, group.distinct_trajectories) == (20_050, 16)
     assert group.metrics["cooperation"].mean == pytest.approx(0.5, abs=0.01)

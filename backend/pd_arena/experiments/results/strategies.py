@@ -86,6 +86,6 @@ def _units(cell: Cell, done: Matches, side: Side, candidates: Mapping[str, Machi
             alone[row] = False
             units.people[person] = by_seat[0][row] + units.people.get(person, 0)
     units.matches.append(
-        np.sum(by_seat, axis=0, dtype=np.uint16)[alone]
+        np.add.reduce(by_seat).astype(np.uint16)[alone]
     )  # two seats make 20,000 moves at most
     return units
