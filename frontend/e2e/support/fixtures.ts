@@ -1,4 +1,4 @@
-import { type APIRequestContext, test as base, expect } from "@playwright/test";
+import { type APIRequestContext, test as base, expect, type Page } from "@playwright/test";
 import type { Schemas } from "../../src/api/client";
 import { startArena } from "./arena-server";
 import { COOPERATE, startModelServer } from "./model-server";
@@ -7,6 +7,8 @@ import { COOPERATE, startModelServer } from "./model-server";
 export const MODEL = "scripted/model-1";
 
 type Shared = {
+  /** More settings for the server. Tests that change them get a server of their own. */
+  settings: Record<string, string>;
   model: Awaited<ReturnType<typeof startModelServer>>;
   arena: Awaited<ReturnType<typeof startArena>>;
 };
@@ -26,11 +28,13 @@ export const test = base.extend<PerTest, Shared>({
     },
     { scope: "worker" },
   ],
+  settings: [{}, { scope: "worker" }],
   arena: [
-    async ({ model }, use) => {
+    async ({ model, settings }, use) => {
       const arena = await startArena({
         PD_ARENA_ENDPOINTS: JSON.stringify({ scripted: { base_url: model.url } }),
         PD_ARENA_PRICES: JSON.stringify({ [MODEL]: { input: 1, output: 10 } }),
+        ...settings,
       });
       await use(arena);
       await arena.stop();
@@ -78,4 +82,10 @@ export async function playMatch(request: APIRequestContext, data: Schemas["Match
     .poll(async () => (await readMatch(request, id)).status, { intervals: [100] })
     .toBe("completed");
   return readMatch(request, id);
+}
+
+/** The experiment whose page is opening. */
+export async function openedExperiment(page: Page): Promise<Schemas["ExperimentPublic"]> {
+  await page.waitForURL(/\/experiments\/\d+/);
+  return (await page.request.get(`/api/v1${new URL(page.url()).pathname}`)).json();
 }

@@ -5,9 +5,18 @@ import { Field, Input, NumberInput } from "@/components/ui/field";
 import { number, percent, plural } from "@/lib/format";
 import { GamePreview, type Previewed } from "./game-preview";
 import { SettingControl } from "./setting-control";
-import { MAX_ROUNDS, namesOf, optionLabel, PAYOFFS, RULES, SETTINGS, TREATMENTS } from "./settings";
+import {
+  MAX_ROUNDS,
+  namesOf,
+  optionLabel,
+  PAYOFFS,
+  RULES,
+  SETTINGS,
+  type Setting,
+  TREATMENTS,
+} from "./settings";
 
-const roundsOf = (game: GameInput) => game.rounds ?? (game.stop_probability ? MAX_ROUNDS : 100);
+export const roundsOf = (game: GameInput) => game.rounds ?? (game.stop_probability ? MAX_ROUNDS : 100);
 
 export function describePayoffs(game: GameInput): string {
   return PAYOFFS.map(({ name, standard }) => number(game.payoffs?.[name] ?? standard, 6)).join(" / ");
@@ -37,22 +46,21 @@ export function describeGame(game: GameInput): string {
 type Props = {
   value: GameInput;
   onChange: (game: GameInput) => void;
-  /** Those whose prompts can be previewed. */
-  personas: Previewed[];
   /** The settings that an experiment varies, and so cannot be set here. */
   factors?: Record<string, unknown[]>;
   /** More fields, for the same grid. */
   children?: ReactNode;
 };
 
-/** The fields of a game, for use inside a form. An empty field is left out, so the server's default holds. */
-export function GameSettings({ value, onChange, personas, factors = {}, children }: Props) {
-  const [unfolded, setUnfolded] = useState(false);
-  const varied = <Input disabled placeholder="A factor" />;
-  const field = (name: keyof GameInput, setting = SETTINGS[name], className?: string) => (
-    <Field key={name} label={setting.label} hint={setting.hint} className={className}>
-      {name in factors ? (
-        varied
+const VARIED = <Input disabled placeholder="A factor" />;
+
+type FieldProps = Props & { name: keyof GameInput; setting?: Setting; className?: string };
+
+function SettingField({ name, setting = SETTINGS[name], value, onChange, factors, className }: FieldProps) {
+  return (
+    <Field label={setting.label} hint={setting.hint} className={className}>
+      {factors?.[name] ? (
+        VARIED
       ) : (
         <SettingControl
           setting={setting}
@@ -62,25 +70,21 @@ export function GameSettings({ value, onChange, personas, factors = {}, children
       )}
     </Field>
   );
-  const capped = { ...RULES.rounds, hint: "The most that can be played", standard: MAX_ROUNDS };
-  const filters = (factors.protocol ?? [value.protocol]).includes("filtered");
-  const treated = [
-    ...describeTreatments(value),
-    ...namesOf(TREATMENTS).flatMap((name) =>
-      name in factors ? `${SETTINGS[name].label.toLowerCase()} varies` : [],
-    ),
-  ];
+}
+
+const CAP = { ...RULES.rounds, hint: "The most that can be played", standard: MAX_ROUNDS };
+
+/** The settings that policies feel too. An empty field is left out, so the server's default holds. */
+export function RuleSettings({ children, ...game }: Props) {
+  const { value, onChange, factors } = game;
+  const open = value.stop_probability || factors?.stop_probability;
   return (
-    <div className="@container flex flex-col gap-4">
+    <div className="@container">
       <div className="grid @xl:grid-cols-4 grid-cols-2 gap-4">
-        {field("rounds", value.stop_probability || "stop_probability" in factors ? capped : undefined)}
-        {field("stop_probability")}
-        {field("noise")}
-        {field("window")}
         {PAYOFFS.map(({ name, label, hint, standard }) => (
           <Field key={name} label={label} hint={`Points for ${hint}`}>
-            {"payoffs" in factors ? (
-              varied
+            {factors?.payoffs ? (
+              VARIED
             ) : (
               <NumberInput
                 value={value.payoffs?.[name]}
@@ -90,8 +94,31 @@ export function GameSettings({ value, onChange, personas, factors = {}, children
             )}
           </Field>
         ))}
+        <SettingField name="rounds" setting={open ? CAP : undefined} {...game} />
+        <SettingField name="stop_probability" {...game} />
+        <SettingField name="noise" {...game} />
         {children}
       </div>
+    </div>
+  );
+}
+
+/** All the fields of a game, for use inside a form. The prompts of `personas` can be previewed. */
+export function GameSettings({ personas, children, ...game }: Props & { personas: Previewed[] }) {
+  const { value, factors = {} } = game;
+  const [unfolded, setUnfolded] = useState(false);
+  const filters = (factors.protocol ?? [value.protocol]).includes("filtered");
+  const varied = namesOf(TREATMENTS).filter((name) => name in factors);
+  const treated = [
+    ...describeTreatments(value),
+    ...varied.map((name) => `${SETTINGS[name].label.toLowerCase()} varies`),
+  ];
+  return (
+    <div className="@container flex flex-col gap-4">
+      <RuleSettings {...game}>
+        <SettingField name="window" {...game} />
+        {children}
+      </RuleSettings>
       <Disclosure
         title="Treatments and prompt"
         summary={treated.join(" · ") || "framing, memory, chat, tools and more"}
@@ -101,10 +128,12 @@ export function GameSettings({ value, onChange, personas, factors = {}, children
           <div className="grid @3xl:grid-cols-[22.5rem_minmax(0,1fr)] grid-cols-1 items-start gap-x-6 gap-y-4">
             <div className="grid grid-cols-2 gap-4">
               {namesOf(TREATMENTS).map(
-                (name) => name !== "prompt" && name !== "blocked_phrases" && field(name),
+                (name) =>
+                  name !== "prompt" &&
+                  name !== "blocked_phrases" && <SettingField key={name} name={name} {...game} />,
               )}
-              {filters && field("blocked_phrases", undefined, "col-span-2")}
-              {field("prompt", undefined, "col-span-2")}
+              {filters && <SettingField name="blocked_phrases" className="col-span-2" {...game} />}
+              <SettingField name="prompt" className="col-span-2" {...game} />
             </div>
             <GamePreview game={value} personas={personas} factors={factors} />
           </div>

@@ -6,14 +6,14 @@ import { Input } from "@/components/ui/field";
 type Props = Omit<ComponentProps<"input">, "onChange"> & { onChange: (model: string) => void };
 
 /** A model's name, with an example from each provider that is ready. */
-export function ModelInput({ onChange, ...rest }: Props) {
+export function ModelInput({ onChange, placeholder, ...rest }: Props) {
   const list = useId();
   const providers = useQuery(providersQuery).data;
   return (
     <>
       <Input
         list={list}
-        placeholder={providers?.default_llm}
+        placeholder={placeholder ?? providers?.default_llm}
         autoCapitalize="none"
         spellCheck={false}
         onChange={({ target }) => onChange(target.value)}

@@ -14,6 +14,7 @@ import { Tabs } from "@/components/ui/tabs";
 import { toast } from "@/components/ui/toast";
 import { AgentOverview } from "./agent-overview";
 import { AgentYaml } from "./agent-yaml";
+import { BestResponse } from "./best-response";
 import { PromptCard } from "./prompt-card";
 import { TestChat } from "./test-chat";
 
@@ -39,7 +40,9 @@ function tabsOf(agent: Agent) {
   ];
   return [
     { value: "overview", label: "Overview", content: <AgentOverview agent={agent} /> },
-    ...(agent.kind === "llm" ? ofPersona : []),
+    ...(agent.kind === "llm"
+      ? ofPersona
+      : [{ value: "best-response", label: "Best response", content: <BestResponse policy={agent} /> }]),
     { value: "yaml", label: "YAML", content: <AgentYaml slug={agent.slug} /> },
   ];
 }

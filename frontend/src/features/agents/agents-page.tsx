@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
-import { Download, FileUp, Plus, Search } from "lucide-react";
+import { BookOpen, Download, FileUp, Plus, Search } from "lucide-react";
 import { useState } from "react";
 import { agentsQuery, groupAgents } from "@/api/agents";
 import type { Agent } from "@/api/types";
@@ -61,6 +61,10 @@ export function AgentsPage() {
         description={`Everyone who can play.${canAct ? " Drop a YAML file on this page to add more." : ""}`}
         actions={
           <>
+            <Link to="/library" className={buttonStyle()}>
+              <BookOpen />
+              Library
+            </Link>
             <Acting>
               <Button icon={FileUp} onClick={() => setImporting(true)}>
                 Import

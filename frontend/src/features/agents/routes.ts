@@ -16,6 +16,11 @@ export const agentRoutes = [
   }),
   createRoute({
     getParentRoute: () => rootRoute,
+    path: "/library",
+    component: lazyRouteComponent(() => import("./library-page"), "LibraryPage"),
+  }),
+  createRoute({
+    getParentRoute: () => rootRoute,
     // Not /agents/new: an agent may be named "New".
     path: "/new-agent",
     validateSearch: (search): { from?: string } => ({ from: text(search.from) }),

@@ -1,0 +1,45 @@
+import { expect } from "@playwright/test";
+import { audit } from "./support/audit";
+import { openedExperiment, test } from "./support/fixtures";
+
+const file = (rows: string[]) => ({
+  name: "lab.csv",
+  mimeType: "text/csv",
+  buffer: Buffer.from(["game;period;mine;theirs;<b>arm</b>", ...rows].join("\r\n")),
+});
+
+test("a CSV is mapped, asks which of 0 and 1 is which, and names a faulty line", async ({
+  page,
+  request,
+}) => {
+  await page.goto("/import");
+  async function map(rows: string[]) {
+    await page.getByLabel("Drop a CSV file").setInputFiles(file(rows));
+    await page.getByLabel("Move of A").selectOption("mine");
+    await page.getByLabel("Move of B").selectOption("theirs");
+    await expect(page.getByText("Say above which symbol is cooperation")).toBeVisible();
+    await expect(page.getByRole("button", { name: "Import" })).toBeDisabled();
+    await page.getByLabel("0 means").selectOption("Cooperate");
+  }
+  await map(["1;1;0;1;x", "1;2;0;1;x", "1;2;1;1;x"]);
+  await expect(page.getByRole("alert")).toContainText(/line 4/i);
+  await expect(page.getByRole("button", { name: "Import" })).toBeDisabled();
+
+  await page.getByRole("button", { name: "Change file" }).click();
+  await map(["1;1;0;1;x", "1;2;0;1;x", "1;3;1;1;x", "2;1;0;0;y"]);
+  await expect(page.getByLabel("1 means")).toHaveValue("D");
+  await page.getByLabel("Factors").selectOption("<b>arm</b>");
+  await page.getByLabel("Name of Player A").fill("People");
+  await page.getByLabel("Payoffs").fill("10,8,5,0");
+  await expect(page.getByText("Players: People")).toBeVisible();
+  await audit(page);
+
+  await page.getByRole("button", { name: "Import" }).click();
+  const { id, name } = await openedExperiment(page);
+  expect(name).toBe("lab");
+  const { items } = await (await request.get(`/api/v1/matches?experiment=${id}`)).json();
+  expect(items).toHaveLength(2);
+  expect(items).toContainEqual(
+    expect.objectContaining({ moves_a: "CCD", moves_b: "DDD", score_b: 25, factors: { "<b>arm</b>": "x" } }),
+  );
+});
