@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { audit } from "./support/audit";
-import { playMatch, readMatch, test } from "./support/fixtures";
+import { openedMatch, playMatch, readMatch, test } from "./support/fixtures";
 
 test("a policy is defined in each form, with a live diagram, and plays as drawn", async ({
   page,
@@ -58,7 +58,6 @@ test("a strategy is added from the library, and its best response wins what was 
   await expect(figures).toHaveText(["18", "3", "12", "+6"]);
   await audit(page);
   await page.getByRole("button", { name: "Play it" }).click();
-  await page.waitForURL(/\/matches\/\d+/);
-  const id = Number(/\d+$/.exec(new URL(page.url()).pathname));
+  const id = await openedMatch(page);
   await expect.poll(() => readMatch(request, id)).toMatchObject({ score_a: 18, score_b: 3 });
 });

@@ -89,3 +89,9 @@ export async function openedExperiment(page: Page): Promise<Schemas["ExperimentP
   await page.waitForURL(/\/experiments\/\d+/);
   return (await page.request.get(`/api/v1${new URL(page.url()).pathname}`)).json();
 }
+
+/** The id of the match whose page is opening. */
+export async function openedMatch(page: Page): Promise<number> {
+  await page.waitForURL(/\/matches\/\d+/);
+  return Number(new URL(page.url()).pathname.split("/").at(-1));
+}

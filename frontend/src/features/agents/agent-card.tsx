@@ -45,6 +45,8 @@ export function AgentCard({ agent }: { agent: Agent }) {
           <Badge className="max-w-[65%]">
             <span className="truncate">{model ?? (agent.analog ? `≈ ${agent.analog}` : "Custom")}</span>
           </Badge>
+        ) : agent.origin ? (
+          <Badge tone="accent">Distilled</Badge>
         ) : (
           <States states={agent.rule?.states ?? []} />
         )}

@@ -3,7 +3,7 @@ import { getRouteApi, Link } from "@tanstack/react-router";
 import { CopyPlus, Pencil, Play } from "lucide-react";
 import { agentQuery } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
-import type { Agent } from "@/api/types";
+import type { Agent, Persona } from "@/api/types";
 import { Acting, ReadOnly } from "@/components/ui/acting";
 import { Badge } from "@/components/ui/badge";
 import { buttonStyle } from "@/components/ui/button";
@@ -15,6 +15,7 @@ import { toast } from "@/components/ui/toast";
 import { AgentOverview } from "./agent-overview";
 import { AgentYaml } from "./agent-yaml";
 import { BestResponse } from "./best-response";
+import { InquiryTab } from "./inquiries/inquiry-tab";
 import { PromptCard } from "./prompt-card";
 import { TestChat } from "./test-chat";
 
@@ -25,8 +26,8 @@ export function AgentPage() {
   return <Loaded query={agent}>{(found) => <AgentView agent={found} />}</Loaded>;
 }
 
-function tabsOf(agent: Agent) {
-  const ofPersona = [
+function personaTabs(agent: Persona) {
+  return [
     { value: "prompt", label: "Prompt", content: <PromptCard agent={agent.slug} /> },
     {
       value: "chat",
@@ -37,11 +38,20 @@ function tabsOf(agent: Agent) {
         </Acting>
       ),
     },
+    { value: "probes", label: "Probes", content: <InquiryTab key="probes" kind="probes" agent={agent} /> },
+    {
+      value: "checks",
+      label: "Comprehension",
+      content: <InquiryTab key="checks" kind="checks" agent={agent} />,
+    },
   ];
+}
+
+function tabsOf(agent: Agent) {
   return [
     { value: "overview", label: "Overview", content: <AgentOverview agent={agent} /> },
     ...(agent.kind === "llm"
-      ? ofPersona
+      ? personaTabs(agent)
       : [{ value: "best-response", label: "Best response", content: <BestResponse policy={agent} /> }]),
     { value: "yaml", label: "YAML", content: <AgentYaml slug={agent.slug} /> },
   ];
@@ -49,6 +59,7 @@ function tabsOf(agent: Agent) {
 
 function AgentView({ agent }: { agent: Agent }) {
   const { slug, name } = agent;
+  const origin = agent.kind === "policy" && agent.origin;
   const queryClient = useQueryClient();
   const navigate = route.useNavigate();
   const wanted = route.useSearch().tab;
@@ -72,7 +83,19 @@ function AgentView({ agent }: { agent: Agent }) {
             <Link to="/agents">Agents</Link> / {slug}
           </>
         }
-        badges={<Badge>{agent.kind === "llm" ? "Persona" : "Policy"}</Badge>}
+        badges={<Badge>{agent.kind === "llm" ? "Persona" : origin ? "Distilled policy" : "Policy"}</Badge>}
+        description={
+          origin && (
+            <>
+              A copy of {origin.agent}
+              {origin.model && ` on ${origin.model}`}, and no model.{" "}
+              <Link to="/probes/$id" params={{ id: String(origin.probe) }} className="link">
+                Its probe
+              </Link>{" "}
+              says how faithful it is.
+            </>
+          )
+        }
         actions={
           <Acting>
             <Link to="/" search={{ a: slug }} className={buttonStyle("primary")}>

@@ -1,6 +1,6 @@
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { rootRoute } from "@/lib/root-route";
-import { oneOf, text } from "@/lib/search";
+import { oneOf, text, whole } from "@/lib/search";
 
 const editor = () => import("./editor/editor-page");
 
@@ -38,5 +38,22 @@ export const agentRoutes = [
     path: "/agents/$slug/edit",
     remountDeps: ({ params }) => params.slug,
     component: lazyRouteComponent(editor, "EditAgentPage"),
+  }),
+  createRoute({
+    getParentRoute: () => rootRoute,
+    path: "/probes/$id",
+    validateSearch: (search): { question?: number } => ({ question: whole(search.question, 1) }),
+    remountDeps: ({ params }) => params.id,
+    component: lazyRouteComponent(() => import("./inquiries/probe-page"), "ProbePage"),
+  }),
+  createRoute({
+    getParentRoute: () => rootRoute,
+    path: "/checks/$id",
+    validateSearch: (search): { question?: number; wrong?: true } => ({
+      question: whole(search.question, 1),
+      wrong: oneOf(search.wrong, [true]),
+    }),
+    remountDeps: ({ params }) => params.id,
+    component: lazyRouteComponent(() => import("./inquiries/check-page"), "CheckPage"),
   }),
 ] as const;

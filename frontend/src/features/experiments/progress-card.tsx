@@ -1,24 +1,30 @@
 import { Link } from "@tanstack/react-router";
-import type { Experiment } from "@/api/experiments";
+import { api, unwrap } from "@/api/client";
+import { type Experiment, experimentPath } from "@/api/experiments";
+import { BudgetFact } from "@/components/design/budget-fact";
+import type { Budget } from "@/components/design/budget-fields";
 import { UsageFacts } from "@/components/game/usage-facts";
-import { Acting } from "@/components/ui/acting";
 import { Card } from "@/components/ui/card";
-import { Fact, Facts } from "@/components/ui/facts";
+import { Facts } from "@/components/ui/facts";
 import { Progress } from "@/components/ui/progress";
-import { dollars, number, plural } from "@/lib/format";
-import { BudgetButton } from "./actions/budget-button";
+import { number, plural } from "@/lib/format";
+import { useChange } from "./actions/use-change";
 
 export function ProgressCard({ experiment }: { experiment: Experiment }) {
   const { id, progress, usage, budget_usd, budget_calls, imported } = experiment;
-  const limits = [
-    budget_usd !== null && dollars(budget_usd),
-    budget_calls !== null && plural(budget_calls, "call"),
-  ].filter(Boolean);
+  const limited = budget_usd !== null || budget_calls !== null;
+  const rebudget = useChange(
+    id,
+    async ({ body, resume }: { body: Budget; resume: boolean }) => {
+      const saved = await unwrap(api.PATCH("/api/v1/experiments/{id}", { ...experimentPath(id), body }));
+      return resume ? unwrap(api.POST("/api/v1/experiments/{id}/resume", experimentPath(id))) : saved;
+    },
+    true,
+  );
   const over = progress.completed === progress.total;
   // Nothing to account for once a run has finished without a model.
   const paid =
-    !imported &&
-    (usage.calls + usage.failed_calls > 0 || limits.length > 0 || (!over && !experiment.simulated));
+    !imported && (usage.calls + usage.failed_calls > 0 || limited || (!over && !experiment.simulated));
   const others = (["running", "failed", "cancelled"] as const).filter((status) => progress[status] > 0);
   if (over && !paid) return null;
   return (
@@ -43,12 +49,7 @@ export function ProgressCard({ experiment }: { experiment: Experiment }) {
       {paid && (
         <Facts>
           <UsageFacts usage={usage} />
-          <Fact label="Budget">
-            {limits.join(", ") || "None"}{" "}
-            <Acting>
-              <BudgetButton experiment={experiment} />
-            </Acting>
-          </Fact>
+          <BudgetFact run={experiment} onSave={(body, resume) => rebudget.mutateAsync({ body, resume })} />
         </Facts>
       )}
     </Card>

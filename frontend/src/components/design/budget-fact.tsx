@@ -1,14 +1,38 @@
+import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, unwrap } from "@/api/client";
-import { type Experiment, experimentPath } from "@/api/experiments";
-import { type Budget, BudgetFields } from "@/components/design/budget-fields";
+import type { Usage } from "@/api/types";
+import { Acting } from "@/components/ui/acting";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
+import { Fact } from "@/components/ui/facts";
 import { Notice } from "@/components/ui/notice";
 import { dollars, plural } from "@/lib/format";
-import { useChange } from "./use-change";
+import { type Budget, BudgetFields } from "./budget-fields";
 
-export function BudgetButton({ experiment }: { experiment: Experiment }) {
+type Props = {
+  /** An experiment, a probe or a check. */
+  run: Required<Budget> & { status: string; usage: Usage };
+  onSave: (budget: Budget, resume: boolean) => Promise<unknown>;
+};
+
+/** The limits of a run, and a way to change them, to go inside Facts. */
+export function BudgetFact(props: Props) {
+  const { budget_usd, budget_calls } = props.run;
+  const limits = [
+    budget_usd !== null && dollars(budget_usd),
+    budget_calls !== null && plural(budget_calls, "call"),
+  ];
+  return (
+    <Fact label="Budget">
+      {limits.filter(Boolean).join(", ") || "None"}{" "}
+      <Acting>
+        <BudgetButton {...props} />
+      </Acting>
+    </Fact>
+  );
+}
+
+function BudgetButton(props: Props) {
   const [open, setOpen] = useState(false);
   return (
     <>
@@ -20,29 +44,23 @@ export function BudgetButton({ experiment }: { experiment: Experiment }) {
       >
         Change
       </button>
-      {open && <BudgetDialog experiment={experiment} onClose={() => setOpen(false)} />}
+      {open && <BudgetDialog {...props} onClose={() => setOpen(false)} />}
     </>
   );
 }
 
-function BudgetDialog({ experiment, onClose }: { experiment: Experiment; onClose: () => void }) {
-  const { id, status, usage, budget_usd, budget_calls } = experiment;
+function BudgetDialog({ run, onSave, onClose }: Props & { onClose: () => void }) {
+  const { status, usage, budget_usd, budget_calls } = run;
   const [budget, setBudget] = useState<Budget>({ budget_usd, budget_calls });
-  const save = useChange(
-    id,
-    async (resume: boolean) => {
-      const saved = await unwrap(
-        api.PATCH("/api/v1/experiments/{id}", { ...experimentPath(id), body: budget }),
-      );
-      return resume ? unwrap(api.POST("/api/v1/experiments/{id}/resume", experimentPath(id))) : saved;
-    },
-    true,
-  );
+  const save = useMutation({
+    mutationFn: (resume: boolean) => onSave(budget, resume),
+    meta: { inline: true },
+  });
   const paused = status === "paused";
   return (
     <Dialog
       title="Budget"
-      description={`For the whole experiment. So far: ${plural(usage.calls, "call")}, cost ${dollars(usage.cost_usd)}.`}
+      description={`For the whole run. So far: ${plural(usage.calls, "call")}, cost ${dollars(usage.cost_usd)}.`}
       onClose={onClose}
     >
       <form
