@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from pd_arena.agents.definition import Agent, LlmAgent, PolicyAgent
 from pd_arena.agents.model_choice import ModelChoice, as_choice
@@ -12,6 +12,8 @@ from pd_arena.schema import Public
 
 
 class Entrant(Public):
+    model_config = ConfigDict(frozen=True)
+
     slug: str
     name: str
     kind: Literal["llm", "policy", "imported", "human"]

@@ -9,7 +9,7 @@ from rich.progress import Progress
 from sqlmodel import Session
 
 from pd_arena.cli.agent_files import Definitions
-from pd_arena.cli.play import _slug
+from pd_arena.cli.play import slug_of
 from pd_arena.cli.running import own_lab, run_command
 from pd_arena.cli.terminal import console, describe_usage, one_line
 from pd_arena.errors import Conflict, Invalid
@@ -48,7 +48,7 @@ def inquire(
     if agent is None:
         raise Invalid(f"Name a persona by its slug or file, as in: pd-arena {kind} forgiving")
     definitions: Definitions = {}
-    given["agent"] = _slug(agent, definitions, set())
+    given["agent"] = slug_of(agent, definitions, set())
     request = parse(ProbeRequest, given) if kind == "probe" else parse(CheckRequest, given)
     return run_command(
         _estimate(request, definitions, as_json) if estimate else _start(kind, request, definitions, as_json)
@@ -76,9 +76,8 @@ async def _resume(kind: Kind, inquiry_id: int, budget: Budget, as_json: bool) ->
     async with own_lab() as lab:
         await change_inquiry_budget(lab, kind, inquiry_id, budget)
         with suppress(Conflict):  # it is completed, and is only shown
-            await lab.db.write(
-                interrupt_inquiry, kind, inquiry_id, "paused", _INTERRUPTED
-            )  # if a crash left it
+            # Paused first, in case a crash left it running.
+            await lab.db.write(interrupt_inquiry, kind, inquiry_id, "paused", _INTERRUPTED)
             await lab.db.write(resume_inquiry, kind, inquiry_id, lab.home)
         return await _follow(lab, kind, inquiry_id, as_json)
 

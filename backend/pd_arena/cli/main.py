@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is instant."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -171,6 +172,8 @@ def doctor() -> None:
 
 
 def main() -> None:
+    # By default Python walks all of the SDKs' and SQLAlchemy's objects so often that viewers notice the pauses.
+    gc.set_threshold(10_000, 5, 100)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # a console that is not UTF-8 must not end a paid run

@@ -46,7 +46,7 @@ def model_option(llm: str | None, max_output_tokens: int | None) -> str | dict[s
 
 def play(a: str, b: str, options: dict[str, Any], as_json: bool) -> None:
     definitions: Definitions = {}
-    slugs = [_slug(word, definitions, {a, b}) for word in (a, b)]
+    slugs = [slug_of(word, definitions, {a, b}) for word in (a, b)]
     request = parse(MatchRequest, {"agent_a": slugs[0], "agent_b": slugs[1], **options})
 
     async def command() -> int:
@@ -69,7 +69,7 @@ def resume(match_id: int, as_json: bool) -> None:
     run_command(command())
 
 
-def _slug(word: str, definitions: Definitions, taken: set[str]) -> str:
+def slug_of(word: str, definitions: Definitions, taken: set[str]) -> str:
     if word == HUMAN.slug:
         raise Invalid("A person plays in the browser. Run `pd-arena serve`, and pick yourself in the Arena.")
     if not is_file_name(word):

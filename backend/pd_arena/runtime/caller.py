@@ -85,6 +85,8 @@ class Caller:
                 )
             except ProviderError as error:
                 outcome = error
+                about = {"kind": ticket.job.kind, "id": ticket.job.owner_id, "code": error.code}
+                log.info("A call failed: %s", error.message, extra=about)
         settlement = Settlement(ticket, outcome, 1000 * (time.monotonic() - started), self.lab.settings)
         await patiently(partial(self.lab.db.write_together, settle, settlement))
         self.gate.look_again()

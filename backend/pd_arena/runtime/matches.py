@@ -50,7 +50,7 @@ async def start_match(
     """`definitions` are agents that play without joining the roster."""
     slugs = (request.agent_a, request.agent_b)
     a, b = [await seat_agent(lab, slug, request.llm, request.simulate, definitions or {}) for slug in slugs]
-    return await _queue(lab, Matchup(a, b, request.game, {}), request.seed, request.pace_ms)
+    return await queue_match(lab, Matchup(a, b, request.game, {}), request.seed, request.pace_ms)
 
 
 async def seat_agent(
@@ -75,10 +75,10 @@ async def rematch(lab: Lab, match_id: int) -> MatchPublic:
         raise Conflict(
             "This match was imported, so its players cannot play here. Pick agents for a new match."
         )
-    return await _queue(lab, Matchup(cell.a, cell.b, cell.game, {}), None, cell.pace_ms)
+    return await queue_match(lab, Matchup(cell.a, cell.b, cell.game, {}), None, cell.pace_ms)
 
 
-async def _queue(lab: Lab, matchup: Matchup, seed: int | None, pace_ms: int) -> MatchPublic:
+async def queue_match(lab: Lab, matchup: Matchup, seed: int | None, pace_ms: int) -> MatchPublic:
     require_playable(lab.settings, matchup)
     seed = fresh_seed() if seed is None else seed
     return await lab.db.write(

@@ -13,16 +13,14 @@ from pd_arena.analysis.best_response import as_machine, best_response, likeliest
 from pd_arena.analysis.intervals import figure
 from pd_arena.errors import Invalid
 from pd_arena.experiments.expansion import Matchup
-from pd_arena.game.draws import fresh_seed
 from pd_arena.game.machine import Machine
 from pd_arena.game.rules import Game, Rounds
 from pd_arena.runtime.lab import Lab
-from pd_arena.runtime.matches import require_playable, seat_agent
+from pd_arena.runtime.matches import queue_match, seat_agent
 from pd_arena.schema import IsNumber, Name, Public, Seed, Strict
 from pd_arena.store.agents import get_agent
-from pd_arena.store.matches import add_match
 from pd_arena.store.tables.inquiries import Inquiry
-from pd_arena.store.views.matches import MatchPublic, show_match
+from pd_arena.store.views.matches import MatchPublic
 
 
 class BestResponse(Public):
@@ -70,11 +68,7 @@ async def start_trial(lab: Lab, slug: str, trial: Trial) -> MatchPublic:
     responder, prediction = await lab.pool.run(_size(rule, game), _responder, title, rule, game, name != slug)
     seated = enter(f"best-response-to-{name}", responder, default_llm=lab.settings.default_llm)
     matchup = Matchup(seated, opponent, game, {"best_response_to": slug, **prediction})
-    require_playable(lab.settings, matchup)
-    seed = fresh_seed() if trial.seed is None else trial.seed
-    return await lab.db.read(
-        show_match, await lab.db.write(add_match, matchup, seed, trial.pace_ms, lab.home)
-    )
+    return await queue_match(lab, matchup, trial.seed, trial.pace_ms)
 
 
 async def _policy(lab: Lab, slug: str) -> PolicyAgent:

@@ -144,13 +144,17 @@ class _Worker:
         return list(tasks)
 
     async def _work(self, shift: Shift) -> None:
+        about = {"kind": shift.job.kind, "id": shift.job.owner_id, "worker": self._id}
+        log.info("Play starts", extra=about)
         try:
             await PLAYS[shift.job.kind](self._lab, self._gate, shift)
+            log.info("Play is complete", extra=about)
             return
         except Stopped as stopped:
             why = stopped.why
+            log.info("Play stops", extra={**about, "code": why and why.reason.code})
         except Exception:
-            log.exception("Playing %s %s failed", shift.job.kind, shift.job.owner_id)
+            log.exception("Play failed", extra=about)
             why = Halt("failed", _FAULT)
         await patiently(partial(self._db.write, release, shift.job, why))
 

@@ -1,5 +1,6 @@
 """Column types that behave the same on SQLite and Postgres."""
 
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,12 +22,17 @@ class Document(sa.TypeDecorator[Any]):
         super().__init__()
         self.shape = shape
         self._adapter = TypeAdapter[Any](shape)
+        # The cells of an experiment repeat a few games and agents. What cannot change can be shared.
+        frozen = getattr(shape, "model_config", {}).get("frozen", False)
+        self._parse_short = lru_cache(maxsize=256 * frozen)(self._adapter.validate_json)
 
     def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
         return None if value is None else self._adapter.dump_json(value).decode()
 
     def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Any:
-        return None if value is None else self._adapter.validate_json(value)
+        if value is None:
+            return None
+        return self._parse_short(value) if len(value) < 20_000 else self._adapter.validate_json(value)
 
 
 def document(shape: Any) -> Any:
