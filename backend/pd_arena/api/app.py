@@ -24,9 +24,10 @@ from pd_arena.settings import Settings, load_settings
 DESCRIPTION = """
 Language-model agents and classic policies play the iterated Prisoner's Dilemma.
 
-Every example here runs with no key. Errors are RFC 9457 problems. Statuses and stream message types are open
-lists: be ready for more. A server that has a token needs the header `Authorization: Bearer TOKEN`; for this
-page, sign in to the web app or use `POST /api/v1/session`.
+The examples run with no key, except those that put questions to a model: the test chat, checks and probes.
+Errors are RFC 9457 problems. Statuses and stream message types are open lists: be ready for more. A server
+that has a token needs the header `Authorization: Bearer TOKEN`; for this page, sign in to the web app or use
+`POST /api/v1/session`.
 
 Two WebSockets are not listed below. `/api/v1/matches/{id}/stream?after=0` sends a `round` message for every
 round after `after`, `status` messages, and last `end`. `/api/v1/experiments/{id}/stream` sends `progress` in

@@ -15,6 +15,10 @@ class Operation:
     def __str__(self):
         return f"{self.method} {self.path}"
 
+    @property
+    def resource(self):
+        return self.path.split("/")[1]
+
     def example_parameters(self, place):
         wanted = [
             each for each in self.spec.get("parameters", []) if each["in"] == place and each["required"]
