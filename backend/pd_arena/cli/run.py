@@ -88,7 +88,7 @@ async def _extension(lab: Lab, experiment_id: int, design: Design, simulate: boo
     console().print(describe_design(design))
     for name in ("budget_usd", "budget_calls"):
         if getattr(stored, name) is not None and getattr(design, name) is None:
-            console().print(f"The file has no {name}, so the limit of {getattr(stored, name):,} is lifted.")
+            console().print(f"The file sets no {name}, so the limit of {getattr(stored, name):,} stays.")
     expected = await estimate_extension(lab, experiment_id, more)
     if expected.matches or experiment.status != "completed":
         return expected, partial(_extend_and_resume, experiment_id=experiment_id, more=more)

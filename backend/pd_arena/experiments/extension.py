@@ -68,8 +68,7 @@ def difference(old: Design, new: Design) -> Extension:
     if lacking := _lacking(old, new):
         raise Invalid(f"The file lacks {lacking[0]}, and an extension only adds. Put it back.")
     return Extension(
-        budget_usd=new.budget_usd,
-        budget_calls=new.budget_calls,
+        **new.model_dump(include=set(Budget.model_fields), exclude_none=True),  # silence never lifts a limit
         replicates=new.replicates - old.replicates,
         agents=new.agents if new.pairs is None else [],
         opponents=new.opponents or [],

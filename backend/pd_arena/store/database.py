@@ -141,7 +141,9 @@ class Database:
             yield
         except sa.exc.DBAPIError as error:
             passing = isinstance(error, sa.exc.OperationalError | sa.exc.InterfaceError)
-            if not (passing or error.connection_invalidated):
+            # SQLite also calls a fault in the statement itself operational, and waiting would never mend that.
+            faulty = getattr(error.orig, "sqlite_errorname", None) == "SQLITE_ERROR"
+            if faulty or not (passing or error.connection_invalidated):
                 raise
             cause = str(error.orig).partition("\n")[0]
             raise Unavailable(

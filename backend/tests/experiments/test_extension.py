@@ -8,7 +8,7 @@ from pd_arena.experiments.simulation import PERSONAS, simulation_of
 OLD = {"agents": ["tft"], "opponents": ["alld"], "replicates": 2, "seed": 1, "factors": {"noise": [0, 0.1]}}
 
 
-def test_a_larger_file_grows_the_design_into_itself():
+def test_a_larger_file_grows_the_design_into_itself_and_lifts_no_limit():
     more = {
         "agents": ["tft", "grim"],
         "replicates": 5,
@@ -16,7 +16,7 @@ def test_a_larger_file_grows_the_design_into_itself():
         "budget_calls": 9,
     }
     old, new = Design(**OLD, budget_usd=1), Design(**OLD | more)
-    assert extended(old, difference(old, new), {}).model_dump() == new.model_dump()
+    assert extended(old, difference(old, new), {}).model_dump() == new.model_dump() | {"budget_usd": 1}
 
 
 @pytest.mark.parametrize(

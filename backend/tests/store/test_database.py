@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 from alembic import command
+from sqlalchemy.exc import DBAPIError
 from sqlmodel import select
 
 from pd_arena.errors import Invalid, NotFound, Unavailable
@@ -99,3 +100,9 @@ async def test_a_newer_format_is_refused(open_db):
 def test_a_useless_url_names_the_setting(url):
     with pytest.raises(Invalid, match="PD_ARENA_DATABASE_URL"):
         parse_url(url)
+
+
+async def test_a_faulty_statement_is_no_outage_to_wait_out(open_db):
+    db = await open_db()
+    with pytest.raises(DBAPIError, match="nonsense"):
+        await db.write(lambda session: session.connection().exec_driver_sql("SELECT nonsense FROM agent"))
