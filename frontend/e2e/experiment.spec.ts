@@ -99,12 +99,12 @@ test("a round robin is split by its factor, compared, extended and deleted", asy
   await page.getByRole("link", { name: "League" }).click();
   const standings = page.getByRole("region", { name: "Standings" }).getByRole("row");
   await expect(standings).toHaveCount(5);
-  await page.getByLabel("Noise").selectOption({ label: "0" });
+  await page.getByLabel("Noise", { exact: true }).selectOption({ label: "0" });
   await page.reload();
   await expect(standings).toHaveText([/Rank/, /^1ALLD3\.00/, /^2ALLC1\.50/]);
 
   await openTab(page, "Behaviour");
-  await page.getByLabel("Against").selectOption("alld");
+  await page.getByLabel("Against", { exact: true }).selectOption("alld");
   await expect(page.getByText("Against ALLD. Means with 95% bands, n = 3 matches")).toBeVisible();
   await openTab(page, "Strategies");
   await expect(page.getByRole("region", { name: "Fits" })).toContainText("ALLD");

@@ -8,7 +8,7 @@ import {
   TooltipComponent,
   VisualMapContinuousComponent,
 } from "echarts/components";
-import { init, use as register } from "echarts/core";
+import { format, init, use as register } from "echarts/core";
 import { CanvasRenderer, SVGRenderer } from "echarts/renderers";
 import type { Figure, Point } from "./figure";
 import { type Palette, readPalette } from "./palette";
@@ -29,6 +29,11 @@ register([
 ]);
 
 const PAPER = { width: 720, height: 450 };
+const PAPER_FONT = { family: "Helvetica, Arial, sans-serif", size: 14 };
+const LEGEND = { gap: 10, rowHeight: 24, mostRows: 4 };
+
+/** What a figure is drawn on. */
+type Sheet = { width: number; font: string; paper: boolean };
 
 function themeOf(palette: Palette, fontFamily: string, fontSize: number) {
   const axis = {
@@ -70,29 +75,42 @@ function textLines(lines: string[]): HTMLElement {
   return box;
 }
 
-function optionOf(figure: Figure, palette: Palette, paper: boolean): EChartsOption {
+/** The rows that a legend wraps into, so that the plot can start below them. */
+function legendRows(names: string[], { width, font }: Sheet): number {
+  let [rows, left] = [0, 0];
+  for (const name of names) {
+    const item = 30 + format.getTextRect(name, font).width + LEGEND.gap;
+    if (item > left) [rows, left] = [rows + 1, width - 10];
+    left -= item;
+  }
+  return rows;
+}
+
+function optionOf(figure: Figure, palette: Palette, sheet: Sheet) {
   const { grid, legend, ...drawn } = figure.draw(palette);
-  const names = new Set([drawn.series ?? []].flat().flatMap((series) => series.name || []));
-  // Paper cannot page through a legend, so leave room for every row of it.
-  const legendWidth = [...names].reduce<number>((sum, name) => sum + 46 + 7.5 * String(name).length, 0);
-  const legendRows = paper ? Math.ceil(legendWidth / (PAPER.width - 120)) : Math.min(1, names.size);
-  return {
+  const names = [
+    ...new Set([drawn.series ?? []].flat().flatMap((series) => (series.name ? String(series.name) : []))),
+  ];
+  const rows = legendRows(names, sheet);
+  // Paper cannot page through a legend.
+  const paged = !sheet.paper && rows > LEGEND.mostRows;
+  const option: EChartsOption = {
     animation: false,
-    backgroundColor: paper ? palette.surface : "transparent",
+    backgroundColor: sheet.paper ? palette.surface : "transparent",
     grid: {
       left: 60,
       right: 20,
-      top: 16 + 28 * legendRows,
+      top: 20 + LEGEND.rowHeight * (paged ? 1 : rows),
       bottom: 52,
       outerBounds: { left: 4, right: 4, top: 0, bottom: 4 },
       ...grid,
     },
     legend: {
-      data: [...names].map(String),
-      type: paper ? "plain" : "scroll",
-      top: paper ? 6 : 0,
+      data: names,
+      type: paged ? "scroll" : "plain",
+      top: sheet.paper ? 4 : 0,
       left: "center",
-      itemGap: 14,
+      itemGap: LEGEND.gap,
       ...legend,
     },
     xAxis: { type: "value", splitLine: { show: false }, ...figure.x } as EChartsOption["xAxis"],
@@ -112,16 +130,33 @@ function optionOf(figure: Figure, palette: Palette, paper: boolean): EChartsOpti
       formatter: (points) => textLines(figure.tooltip([points].flat() as Point[])),
     },
   };
+  return { option, paged };
 }
 
 export function mount(element: HTMLElement, palette: Palette, fontSize: number) {
-  const theme = themeOf(palette, getComputedStyle(element).fontFamily, fontSize);
-  const chart = init(element, theme, { renderer: "svg" });
-  const observer = new ResizeObserver(() => chart.resize());
+  const { fontFamily } = getComputedStyle(element);
+  const chart = init(element, themeOf(palette, fontFamily, fontSize), { renderer: "svg" });
+  let last: { figure: Figure; paged: boolean } | undefined;
+
+  function show(figure: Figure) {
+    const { option, paged } = optionOf(figure, palette, {
+      width: element.clientWidth,
+      font: `${fontSize}px ${fontFamily}`,
+      paper: false,
+    });
+    // Merged where it can be, so that an open tooltip and the legend's choices outlive an update.
+    chart.setOption(option, paged === last?.paged ? { replaceMerge: "series" } : { notMerge: true });
+    last = { figure, paged };
+  }
+
+  const observer = new ResizeObserver(() => {
+    if (element.clientWidth === chart.getWidth() && element.clientHeight === chart.getHeight()) return;
+    chart.resize();
+    if (last) show(last.figure);
+  });
   observer.observe(element);
   return {
-    // Merged, so that an open tooltip and the legend's choices outlive an update.
-    show: (figure: Figure) => chart.setOption(optionOf(figure, palette, false), { replaceMerge: "series" }),
+    show,
     onPick: (picked: (point: Point) => void) => chart.on("click", (point) => picked(point as Point)),
     dispose() {
       observer.disconnect();
@@ -131,18 +166,25 @@ export function mount(element: HTMLElement, palette: Palette, fontSize: number) 
 }
 
 /** The figure on white, at one size and in a font that every journal has. PNG is 300 dpi at 7.2 inches. */
-export async function exportFigure(figure: Figure, format: "svg" | "png"): Promise<Blob> {
+export async function exportFigure(figure: Figure, kind: "svg" | "png"): Promise<Blob> {
   const palette = readPalette("light");
-  const theme = themeOf(palette, "Helvetica, Arial, sans-serif", 14);
+  const theme = themeOf(palette, PAPER_FONT.family, PAPER_FONT.size);
   const size = { ...PAPER, height: figure.paperHeight ?? PAPER.height };
   const canvas = document.createElement("canvas");
   const chart =
-    format === "svg"
+    kind === "svg"
       ? init(null, theme, { renderer: "svg", ssr: true, ...size })
       : init(canvas, theme, { renderer: "canvas", devicePixelRatio: 3, ...size });
   try {
-    chart.setOption({ ...optionOf(figure, palette, true), progressive: 0 });
-    if (format === "svg") return new Blob([chart.renderToSVGString()], { type: "image/svg+xml" });
+    chart.setOption({
+      ...optionOf(figure, palette, {
+        width: size.width,
+        font: `${PAPER_FONT.size}px ${PAPER_FONT.family}`,
+        paper: true,
+      }).option,
+      progressive: 0,
+    });
+    if (kind === "svg") return new Blob([chart.renderToSVGString()], { type: "image/svg+xml" });
     const png = await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve));
     if (!png) throw new Error("The browser could not make a PNG. Download the SVG instead.");
     return png;

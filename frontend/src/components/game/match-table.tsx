@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import { isActive } from "@/api/status";
+
 import { type Match, SEATS } from "@/api/types";
 import { Table, Td, Th } from "@/components/ui/table";
 import { ago, number, percent } from "@/lib/format";
@@ -41,7 +41,7 @@ export function MatchTable({ label, matches }: { label: string; matches: Match[]
 
 function Row({ match }: { match: Match }) {
   const { players, game } = match;
-  const length = isActive(match.status) && !game.stop_probability ? game.rounds : 0;
+  const length = match.status !== "completed" && !game.stop_probability ? game.rounds : 0;
   return (
     <tr className="relative leading-6 hover:bg-sunken/60">
       <Td className="@max-lg:w-full @max-lg:max-w-0">

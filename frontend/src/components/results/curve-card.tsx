@@ -36,7 +36,7 @@ export function CurveCard({ lines, filename, children }: Props) {
       filename={filename}
       figure={figure}
       rows={() => curveRows(lines, published)}
-      height={460}
+      height="min(460px, 112vw)"
       onPick={(point) => {
         const target = targetOf<LinkOptions>(point);
         if (target) navigate(target);

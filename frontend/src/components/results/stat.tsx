@@ -30,13 +30,13 @@ type Props = {
 
 export function StatValue({ stat, format, n }: Props) {
   if (!stat || stat.mean === null) return <span className="text-muted">–</span>;
-  const counted = stat.n === n || (stat.no_variation && stat.ci_low === null);
+
   return (
     <>
       <span className="block font-medium">{format(stat.mean)}</span>
       <span className="block text-[0.6875rem] text-muted leading-4">
-        {spreadOf(stat, format)}
-        {!counted && `, n = ${number(stat.n)}`}
+        {stat.no_variation && stat.ci_low === null ? "no variation" : spreadOf(stat, format)}
+        {stat.n !== n && `, n = ${number(stat.n)}`}
       </span>
     </>
   );

@@ -25,7 +25,7 @@ export function PageHeader({ title, parent, badges, description, actions }: Prop
         {description && <p className="mt-1 max-w-3xl text-muted">{description}</p>}
       </div>
       {actions && (
-        <div className="flex flex-wrap items-center gap-2 max-sm:[&>:not([aria-label])>svg]:hidden">
+        <div className="flex flex-wrap items-center gap-2 max-sm:gap-1.5 max-sm:[&>:not([aria-label])]:px-2.5 max-sm:[&>:not([aria-label])>svg]:hidden">
           {actions}
         </div>
       )}

@@ -13,12 +13,12 @@ type Props<T extends string> = {
 export function Tabs<T extends string>({ label, value, onChange, tabs, children }: Props<T>) {
   return (
     <Radix.Root value={value} onValueChange={(next) => onChange(next as T)} className="min-w-0">
-      <Radix.List aria-label={label} className="flex overflow-x-auto shadow-[inset_0_-1px_var(--line)]">
+      <Radix.List aria-label={label} className="flex flex-wrap shadow-[inset_0_-1px_var(--line)]">
         {tabs.map((tab) => (
           <Radix.Trigger
             key={tab.value}
             value={tab.value}
-            className="h-10 shrink-0 border-transparent border-b-2 px-3 font-medium text-muted -outline-offset-4 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+            className="h-10 shrink-0 border-transparent border-b-2 px-2 sm:px-3 font-medium text-muted -outline-offset-4 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
           >
             {tab.label}
           </Radix.Trigger>

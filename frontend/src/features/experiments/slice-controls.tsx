@@ -45,10 +45,10 @@ export function SliceControls({ experiment, slice }: { experiment: number; slice
         </Field>
       ))}
       <p className="mb-2 ml-auto text-muted">
-        From{" "}
         <Link to="/matches" search={{ experiment }} className="link">
           {plural(quality.completed, "completed match", "completed matches")}
-        </Link>
+        </Link>{" "}
+        in all
       </p>
     </div>
   );

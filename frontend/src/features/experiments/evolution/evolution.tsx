@@ -109,13 +109,13 @@ export function Evolution({ experiment, slice }: { experiment: Experiment; slice
           <div className="grid grid-cols-1 gap-4 lg:grid-cols-2">
             <Population
               title="Replicator dynamics"
-              description="An infinite population, from an even mix. No chance is involved."
+              description="An infinite population, from an even mix until it settles. No chance is involved."
               file="replicator"
               {...{ slice, shares: data.replicator, simulated: data.simulated }}
             />
             <Population
               title="Moran process"
-              description={`One run with n = ${data.settings.population} individuals, until one kind has taken over.`}
+              description={`One run with n = ${data.settings.population} individuals, until one kind takes over or time is up.`}
               file="moran"
               {...{ slice, shares: data.moran.path, simulated: data.simulated }}
             />

@@ -16,11 +16,20 @@ type Props = {
   simulated: boolean;
 };
 
+/** How many generations to draw: twice as many as it takes for every share to reach its last value. */
+function worthDrawing(paths: number[][]): number {
+  const moving = paths.map((path) =>
+    path.findLastIndex((share) => Math.abs(share - (path.at(-1) ?? 0)) > 0.001),
+  );
+  return Math.max(11, 2 * Math.max(...moving) + 1);
+}
+
 export function Population({ title, description, file, slice, shares, simulated }: Props) {
   const figure = useMemo((): Figure => {
     // By place among all players, so that an agent keeps its look when another leaves the population.
     const everyone = slice.results.players.map(({ slug }) => slug);
     const agents = Object.entries(shares).sort(([, a], [, b]) => (b.at(-1) ?? 0) - (a.at(-1) ?? 0));
+    const shown = worthDrawing(Object.values(shares));
     return {
       x: { name: "Generation", min: 0, max: "dataMax", minInterval: 1 },
       y: { name: simulated ? "Share (personas simulated)" : "Share of the population", ...SHARE_AXIS },
@@ -28,7 +37,7 @@ export function Population({ title, description, file, slice, shares, simulated 
         series: agents.map(([slug, path]) => ({
           type: "line",
           name: slice.nameOf(slug),
-          data: [...path.entries()],
+          data: [...path.slice(0, shown).entries()],
           ...lineLook(palette, everyone.indexOf(slug)),
           showSymbol: false,
           clip: false,

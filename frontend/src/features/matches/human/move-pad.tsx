@@ -80,7 +80,8 @@ export function MovePad({ match, arrived, onMove }: Props) {
             <MoveChip move={move} className="text-[1.3em]" />
             <span className="font-semibold">{moveName(move)}</span>
             <span className="text-[0.86em] text-muted">
-              {number(stakes[move][0])} against C, {number(stakes[move][1])} against D
+              <span className="inline-block">{number(stakes[move][0])} against C,</span>{" "}
+              <span className="inline-block">{number(stakes[move][1])} against D</span>
             </span>
           </button>
         ))}
