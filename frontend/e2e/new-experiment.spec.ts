@@ -2,13 +2,14 @@ import { execFileSync } from "node:child_process";
 import { expect, type Locator, type Page } from "@playwright/test";
 import { python } from "../scripts/python.mjs";
 import type { Schemas } from "../src/api/client";
+import { downloaded } from "./support/actions";
 import { audit } from "./support/audit";
 import { MODEL, openedExperiment, test } from "./support/fixtures";
 
 const READ_DESIGN = `
-import sys, pathlib
+import sys
 from pd_arena.experiments.design_file import read_design
-print(read_design(pathlib.Path(sys.argv[1]).read_bytes()).model_dump_json())`;
+print(read_design(sys.stdin.buffer.read()).model_dump_json())`;
 
 async function drag(page: Page, from: Locator, to: Locator) {
   await to.scrollIntoViewIfNeeded();
@@ -17,8 +18,8 @@ async function drag(page: Page, from: Locator, to: Locator) {
   await to.hover();
   await to.hover({ position: { x: 20, y: 20 } });
   await page.mouse.up();
-  // The click that ends a drag is swallowed, and any other for the next moment.
-  await page.waitForTimeout(100);
+  // dnd-kit swallows clicks until a 50 ms timer of its own has fired, which this one follows.
+  await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 50)));
 }
 
 test("with no key a preset says that it is simulated, and runs in one click", async ({ page }) => {
@@ -89,10 +90,8 @@ test("a copy of an experiment, and its file, keep every field", async ({ page, r
   await page.goto(`/new-experiment?from=${original.id}`);
   await expect(page.getByLabel("Pair 1, player A")).toHaveValue("own");
 
-  const saved = page.waitForEvent("download");
-  await page.getByRole("button", { name: "Download the design" }).click();
-  const file = await (await saved).path();
-  const read = execFileSync(python, ["-X", "utf8", "-c", READ_DESIGN, file], { encoding: "utf8" });
+  const input = await downloaded(page, "Download the design");
+  const read = execFileSync(python, ["-X", "utf8", "-c", READ_DESIGN], { input, encoding: "utf8" });
   expect(JSON.parse(read)).toEqual(original.design);
 
   await page.getByLabel("Replicates").fill("2");

@@ -17,6 +17,7 @@ test("a policy is defined in each form, with a live diagram, and plays as drawn"
   await page.getByLabel("Name", { exact: true }).fill("Mine");
   await page.getByRole("radio", { name: "Memory one" }).check();
   await page.getByLabel("After DD", { exact: true }).fill("1");
+  await expect(diagram).toHaveAccessibleName(/; 0% C after CD; 100% C after DC; 100% C after DD$/);
   expect(await movesAgainstDefection("Create agent")).toBe("CDCDC");
 
   await page.getByRole("link", { name: "Edit" }).click();

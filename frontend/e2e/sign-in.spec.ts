@@ -30,6 +30,10 @@ serverWith({})(
     await signIn(page);
     await expect(page.getByLabel("Name", { exact: true })).toHaveValue("Kept");
 
+    await page.setViewportSize({ width: 375, height: 900 });
+    await expect(page.getByRole("navigation").getByRole("link", { name: "Agents" })).toBeInViewport({
+      ratio: 0.9,
+    });
     await page.getByRole("button", { name: "Sign out" }).click();
     await expect(page).toHaveTitle("Sign in · PD Arena");
     await page.goto("/sign-in?next=//elsewhere.invalid");

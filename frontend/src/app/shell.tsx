@@ -18,13 +18,13 @@ export function Shell() {
   const other = useTheme() === "dark" ? "light" : "dark";
   return (
     <>
-      <header className="border-b bg-surface">
+      <header className="group border-b bg-surface">
         <a href="#main" className="sr-only bg-surface focus:not-sr-only focus:absolute focus:z-50 focus:p-3">
           Skip to the content
         </a>
         <div className="mx-auto flex max-w-7xl items-center gap-1 px-4 sm:gap-5 sm:px-6">
           <div className="flex shrink-0 items-center gap-2 font-semibold text-base tracking-tight">
-            <img src="/favicon.svg" alt="" className="size-5" />
+            <img src="/favicon.svg" alt="" className="size-5 max-sm:group-has-data-sign-out:hidden" />
             <span className="max-sm:sr-only">PD Arena</span>
           </div>
           <nav aria-label="Pages" className="flex min-w-0 flex-1 overflow-x-auto max-sm:text-[0.8125rem]">

@@ -31,7 +31,7 @@ export function LevelList({ setting, levels, onChange }: Props) {
     <RowList
       noun="level"
       rows={levels}
-      next={BLANK_LEVEL}
+      next={setting.kind === "phrases" ? [] : emptied}
       inline={setting.kind === "number"}
       onChange={onChange}
     >

@@ -46,7 +46,7 @@ export function describeGame(game: GameInput): string {
 type Props = {
   value: GameInput;
   onChange: (game: GameInput) => void;
-  /** The settings that an experiment varies, and so cannot be set here. */
+  /** Given for an experiment only: the settings that it varies, and so cannot be set here. */
   factors?: Record<string, unknown[]>;
   /** More fields, for the same grid. */
   children?: ReactNode;
@@ -108,10 +108,12 @@ export function GameSettings({ personas, children, ...game }: Props & { personas
   const { value, factors = {} } = game;
   const [unfolded, setUnfolded] = useState(false);
   const filters = (factors.protocol ?? [value.protocol]).includes("filtered");
-  const varied = namesOf(TREATMENTS).filter((name) => name in factors);
+  const varied = namesOf(TREATMENTS).flatMap((name) =>
+    name in factors ? SETTINGS[name].label.toLowerCase() : [],
+  );
   const treated = [
     ...describeTreatments(value),
-    ...varied.map((name) => `${SETTINGS[name].label.toLowerCase()} varies`),
+    ...(varied.length > 0 ? [`varied: ${varied.join(", ")}`] : []),
   ];
   return (
     <div className="@container flex flex-col gap-4">
@@ -130,6 +132,7 @@ export function GameSettings({ personas, children, ...game }: Props & { personas
               {namesOf(TREATMENTS).map(
                 (name) =>
                   name !== "prompt" &&
+                  (name !== "identity" || game.factors) &&
                   name !== "blocked_phrases" && <SettingField key={name} name={name} {...game} />,
               )}
               {filters && <SettingField name="blocked_phrases" className="col-span-2" {...game} />}

@@ -120,6 +120,7 @@ function PhrasesControl({ value, onChange, label }: Control<string[]>) {
     <Textarea
       aria-label={label}
       rows={5}
+      placeholder="Nothing is blocked"
       value={read(typed).join("\n") === phrases ? typed : phrases}
       onChange={({ target }) => {
         setTyped(target.value);

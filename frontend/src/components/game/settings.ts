@@ -116,13 +116,13 @@ export const TREATMENTS = {
     label: "Blocked phrases",
     hint: "One to a line. A message that holds one is blocked",
     kind: "phrases",
-    levels: [BLANK_LEVEL],
+    levels: [[]],
   },
   prompt: {
     label: "Your own round prompt",
     hint: "Empty for the standard one",
     kind: "template",
-    levels: [null, BLANK_LEVEL],
+    levels: [null],
   },
 } satisfies Record<Exclude<keyof GameInput, keyof typeof RULES>, Setting>;
 

@@ -2,6 +2,7 @@ import { useId } from "react";
 import type { Machine } from "@/api/types";
 import { percent } from "@/lib/format";
 import { type Edge, edgesOf } from "./machine-edges";
+import { isMemoryOne, MemoryOneDiagram } from "./memory-one-diagram";
 import { StateTable } from "./state-table";
 
 const MOST_DRAWN = 5;
@@ -51,6 +52,7 @@ export const isDrawn = (machine: Machine) => machine.states.length <= MOST_DRAWN
 export function StateDiagram({ machine, active, bare }: Props) {
   const arrow = useId();
   if (!isDrawn(machine)) return <StateTable machine={machine} />;
+  if (isMemoryOne(machine)) return <MemoryOneDiagram machine={machine} active={active} bare={bare} />;
 
   const edges = edgesOf(machine).map((edge) => ({ ...edge, ...route(edge) }));
   const top = Math.min(-30, ...edges.map((edge) => edge.y)) - 10;

@@ -16,6 +16,7 @@ import { AgentOverview } from "./agent-overview";
 import { AgentYaml } from "./agent-yaml";
 import { BestResponse } from "./best-response";
 import { InquiryTab } from "./inquiries/inquiry-tab";
+import { useOriginProbe } from "./inquiries/use-origin-probe";
 import { PromptCard } from "./prompt-card";
 import { TestChat } from "./test-chat";
 
@@ -60,6 +61,7 @@ function tabsOf(agent: Agent) {
 function AgentView({ agent }: { agent: Agent }) {
   const { slug, name } = agent;
   const origin = agent.kind === "policy" && agent.origin;
+  const { probe } = useOriginProbe(agent);
   const queryClient = useQueryClient();
   const navigate = route.useNavigate();
   const wanted = route.useSearch().tab;
@@ -87,12 +89,13 @@ function AgentView({ agent }: { agent: Agent }) {
         description={
           origin && (
             <>
-              A copy of {origin.agent}
-              {origin.model && ` on ${origin.model}`}, and no model.{" "}
-              <Link to="/probes/$id" params={{ id: String(origin.probe) }} className="link">
-                Its probe
-              </Link>{" "}
-              says how faithful it is.
+              A table that imitates {origin.agent}
+              {origin.model && ` on ${origin.model}`}, and calls no model.{" "}
+              {probe && (
+                <Link to="/probes/$id" params={{ id: String(probe.id) }} className="link">
+                  See how faithful it is
+                </Link>
+              )}
             </>
           )
         }

@@ -5,7 +5,7 @@ import { api, type Schemas, unwrap } from "@/api/client";
 import type { GameInput } from "@/api/types";
 import { describeCost } from "@/components/design/estimate-facts";
 import { AgentSelect } from "@/components/game/agent-select";
-import { RuleSettings, roundsOf } from "@/components/game/game-settings";
+import { describeTreatments, RuleSettings, roundsOf } from "@/components/game/game-settings";
 import { type Llm, LlmInput, namedLlm } from "@/components/game/llm-input";
 import { MoveStrip } from "@/components/game/move-strip";
 import { PAYOFFS } from "@/components/game/settings";
@@ -21,13 +21,17 @@ import { useKeptState } from "@/hooks/use-kept-state";
 import { useLiveAnswer } from "@/hooks/use-live-answer";
 import { useWatchMatch } from "@/hooks/use-watch-match";
 import { number } from "@/lib/format";
+import { useOriginProbe } from "./inquiries/use-origin-probe";
 
 type Policy = Schemas["PolicyAgentPublic"];
 
 export function BestResponse({ policy }: { policy: Policy }) {
   const { slug, name } = policy;
-  const [game, setGame] = useKeptState<GameInput>(`best-response.${slug}`, {});
+  // A distilled copy speaks for its model only under the prompts and parameters that were probed.
+  const { probe, isLoading } = useOriginProbe(policy);
+  const [game, setGame] = useKeptState<GameInput>(`best-response.${slug}`, probe?.game ?? {});
   const { data, error } = useLiveAnswer("best-response", { slug, game }, ask);
+  if (isLoading) return <Loading />;
   return (
     <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22.5rem]">
       <div className="flex flex-col gap-4">
@@ -43,12 +47,12 @@ export function BestResponse({ policy }: { policy: Policy }) {
             <Loading />
           )}
         </Card>
-        <Card title="Game">
+        <Card title="Game" description={describeTreatments(game).join(" · ")}>
           <RuleSettings value={game} onChange={setGame} />
         </Card>
       </div>
       <Acting>
-        <Trial policy={policy} game={game} />
+        <Trial policy={policy} game={game} probed={probe?.player.model ?? policy.origin?.model} />
       </Acting>
     </div>
   );
@@ -67,7 +71,7 @@ function Answer({ name, ...answer }: Schemas["BestResponse"] & { name: string })
     <>
       <div className="tabular-nums [&_dd]:font-semibold [&_dd]:text-xl">
         <Facts>
-          <Fact label="Its score">{number(score)}</Fact>
+          <Fact label="Best response gets">{number(score)}</Fact>
           <Fact label={`${name} gets`}>{number(agent_score)}</Fact>
           <Fact label="If both cooperate">{number(mutual_cooperation_score)}</Fact>
           <Fact label="Gain">{`${gain > 0 ? "+" : ""}${number(gain)}`}</Fact>
@@ -88,18 +92,18 @@ function Answer({ name, ...answer }: Schemas["BestResponse"] & { name: string })
   );
 }
 
-function Trial({ policy: { slug, origin }, game }: { policy: Policy; game: GameInput }) {
+type TrialProps = { policy: Policy; game: GameInput; probed: Llm | null | undefined };
+
+function Trial({ policy: { slug, origin }, game, probed }: TrialProps) {
   const roster = useQuery(agentsQuery).data ?? [];
   const [chosen, choose] = useKeptState<{ agent?: string; llm?: Llm }>(`trial.${slug}`, {});
   const find = (wanted: string | undefined) => roster.find((each) => each.slug === wanted);
   const opponent = find(chosen.agent) ?? find(origin?.agent) ?? find(slug);
   const withModel = opponent?.kind === "llm";
-  const probed = opponent?.slug === origin?.agent ? origin?.model : undefined;
-  const llm = withModel ? namedLlm(chosen.llm) : undefined;
+  const model = chosen.llm ?? (opponent?.slug === origin?.agent ? probed : undefined);
+  const llm = withModel ? namedLlm(model) : undefined;
   const pairs = opponent && [[slug, opponent.slug]];
-  const estimate = useEstimate(
-    pairs && withModel ? { pairs, replicates: 1, game, llm: llm ?? probed } : null,
-  ).data;
+  const estimate = useEstimate(pairs && withModel ? { pairs, replicates: 1, game, llm } : null).data;
   const play = useMutation({
     mutationFn() {
       const body = { agent: opponent?.slug, llm, game };
@@ -129,8 +133,8 @@ function Trial({ policy: { slug, origin }, game }: { policy: Policy; game: GameI
       {withModel && (
         <Field label="Model">
           <LlmInput
-            value={chosen.llm}
-            placeholder={probed ?? ownModel(opponent)}
+            value={model}
+            placeholder={(opponent.slug === origin?.agent && origin.model) || ownModel(opponent)}
             onChange={(llm) => choose({ ...chosen, llm })}
           />
         </Field>

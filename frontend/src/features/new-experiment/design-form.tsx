@@ -38,7 +38,7 @@ export function DesignForm({ draftKey, initial, roster, providers }: Props) {
   const personas = playersOf(draft)
     .map((slug) => findPlayer(groups, slug))
     .filter(({ isPolicy }) => !isPolicy);
-  const simulate = draft.simulate ?? (personas.length > 0 && !providers.default_ready);
+  const simulate = personas.length > 0 && (draft.simulate ?? !providers.default_ready);
   const design = toDesign({ ...draft, simulate });
 
   return (
@@ -98,7 +98,7 @@ export function DesignForm({ draftKey, initial, roster, providers }: Props) {
         <Card title="Game">
           <GameSettings
             value={draft.game ?? {}}
-            factors={design.factors}
+            factors={design.factors ?? {}}
             personas={personas}
             onChange={(game) => change({ game })}
           />

@@ -50,6 +50,13 @@ export function SignOutButton() {
   });
   if (!session?.required || !session.signed_in) return null;
   return (
-    <IconButton label="Sign out" icon={LogOut} busy={signOut.isPending} onClick={() => signOut.mutate()} />
+    <IconButton
+      label="Sign out"
+      data-sign-out
+      className="max-sm:-mr-3 max-sm:-ml-2"
+      icon={LogOut}
+      busy={signOut.isPending}
+      onClick={() => signOut.mutate()}
+    />
   );
 }

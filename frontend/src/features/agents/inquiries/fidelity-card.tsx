@@ -72,37 +72,34 @@ export function FidelityCard({ probe }: { probe: Probe }) {
         </Badge>
       }
     >
-      {fidelity !== null && (
-        <div className="tabular-nums [&_dd]:font-semibold [&_dd]:text-xl">
-          <Facts>
-            <Fact
-              label={
-                <Term explanation="The share of the model’s real moves that were the copy’s likelier move.">
-                  The copy
-                </Term>
-              }
-            >
-              {percent(fidelity, 1)}
-            </Fact>
-            <Fact
-              label={
-                <Term explanation="The share that always guessing the commoner move gets right.">
-                  Baseline
-                </Term>
-              }
-            >
-              {percent(baseline, 1)}
-            </Fact>
-          </Facts>
-        </div>
-      )}
+      <div className="tabular-nums [&_dd]:font-semibold [&_dd]:text-xl">
+        <Facts>
+          <Fact
+            label={
+              <Term explanation="The share of the model’s real moves that were the copy’s likelier move.">
+                The copy
+              </Term>
+            }
+          >
+            {percent(fidelity, 1)}
+          </Fact>
+          <Fact
+            label={
+              <Term explanation="The share that always guessing the commoner move gets right.">Baseline</Term>
+            }
+          >
+            {percent(baseline, 1)}
+          </Fact>
+        </Facts>
+      </div>
       <p>{verdict}</p>
       {test?.error && <Notice tone="caution">{test.error.message}</Notice>}
-      <div className="mt-auto flex flex-col gap-2 text-xs">
+      <div className="mt-auto flex flex-col items-start gap-2 text-xs">
         {toTest}
         {test && isActive(test.status) ? (
           <Progress
             label="Validation matches"
+            className="w-full"
             done={test.progress.completed}
             failed={test.progress.failed}
             total={test.progress.total}

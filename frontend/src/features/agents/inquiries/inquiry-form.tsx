@@ -30,7 +30,7 @@ const DEPTHS = [
 const SAMPLES = {
   probes: {
     label: "Repeats",
-    hint: "Of each situation. Empty: 5 if the model samples, else 1.",
+    hint: "Empty: 5 if the model samples, else 1.",
     placeholder: "Automatic",
   },
   checks: { label: "Histories", hint: "How many it is questioned about.", placeholder: "3" },

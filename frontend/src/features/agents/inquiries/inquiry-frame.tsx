@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
-import { Ban, Play } from "lucide-react";
+import { Ban, Play, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, unwrap } from "@/api/client";
 import { isEnded, isResumable } from "@/api/status";
@@ -10,7 +10,7 @@ import { describeGame } from "@/components/game/game-settings";
 import { StatusBadge } from "@/components/game/status-badge";
 import { UsageFacts } from "@/components/game/usage-facts";
 import { Acting } from "@/components/ui/acting";
-import { Button } from "@/components/ui/button";
+import { Button, buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { DeleteButton } from "@/components/ui/delete-button";
 import { Facts } from "@/components/ui/facts";
@@ -105,6 +105,12 @@ export function InquiryFrame({
               <Button icon={Ban} disabled={act.isPending} onClick={() => act.mutate("cancel")}>
                 Cancel
               </Button>
+            )}
+            {status === "completed" && (
+              <Link {...toAgent} className={buttonStyle()}>
+                <Plus />
+                New {noun}
+              </Link>
             )}
             <DeleteButton
               what={`${noun} ${id}`}

@@ -3,7 +3,6 @@ import { getRouteApi, Link } from "@tanstack/react-router";
 import { useEffect } from "react";
 import { agentQuery, agentsQuery } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
-import { isDrawn, StateDiagram } from "@/components/game/state-diagram";
 import { Acting } from "@/components/ui/acting";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -29,9 +28,11 @@ export function ProbePage() {
       {(probe) => (
         <InquiryFrame kind="probes" inquiry={probe}>
           {probe.status === "completed" && (
-            <div className="grid grid-cols-1 gap-4 lg:grid-cols-3">
-              <NearestCard probe={probe} />
-              <CopyCard probe={probe} />
+            <div className="grid grid-cols-1 gap-4 lg:grid-cols-2">
+              <div className="grid gap-4">
+                <NearestCard probe={probe} />
+                <CopyCard probe={probe} />
+              </div>
               <FidelityCard probe={probe} />
             </div>
           )}
@@ -79,7 +80,7 @@ function CopyCard({ probe: { id, policy } }: { probe: Probe }) {
         <>
           <p className="text-muted">The copy has since been deleted or changed.</p>
           <Acting>
-            <Button className="mt-auto" busy={restore.isPending} onClick={() => restore.mutate()}>
+            <Button className="self-start" busy={restore.isPending} onClick={() => restore.mutate()}>
               Save it again
             </Button>
           </Acting>
@@ -98,18 +99,17 @@ function Copy({ slug }: { slug: string }) {
   return (
     <Loaded query={useQuery(agentQuery(slug))}>
       {({ name, rule }) => (
-        <>
+        <div className="flex flex-wrap items-center justify-between gap-3">
           <p className="wrap-anywhere">
             <Link {...page} className="link font-medium">
               {name}
             </Link>
             {rule && <span className="text-muted"> · {plural(rule.states.length, "state")}</span>}
           </p>
-          {rule && isDrawn(rule) && <StateDiagram machine={rule} bare />}
-          <Link {...page} search={{ tab: "best-response" }} className={`${buttonStyle()} mt-auto`}>
+          <Link {...page} search={{ tab: "best-response" }} className={buttonStyle()}>
             Find its weak spot
           </Link>
-        </>
+        </div>
       )}
     </Loaded>
   );

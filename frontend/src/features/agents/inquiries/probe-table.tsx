@@ -41,11 +41,11 @@ export function ProbeTable({ probe }: { probe: Probe }) {
   }
   const head = (
     <>
-      <Th className="w-0">
+      <Th className="w-0 max-sm:whitespace-normal!">
         <Term explanation="Oldest on the left, with the agent’s own move on top.">Last rounds</Term>
       </Th>
       {Object.values(PASTS).map(({ label, about }) => (
-        <Th key={label} className="w-1/3">
+        <Th key={label} className="w-1/3 max-sm:whitespace-normal! max-sm:px-2">
           <Term explanation={about}>{label}</Term>
         </Th>
       ))}
@@ -76,8 +76,12 @@ export function ProbeTable({ probe }: { probe: Probe }) {
             {Object.keys(PASTS).map((past) => {
               const row = probe.table.find((each) => each.past === past && each.recent.join(" ") === history);
               return (
-                <Td key={past} className="align-top">
-                  {row && <Finding row={row} onOpen={() => open(row.questions[0])} />}
+                <Td key={past} className="align-top max-sm:px-2">
+                  {row ? (
+                    <Finding row={row} onOpen={() => open(row.questions[0])} />
+                  ) : (
+                    <span className="text-muted">–</span>
+                  )}
                 </Td>
               );
             })}
