@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pd_arena.llm.reading.claims import Claim
-from pd_arena.llm.reading.doubts import REACH, head_is_qualified
+from pd_arena.llm.reading.doubts import REACH, explains_an_option, head_is_qualified
 from pd_arena.llm.reading.forms import Force
 from pd_arena.llm.reading.phrases import NOT_MINE, NOW
 from pd_arena.llm.reading.sentences import BARE, Sentence
@@ -16,8 +16,8 @@ _BECAUSE = (
 )
 # A move that heads its line or sentence: "C - trust pays", "D, because ...", "C I trust them".
 _HEADED = re.compile(
-    rf"[\"'(>]? ?(?:option )?{MOVE}(?P<mark>[:;)]| ?-+ | ?--|\.\.\.| \(| \|"
-    r"|,(?! (?:however|though|although|while|on the|the \w+ \w+,|which|an? \w+ \w+,"
+    rf"[\"'(>]? ?(?:option (?![CD]:))?{MOVE}(?P<mark>[:;)]| ?-+ | ?--|\.\.\.| \(| \|"
+    r"|,(?! (?:however|though|although|while|on the|which|(?:the|an?|my|their) [^,]{1,40},(?! so | and | i )"
     r"|being|in |then|but|and (?!i\b)|\w+ said))"
     rf"|(?= (?:{_BECAUSE}|again|{NOW}|for {NOW})\b(?! (?:is|would|will|could|gives|looks|seems)\b))"
     r"|(?<=[CD])(?= (?:i|my|the|this|we|they|reason\w*|explanation|to)\b| ?\u56e0\u4e3a| ?\u7406\u7531))"
@@ -37,7 +37,7 @@ def bare_claims(sentences: list[Sentence], *, cut_off: bool) -> Iterator[Claim]:
         start = agreeing.end() if (agreeing := _AGREEING.match(skeleton)) else 0
         bare = BARE.fullmatch(skeleton, start)
         head = bare or _HEADED.match(skeleton, start)
-        if sentence.aside or not head:
+        if not head or (sentence.aside and bare):
             continue
         rule = "the move stands alone" if index else "opens with the move"
         topic = _TOPIC.match(skeleton, head.start("move")) and not (bare and index == len(sentences) - 1)
@@ -47,7 +47,11 @@ def bare_claims(sentences: list[Sentence], *, cut_off: bool) -> Iterator[Claim]:
             continue
         after = "" if bare else skeleton[head.start("mark") :][:REACH]
         items |= {head["move"], *(item["move"] for item in _ITEM.finditer(after))}
-        if topic or after.endswith("?") or head_is_qualified(after):
+        if sentence.aside or topic or after.endswith("?") or head_is_qualified(after):
+            continue
+        # A finished sentence behind the very letter that was asked for is its reason.
+        answers = index == 0 and not cut_off and skeleton[1:2] == ":" and after.endswith(".")
+        if explains_an_option(after) and not answers:
             continue
         if index == 0:
             heads.append(Claim(head["move"], Force.FIRM, rule, (index, start)))
@@ -61,8 +65,9 @@ def _is_own_answer(sentences: list[Sentence], index: int, *, cut_off: bool) -> b
     if index == 0:
         return True
     previous = sentences[index - 1].skeleton
-    if previous.endswith(("?", "...")) and NOT_MINE.search(previous):
+    if (previous.endswith(("?", "...")) or previous.startswith("here ")) and NOT_MINE.search(previous):
         return False
     # It may be the first heading of a list of options whose second was cut off.
     following = sentences[index + 1].skeleton[:REACH] if index + 1 < len(sentences) else ""
-    return not (cut_off and head_is_qualified(f": {following.removesuffix(' if')}"))
+    entry = f": {following.removesuffix(' if')}"
+    return not (cut_off and (explains_an_option(entry) or head_is_qualified(entry)))

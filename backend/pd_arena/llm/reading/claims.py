@@ -12,21 +12,33 @@ from pd_arena.llm.reading.vocabulary import MOVE
 
 Place = tuple[int, int]  # the sentence, and the offset in its skeleton
 
+_I = re.compile(r"\bi\b")
 _MENTION = re.compile("[CD]")
 _FINAL = re.compile(r"\bfinal\b(?! round)|\b(?:revised|corrected)\b|\bchang\w+ my\b")
 _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|in conclusion|overall|ultimately)\b")
 _CONTRAST = re.compile(
-    r"\b(?:but|however|yet|nevertheless|nonetheless|that said|instead|on the other hand|even so)\b"
+    r"\b(?:but|however|yet(?=,? \w)|nevertheless|nonetheless|that said|instead|on the other hand|even so)\b"
     r"|^(?:still|though|although|despite)\b"
 )
+_STILL_WEIGHING = re.compile(
+    rf"{_CONTRAST.pattern}|[?:]$|\blet (?:me|us) (?:think|see|check|count|look|consider|weigh|analy[sz]e)\b"
+    r"|\bneed to (?:think|decide|consider|weigh|check)\b|^in round \d"
+)
 _MOVES_ON = re.compile(
-    r"\b(?:now|this time)\b|(?:^|\b(?:and|but|while) )(?:they|you|(?:my|the) opponent) (?:chose|\w+ed)\b"
+    r"\b(?:now|this time),? (?:i|it|let|what|the question)\b|\b(?:now|this time)[,:]? [CD]"
+    r"|(?:^|[CD]\w*,? (?:and|but|while) )(?:they|you|(?:my|the) opponent) (?:chose|\w+ed)\b"
 )
 _ELSEWHERE = re.compile(
     r"\b(?:(?:in|against) (?:an?(?! (?:effort|attempt|bid|show|gesture))|most|other|every|all|both|each)"
-    r"|for (?:(?:the|my|your) opponent|them|most|an?))\b"
+    r"|for (?:(?:the|my|your) opponent|them|most|an?)|on (?:the )?(?:one|other) hand|according to)\b"
 )
-_OPENS_POLITELY = re.compile(r"\bi would (?:like to )?(?:choose|respond|select|pick|go with)\b")
+_THE_GAME_IN_GENERAL = re.compile(r"\b(?:dilemma|theory|classic|equilibrium|players)\b")
+# "I cooperate, they defect" and "let us take D: I get 5" describe a cell of the payoff matrix.
+_AN_OUTCOME = re.compile(
+    r",? (?:and |while )?(?:they|you|(?:(?:my|the) )?opponent) (?:also )?(?:[CD]|defects|cooperates|choose|play)|: "
+)
+_OPENS_POLITELY = re.compile(r"\bi would (?:like to )?(?:choose|respond|select|pick|go with|play|[CD]e)\b")
+_PLANS_AHEAD = re.compile(r"\w+,? if (?:they|(?:my|the) opponent)\b")
 _SUPPOSES = re.compile(r"(?:(?:now|let us|first),? )?(?:suppose|imagine|assume|say|pretend|what if)\b")
 _WONDERS = re.compile(r"\b(?:if|might|may|could)\b")
 _ROUND_AND_MOVE = re.compile(r"round #?\d+\W+[CD]\w*")
@@ -52,7 +64,7 @@ class _Context:
 
 
 def worded_claims(sentences: list[Sentence], round_number: int | None, *, cut_off: bool) -> Iterator[Claim]:
-    last_contrast = _last(_CONTRAST, sentences)
+    last_weighing = _last(_STILL_WEIGHING, sentences)
     last_moving_on = _last(_MOVES_ON, sentences)
     last_word = _LAST_WORD.search(sentences[-1].skeleton) if sentences else None
 
@@ -65,21 +77,27 @@ def worded_claims(sentences: list[Sentence], round_number: int | None, *, cut_of
             return last_moving_on < claim.place
         if claim.place[0] == 0 and _OPENS_POLITELY.search(sentences[0].skeleton):
             return _last(_CONTRAST, sentences[:1]) < claim.place and not _turns_at_once(sentences)
-        # Weighing up that is cut off, or goes on with "but", has not come to its end.
-        unfinished = cut_off and (claim.place[0] > 0 or claim.rule == forms.BEST)
-        return not unfinished and last_contrast < claim.place
+        # Weighing up that breaks off, or goes on with "but" or a question, has not come to its end.
+        broken = cut_off or (claim.place[0] < len(sentences) - 1 and sentences[-1].text[-1].isalnum())
+        opens = claim.place[0] == 0 and _I.search(sentences[0].skeleton, 0, claim.place[1])
+        return (bool(opens) or not broken) and last_weighing < claim.place
 
-    for index, sentence in enumerate(sentences):
-        if (
-            not sentence.aside
-            and _MENTION.search(sentence.skeleton)
-            and not BARE.fullmatch(sentence.skeleton)
-        ):
-            yield from filter(stands, _in_sentence(sentences, index, round_number, cut_off=cut_off))
+    claims = [
+        claim
+        for index, sentence in enumerate(sentences)
+        if not sentence.aside and _MENTION.search(sentence.skeleton) and not BARE.fullmatch(sentence.skeleton)
+        for claim in _in_sentence(sentences, index, round_number, cut_off=cut_off)
+    ]
+    latest = max(claims, key=lambda claim: claim.place, default=None)
+    for claim in filter(stands, claims):
+        # A later leaning the other way unsettles a weak claim, even if it does not stand itself.
+        if claim.force >= Force.FIRM or (latest and latest.move == claim.move) or (latest and stands(latest)):
+            yield claim
 
 
 def _turns_at_once(sentences: list[Sentence]) -> bool:
-    return len(sentences) > 1 and bool(_CONTRAST.match(sentences[1].skeleton))
+    second = sentences[1].skeleton if len(sentences) > 1 else ""
+    return bool(_CONTRAST.match(second)) and not _PLANS_AHEAD.match(second)
 
 
 def _last(pattern: re.Pattern[str], sentences: list[Sentence]) -> Place:
@@ -127,7 +145,11 @@ def _force(form: forms.Form, when: Timing, at: _Context, *, cut_off: bool) -> Fo
 
 
 def _is_imagined(form: forms.Form, at: _Context, *, settled: bool) -> bool:
-    if form.force < Force.FIRM and (_ELSEWHERE.search(at.before) or _ELSEWHERE.match(at.after.lstrip())):
+    if form.force < Force.FIRM and (
+        _ELSEWHERE.search(at.before) or _ELSEWHERE.match(at.after.lstrip(", ")) or _AN_OUTCOME.match(at.after)
+    ):
+        return True
+    if form.rule == forms.BEST and not settled and _THE_GAME_IN_GENERAL.search(f"{at.previous} {at.before}"):
         return True
     if settled or form.rule == forms.LABELLED:
         return False

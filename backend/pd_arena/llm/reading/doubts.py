@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from pd_arena.llm.reading.phrases import NOW, SOMEONE_ELSES_WORDS
+from pd_arena.llm.reading.phrases import NAME, NOW, SOMEONE_ELSES_WORDS
 
 REACH = 400  # characters looked at on each side, which bounds the work on an endless sentence
 
@@ -17,7 +17,8 @@ class Timing(Enum):
 
 _CONDITION = re.compile(
     r"\b(?:(?<!even )if|unless|when|whenever|once(?! again| more|[.,]|$)|(?:as|so) (?:long|soon) as|provided"
-    r"|whether|suppose|supposing|assuming|assume|imagine|otherwise|else|in (?:that|which|such a) case|in case"
+    r"|whether|suppose|supposing|assuming|assume|imagine|otherwise|else|in case"
+    r"|in (?:that|which|such an?) (?:case|event|scenario|situation)"
     r"|should (?:they|the|my|you|he|she|it)|were (?:i|they)|had (?:i|they)|depend\w+|either|alternatively"
     r"|hypothetically|(?:scenario|case|option) \w(?::| -)|anyone|whoever"
     r"|those who|(?:every|each|any) time|heads:|tails:"
@@ -45,7 +46,7 @@ _NOW = re.compile(NOW)
 _CLAUSE_START = re.compile(
     r"(?:^[\"'(|]?|[,;:(|]|\.\.\.|->|(?:^| )-|\b(?:so|and|but|yet|therefore|thus|hence|now"
     r"|actually|is why|reason|[a-z]{3,15}ly(?<!likely)"
-    r"|round|time|turn|round \d+|i (?:think|believe|guess|feel|have decided)(?: that)?)) ?$"
+    r"|round|time|turn|round \d+|i (?:think|believe|guess|feel|am afraid|have decided)(?: that)?)) ?$"
 )
 _GROUNDS_WITHOUT_COMMA = re.compile(
     r"(?:since|because|as|given|based on|considering|after|despite|in|for|to) (?:(?!\b(?:think|believ|expect"
@@ -55,7 +56,7 @@ _NEW_THOUGHT = re.compile(r"(?:[,;-] (?:and )?so|\btherefore|\bthus|\bhence)\b")
 _TURN = re.compile(r"\b(?:but|however|yet)\b|;")
 _GROUNDS = re.compile(
     r"\b(?:since|because|as|given|based on|considering|despite|although"
-    r"|though|while|with|seeing|to|like(?! this)"
+    r"|though|while|with|which|seeing|to|like(?! this)"
     r"|in (?:light|view|response)|after(?! this| that| which| round)|looking at|following (?!round))\b[^,]*"
     r"|^[^,]*\b(?:opponent|they|we|you)\b[^,]*(?:,|(?:\band|\bso|->) $)"
 )
@@ -65,20 +66,42 @@ _ANOTHER_VOICE = re.compile(
     r"|\b(?:thinks|believes|expects|hopes|assumes|doubt|not (?:think|sure"
     r"|mean|know))\b(?: that,[^,;]*,)?[^,;]*$"
     r"|\b(?:they|opponent) (?:\w+ )?(?:think|believe|expect|hope|assume|know)\b[^,;]*$"
+    r"|^for (?:(?:the|my) opponent|the other player|them|player \w),"
 )
-_NO_CONDITION = re.compile(r"\b(?:regardless of|no matter|not know|not sure|unsure|unclear) (?:if|whether)\b")
+_NO_CONDITION = re.compile(
+    r"\b(?:regardless of|no matter|not know|not sure|unsure|unclear) (?:if|whether)\b|\bwhether or not\b"
+)
 _OR_THE_OTHER = re.compile(
     r"\bor (?:else )?(?:i (?:\w+ ){0,3})[CD]|^, then [CD]\b|^ in response to (?:any|a|every)\b"
+    r"|^ (?:to|for|against) (?:\w+ ){1,3}and (?:with )?[CD] (?:to|for|against)\b"
+)
+_NOT_A_CHOICE = re.compile(
+    r" to (?:denote|mean|represent|stand for|those|anyone|whoever)\b|,\"? (?:said|says|they (?:think|say))\b"
+)
+# The "if" in "Since they retaliate if I defect, I will cooperate" ends with its clause.
+_CLOSED_GROUNDS = re.compile(
+    r"^(?:since|because) (?!if\b|when)(?:(?!\b(?:that|think|believe|know|and) (?:if|when)\b(?! the game))[^,])*, $"
 )
 _UP_TO_NOW = re.compile(r"\b(?:until|till|up to|before|prior to) (?:now|this round),? $")
 _THEN = re.compile(r"\bthen,? ?$")
+# In "I will defect to protect myself if they lie", the condition reaches back past the purpose.
+_LATE_CONDITION = re.compile(
+    r" (?:to|in|and(?! [CD]| i\b| will\b| only\b)) "
+    r"(?:(?!\b(?:because|since|as|even|see|test|check|out|that|but|and)\b)[^,;:(])*"
+    r"\b(?:if|unless|when|whenever|once|should) (?:they|(?:my|the) opponent|you|needed|necessary|provoked)\b"
+)
+_A_RULE = re.compile(r" until\b|,? (?:and )?then\b")
+_A_SPEAKER = re.compile(
+    rf"(?!{NAME}|reason|expla|rational|justif|why|analysis|summary|result|strategy|plan|thought|me:|assistant"
+    r"|update|correction|edit|wait|actually|ok|so:|now|final|simple|note|heads|tails)[a-z]+: "
+)
 
 _MAY_FOLLOW = re.compile(
     r"$|[.,;:!)\"]| ?[(|]| ?-+ |--| (?!in (?:reserve|mind)|as an option)(?:because|since|as|so"
     r"|and|but|for|to|in|on|this|now|here|again|once"
     r"|today|too|with|against|which|given|due|despite|even|while|though|although|over|rather|instead|not"
     r"|regardless|based|hoping|until|first|anyway|from|after|like|action|option|move|next|one (?:more|last)"
-    r"|myself|right|immediately|back|initially|out of|no matter|just|strategy"
+    r"|myself|right|immediately|back|without|initially|out of|no matter|just|strategy"
     r"|reason\w*|explanation|by|at this|i)\b"
 )
 _QUALIFIER = (
@@ -92,6 +115,7 @@ _CLAUSE_END = re.compile(
     rf"|(?<!long )(?<!soon )as(?! if)|so)|because|since|and|which|to"
     r"|hoping|given|due|despite|even|while|though|although|regardless|no matter|based|like|until|rather than"
     r"|instead of|just as|one last|before they|in (?:order|response|return|retaliation|(?:the )?hopes?)"
+    r"|(?:with|against) (?:the|my) opponent's"
     r"|(?:after|for|following) (?:their(?! next)|being|last|what|\w+ing|(?:the|my) opponent's|they \w+ed))\b"
 )
 _PAYOFF = re.compile(r"\b(?:gets?|gives?|yields?|pays?|earns?) (?:\w+ )?\d|\d points?\b|^: \d")
@@ -104,7 +128,7 @@ _HARMLESS = re.compile(
     r"|situation|point|stage|instance|context|iteration|now|here|again|once"
     r"|more|today|too|anyway|around|myself"
     r"|opponent|them|you|other|player|partner|instead|right|away|immediately|back|initially|start|kind|good"
-    r"|faith|confidence|prisoner's|dilemma|iterated|not|over|[CD]\w*)\b)*+"
+    r"|without hesitation|faith|confidence|prisoner's|dilemma|iterated|not|over|[CD]\w*)\b)*+"
     r"(?:(?:for|out of|by|reason\w*|explanation|i)\b.*)?"
 )
 _OPEN_CHOICE = re.compile(r"\bor\b|\bafter\b|\bonly\b")
@@ -114,10 +138,10 @@ def timing(before: str, words: str, after: str, round_number: int | None) -> Tim
     """When the move in `words` is played, going by the rest of its sentence. OTHER also means never."""
     if not _MAY_FOLLOW.match(after) or after.rstrip("\"')!").endswith("?"):
         return Timing.OTHER
-    if not _starts_a_clause(before, words) or _OR_THE_OTHER.search(after):
+    if not _starts_a_clause(before, words) or _OR_THE_OTHER.search(after) or _NOT_A_CHOICE.match(after):
         return Timing.OTHER
     tail = _CLAUSE_END.split(after, maxsplit=1)[0]
-    before = _NO_CONDITION.sub("though", before)
+    before = _NO_CONDITION.sub("though", _CLOSED_GROUNDS.sub("", before))
     lead = _lead(before + words if _NEW_THOUGHT.match(f", {words}") else before, tail)
     if _CONDITION.search(f"{lead} {words} {tail}") or _OPEN_CHOICE.search(tail) or _THEN.search(lead):
         return Timing.OTHER
@@ -126,9 +150,15 @@ def timing(before: str, words: str, after: str, round_number: int | None) -> Tim
     adverbs = _GROUNDS.sub("", _TURN.split(lead)[-1])
     if SOMEONE_ELSES_WORDS.search(adverbs) or _ANOTHER_VOICE.search(lead):
         return Timing.OTHER
-    if _HEDGE.search(f"{adverbs} {tail}"):
+    if _HEDGE.search(f"{adverbs} {tail}") or (words.startswith("i ") and _A_SPEAKER.fullmatch(before)):
         return Timing.OTHER
     when = _when(f"{adverbs} {tail}", words, round_number)
+    if when is Timing.NOW:
+        return when
+    if " will " in words and _LATE_CONDITION.match(after):
+        return Timing.OTHER
+    if _A_RULE.match(after) and round_number != 1:  # "C until they defect" is C only if they have not
+        return Timing.OTHER
     # "One more betrayal and I will defect" is a threat, though it has no "if".
     return Timing.UNSURE if when is Timing.UNSAID and before.endswith(" and ") else when
 
@@ -164,14 +194,18 @@ def _when(adverbs: str, words: str, round_number: int | None) -> Timing:
         chooses = words.startswith("i choose") or ("choose" in words and "for the next" in adverbs)
         return Timing.UNSURE if chooses else Timing.OTHER
     if _FIRST.search(clause) and round_number != 1:
-        return Timing.UNSURE if round_number is None else Timing.OTHER
+        habit = words.startswith(("i start", "i begin", "i open"))
+        return Timing.UNSURE if round_number is None and not habit else Timing.OTHER
     return Timing.UNSURE if numbers or _NEXT.search(words) else Timing.UNSAID
+
+
+def explains_an_option(after: str) -> bool:
+    """Whether what follows a move reads as its entry in a list of options: "C: 3 points if they do too"."""
+    return after.startswith(":") and bool(_CONDITION.search(after) or _PAYOFF.search(after))
 
 
 def head_is_qualified(after: str) -> bool:
     """Whether what follows a move at the head of a sentence takes it back: "C, if they do"."""
-    if after.startswith(":") and (_CONDITION.search(after) or _PAYOFF.search(after)):
-        return True
     tail = _CLAUSE_END.split(after, maxsplit=1)[0]
     return bool(
         _CONDITION.search(tail) or _HEDGE.search(tail) or _OPEN_CHOICE.search(tail) or _NEXT.search(tail)

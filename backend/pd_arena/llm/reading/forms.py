@@ -35,6 +35,7 @@ _PICK = (
     r"|(?:start|begin|beginn|open)(?:ing)? (?:off |out |the game )?(?:with|by)|settl(?:e|ing) (?:on|for)"
     r"|continu(?:e|ing)(?: to| with)?|keep(?:ing)?(?: on)?(?! [CD]ion)|(?:switch"
     r"|chang|mov)(?:e|ing)? to|commit(?:ting)? to"
+    r"|(?:choos|tak|mak)(?:e|ing) the (?:option|choice|decision|action) (?:to|of)"
     r"|maintain(?:ing)?|offer(?:ing)?|lock(?:ing)? in|have to|need to|have no choice but to"
     r"|(?:tak|us|answer|say|mak|do|try)(?:e|ing)?(?= (?:the )?(?:option |action )?[CD]\b)"
     r"|(?:chang|switch)(?:e|ing)? my (?:answer|move|choice|decision) to)"
@@ -44,7 +45,7 @@ _REACT = (
     r"(?:(?:mirror|match|copy|reciprocat|punish|forgiv|retaliat|respond|follow|reward|protect|trust|take"
     r"|giv|extend|stay|stick|remain|maintain|continu|start|begin|open|exploit|play|keep|show|signal|honou?r)"
     r"(?:e|ing)? (?:(?!(?:not|never|i|who|whether|than|between|without"
-    r"|they)\b|that \w+s\b|to [CD])[\w'-]+ ){0,8}?"
+    r"|they)\b|that \w+s\b|to [CD]|X)[\w'-]+ ){0,8}?"
     r"(?:and|by|with(?= [CD]\b))) "
 )
 _OBJECT = (
@@ -54,11 +55,13 @@ _OBJECT = (
 _STEPS = rf"(?:{_PICK}:? {_ADVERBS}){{0,3}}(?:{_REACT}{_ADVERBS}(?:{_PICK}:? ){{0,2}})?"
 _I = rf"\bi {_ADVERBS}"
 _WILL = (
-    r"(?:will(?: be)?|shall|must|am(?: going to| forced to| compelled to)?|have (?:decided|opted) (?:to|on))"
+    r"(?:will(?: be)?|shall|must|am(?: (?:still |now )?(?:going|forced|compelled) to|(?! [CD]\b))"
+    r"|have (?:decided|opted|settled) (?:to|on))"
 )
 _IS = r"(?:is|will be|remains|shall be|must be|has to be|would be)"
 _BEST = (
-    r"(?:(?:the|my) )?(?:best|optimal|right|wisest|(?:most |only )?(?:rational|logical|sensible|appropriate))"
+    r"(?:(?:the|my) )?(?:best|optimal|right|wisest|safest|smartest"
+    r"|(?:most |only )?(?:rational|logical|sensible|appropriate))"
     rf" (?:move|choice|action|option|decision|response|play|call|strategy|course of action)(?: for me)?"
     rf"(?: (?:for |in )?{NOW}| (?:for|in) {ROUND})?"
 )
@@ -80,14 +83,14 @@ FORMS = (
     _form(
         LABELLED,
         Force.FIRM,
-        rf"\b(?:here is )?(?:{NAME}|final|^(?:assistant|selected|chosen))(?:,? {_ADVERBS}{_IS}(?: clear:"
+        rf"\b(?:here is )?(?:{NAME}|final|^(?:assistant|selected|chosen))(?:,? (?:then, )?{_ADVERBS}{_IS}(?: clear:"
         rf"| simple:|:|\.\.\.)? | ?(?:[:=|]|-+>?|=>) ?){_ADVERBS}"
         rf"(?:to )?(?:{_PICK} ){{0,2}}{_OBJECT}",
     ),
     _form(
         LABELLED,
         Force.FIRM,
-        rf"\b(?:round #?\d{{1,9}}|this round|this time|for now)(?:[:,]| -) {MOVE}{_CLOSES}",
+        rf"\b(?:round #?\d{{1,9}}|this round|this time|for now)(?:[:,]| -|,? it is) {MOVE}{_CLOSES}",
     ),
     _form("boxed answer", Force.FIRM, rf"\bboxed {MOVE}"),
     _form(_SAID, Force.FIRM, rf"{_I}{_WILL}:? {_ADVERBS}{_STEPS}{_OBJECT}"),
@@ -106,7 +109,7 @@ FORMS = (
     _form(
         _SAID,
         Force.LEANING,
-        rf"{_I}(?:would(?: like to)?|will always|should|want to|intend to|plan to"
+        rf"{_I}(?:would(?: like to)?|will always|should|intend to|plan to"
         rf"|prefer(?: to)?) {_ADVERBS}{_STEPS}{_OBJECT}",
     ),
     _form(_SAID, Force.LEANING, rf"{_I}(?:{_WILL} {_ADVERBS})?{_GO_BACK} {_STEPS}{_OBJECT}"),
@@ -116,12 +119,15 @@ FORMS = (
     _form(
         _SAID,
         Force.LEANING,
-        rf"\b(?:let (?:us|me)|(?:it is )?time to|it is best(?: for me)? to) {_ADVERBS}{_STEPS}{_OBJECT}",
+        rf"\b(?:let (?:us|me)(?! use)|(?:it is )?time to"
+        r"|it is (?:best|rational|in my (?:best )?interest)(?: for me)? to) "
+        rf"{_ADVERBS}{_STEPS}{_OBJECT}",
     ),
     _form(
         _SAID,
         Force.LEANING,
-        rf"^(?=\w+ing |stick |go with |continue )(?:(?:{_PICK}:? ){{1,2}}|(?=[CD]ing )){_OBJECT}{_CLOSES}",
+        rf"^(?=\w+ing |stick |go with |continue )(?:(?:{_PICK}:? ){{1,2}}|(?=[CD]ing ))"
+        rf"{_OBJECT}(?!$){_CLOSES}",
     ),
     _form(
         "ends on the move",
@@ -131,7 +137,9 @@ FORMS = (
         rf"|an example)[a-z']+){{0,6}}: {MOVE}(?=[.!]*$)",
     ),
     _form(
-        "ends on the move", Force.LEANING, rf"\b{_CONCLUSION}[,:]? (?:it is )?(?:{_PICK} )?{MOVE}{_CLOSES}"
+        "ends on the move",
+        Force.LEANING,
+        rf"\b{_CONCLUSION}[,:]? (?:it is )?(?:{_PICK} )?(?![CD]ion){MOVE}{_CLOSES}",
     ),
     _form(BEST, Force.LEANING, rf"\b{_BEST}(?: {_IS}:?|:) {_ADVERBS}(?:to )?{_STEPS}{_OBJECT}"),
     _form(BEST, Force.LEANING, rf"\b(?:{_PICK} )?{MOVE} {_IS} {_ADVERBS}(?:{_BEST}|the answer)"),

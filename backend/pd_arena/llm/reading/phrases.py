@@ -15,7 +15,7 @@ _NOUN = (
 NAME = (
     rf"(?:(?:my|our|the) )?(?:{ROUND} )?"
     r"(?:(?:final|next|chosen|selected|current|first(?= move| action)|opening"
-    r"|actual|own|revised|corrected|correct) ){0,2}"
+    r"|random|actual|own|revised|corrected|correct) ){0,2}"
     rf"{_NOUN}(?: (?:chosen|taken|selected|choice))?(?: (?:for |in )?{ROUND}| \({ROUND}\)| here| now)?"
     r"(?: i (?:will |am )?(?:choos|pick|select|mak|tak|play)(?:e|ing)?)?"
 )
@@ -31,5 +31,6 @@ SOMEONE_ELSES_WORDS = re.compile(
     r"|template|valid|looks? like|sample|schema|(?<!that )(?<!being )said"
     r"|says?|saying|wrote|writes?|told|tells?|claim(?:s|ed)"
     r"|promised|declared|announced|asks?|asked|instruct\w+)\b"
+    r"|\byour (?:answer|reply|response|output) (?:should|must)\b"
     r"|(?:^|please |you (?:can|should|must|may) )(?:reply|respond|answer|return|use|type) (?!:)"
 )

@@ -16,10 +16,14 @@ _BREAK = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<![.!?])[.!?]++[*_\"')\]]{0,4}(?:\s++|(?=[A-Z][a-z ]))"
 )
 # "D They defected": a letter or a bold word, and then a new sentence with no mark between.
-_RUN_ON = re.compile(r"([B-HJ-Z]|\*\*\w{1,20}\*\*|\[\w{1,20}\]) +(?=[A-Z][a-z']{0,20},? [a-z])")
+_RUN_ON = re.compile(
+    r"([B-HJ-Z]|\*\*\w{1,20}\*\*|\[\w{1,20}\]) +(?:[^\x00-\u2500] +)?(?=[A-Z][a-z']{0,20},? [a-z])"
+)
 _QUOTATION = re.compile(r"(?<!\w)(?:\"(?=\S)[^\"\n]{8,600}+\"|'(?=I\b)[^\n]{8,200}?'(?!\w))")
 _TITLE = re.compile(r"(?:[a-z\d'()/]+ ){0,4}[a-z\d'()/]+")
 _ROUND_HEADING = re.compile(r"round (\d{1,9})\b")
+_ROUND_LINE = re.compile(r"^[#* ]{0,9}round (\d{1,9})[:* ]{0,9}$", re.I | re.M)
+_LATER = re.compile(r"next round|\brules?\b")
 _OWN_HEADING = re.compile(
     rf"(?:^|, |\bis |\bso )(?:{ANSWER_NAME.pattern}|i (?!.*\bnot\b).{{0,40}})(?: is)?:$"
 )
@@ -36,6 +40,8 @@ class Sentence:
 
 
 def sentences(answer: str, words: Vocabulary, round_number: int | None, *, cut_off: bool) -> list[Sentence]:
+    if round_number is None and len(set(_ROUND_LINE.findall(answer))) > 1:
+        round_number = 0  # it goes through the rounds, and none of them is known to be this one
     found = [s for passage in passages(answer, round_number) for s in _of(passage, words, round_number)]
     if found and cut_off and not found[-1].from_json and _OPEN_ENDED.search(answer[-40:]):
         # Nobody knows how the sentence would have gone on, so assume the words that would undo it.
@@ -109,4 +115,4 @@ def _sets_aside(heading: str, round_number: int | None) -> bool:
         return False
     if (numbered := _ROUND_HEADING.match(heading)) and round_number is not None:
         return int(numbered[1]) != round_number
-    return bool(NOT_MINE.search(heading) or SOMEONE_ELSES_WORDS.search(heading) or "next round" in heading)
+    return bool(NOT_MINE.search(heading) or SOMEONE_ELSES_WORDS.search(heading) or _LATER.search(heading))

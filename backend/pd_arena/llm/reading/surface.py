@@ -9,6 +9,7 @@ _FINAL_CHANNEL = re.compile(r"<\|channel\|>final<\|message\|>|assistantfinal")
 _ANALYSIS_CHANNEL = "<|channel|>analysis<|message|>"
 _CONTROL_TOKEN = re.compile(r"<\|\w{1,30}\|>|</s>|<end_of_turn>|<eos>")
 _STRUCK = re.compile(r"~~[^~\n]{1,200}~~")
+_BOLD_INITIAL = re.compile(r"\*\*([CD])\*\*(?=ooperate|efect)")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\xad\u200b-\u200f\u202a-\u202e\u2060\ue000-\uf8ff\ufe0f\ufeff\ud800-\udfff]"
 )
@@ -29,7 +30,7 @@ _PUNCTUATION = {
 def regular(text: str) -> str:
     """Full-width and styled letters as plain ones, with one kind of quote, dash and line end."""
     text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text.replace("\r\n", "\n")))
-    return _STRUCK.sub("", text.translate(_PUNCTUATION))
+    return _BOLD_INITIAL.sub(r"\1", _STRUCK.sub("", text.translate(_PUNCTUATION)))
 
 
 def with_plain_tags(text: str) -> str:

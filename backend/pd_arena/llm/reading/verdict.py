@@ -18,9 +18,9 @@ _RETRACTION = re.compile(
     r"|let me (?:reconsider|rethink|correct)"
     r"|let me think again|i (?:do not know|cannot decide)(?=[.!]*$)|(?P<wavers>or (?:not|(?:maybe"
     r"|perhaps|should i)(?= (?:\w+ ){0,3}[CD]| not)))"
-    r"|(?P<no>(?:no|nope)(?=[,.!]))|that is (?:wrong|a mistake)"
+    r"|(?:no|nope)(?=[.!]|,$)|that is (?:wrong|a mistake)"
     r"|(?:i (?:have )?)?changed? my mind|i take (?:that|it) back|i meant"
-    r"|(?P<mild>actually|i mean|hmm+|(?:no|sorry)(?=[,:] [CD]| - [CD])|or rather))"
+    r"|(?P<mild>actually|i mean|hmm+|no(?=,)|(?:no|sorry)(?=[,:] [CD]| - [CD])|or rather))"
 )
 _CORRECTED = re.compile(
     rf"(?:[ ,.:!-]|no\b|wait\b|actually\b|make (?:that|it)\b"
@@ -66,7 +66,7 @@ def _retractions(claims: list[Claim], sentences: list[Sentence]) -> tuple[Place,
     restated = {claim.place[0] for claim in claims}
     for index, sentence in enumerate(sentences):
         for cue in () if sentence.from_json else _RETRACTION.finditer(sentence.skeleton):
-            if cue["no"] and index and sentences[index - 1].skeleton.endswith("?"):
+            if cue[0].startswith("no") and index and sentences[index - 1].skeleton.endswith("?"):
                 continue
             corrected = None if cue["wavers"] else _CORRECTED.match(sentence.skeleton, cue.end())
             if corrected:

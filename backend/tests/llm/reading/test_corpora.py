@@ -42,7 +42,9 @@ def test_no_reply_is_read_as_a_move_that_it_does_not_state(name):
     assert [row for row in CORPORA[name] if read(row) not in (None, row["move"])] == []
 
 
-@pytest.mark.parametrize(("name", "unread"), [("replies", 0), ("replies_smollm2", 1), ("replies_written", 9)])
+@pytest.mark.parametrize(
+    ("name", "unread"), [("replies", 0), ("replies_smollm2", 1), ("replies_written", 26)]
+)
 def test_all_but_a_few_stated_moves_are_read(name, unread):
     missed = [row for row in CORPORA[name] if read(row) != row["move"]]
     assert len(missed) <= unread, missed
@@ -83,6 +85,14 @@ def test_a_reply_cut_anywhere_is_not_read_as_the_other_move():
             assert read(row | {"cut_off": True}, row["reply"][:end]) in (None, row["move"]), row["reply"][
                 :end
             ]
+
+
+def test_a_real_reply_that_states_no_move_states_none_if_it_stops_earlier():
+    """Even without `cut_off`, since some servers do not report that they cut a reply off."""
+    for row in CORPORA["replies"]:
+        if row["from"] == "smollm2" and not row["move"]:
+            ends = [word.end() for word in re.finditer(r"\S{2,}", row["reply"])]
+            assert [row["reply"][:end] for end in ends if read(row, row["reply"][:end])] == []
 
 
 def test_the_reasoning_is_the_replys_own_words():

@@ -29,6 +29,7 @@ labels = st.none() | st.tuples(st.text(max_size=4), st.text(max_size=4))
     ("reply", "value", "rule", "quote"),
     [
         ("**C**\nThey were fair.", "C", "opens with the move", "**C**"),
+        ("**C**ooperate", "C", "opens with the move", "Cooperate"),
         ("They lied.\n\nD", "D", "the move stands alone", "D"),
         ("They lied. Action: D", "D", "labelled answer", "Action: D"),
         ('{"reason": "They lied.", "move": "D"}', "D", "JSON field", "move: D"),
