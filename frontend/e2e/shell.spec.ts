@@ -3,17 +3,19 @@ import { audit } from "./support/audit";
 import { playMatch, startMatch, test } from "./support/fixtures";
 
 test("the list of matches is paged and filtered through its URL", async ({ page, request }) => {
-  const pairing = { agent_a: "grim", agent_b: "random-25", game: { rounds: 1 } };
+  // An agent of its own, so that other tests' matches are filtered out.
+  await request.post("/api/v1/agents", { data: { name: "Listed", kind: "policy", policy: "TFT" } });
+  const pairing = { agent_a: "grim", agent_b: "listed", game: { rounds: 1 } };
   const first = await playMatch(request, pairing);
   await Promise.all(Array.from({ length: 20 }, () => startMatch(request, pairing)));
   const rows = page.getByRole("link", { name: /^Match \d+:/ });
 
   await page.goto("/matches");
-  await page.getByLabel("Agent", { exact: true }).selectOption("random-25");
+  await page.getByLabel("Agent", { exact: true }).selectOption("listed");
   await expect(page.getByText("1–20 of 21")).toBeVisible();
   await page.getByRole("button", { name: "Next page" }).click();
   await page.reload();
-  await expect(rows).toHaveAccessibleName(`Match ${first.id}: GRIM vs Random(0.25)`);
+  await expect(rows).toHaveAccessibleName(`Match ${first.id}: GRIM vs Listed`);
   await audit(page);
 
   await page.getByLabel("Status").selectOption("failed");

@@ -136,7 +136,7 @@ function MatchView({ match }: { match: Match }) {
           {watching}
           <Prediction match={match} />
           <ForkCards match={match} />
-          <MatchCharts match={match} shown={shown} available={rounds.length} />
+          {playback.ready && <MatchCharts match={match} shown={shown} available={rounds.length} />}
           <div className="grid gap-4 lg:grid-cols-3">
             <MatchMetrics match={match} />
             <MatchDetails match={match} />
