@@ -1,8 +1,16 @@
 """What an agent is: a persona for a language model, or a policy."""
 
-from typing import Annotated, Literal, Self
+import re
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import (
+    Discriminator,
+    Field,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
 
 from pd_arena.agents.custom_policies import AnyCase, MemoryOne, States, machine_of
 from pd_arena.agents.lookup import Lookup, lookup_machine
@@ -72,11 +80,22 @@ class PolicyAgent(Strict):
     )
     states: States | None = Field(None, description="A state machine. Play starts in the first state.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _alpha_in_brackets(cls, data: Any) -> Any:
+        policy = data.get("policy") if isinstance(data, dict) else None
+        found = isinstance(policy, str) and re.fullmatch(r"(?i)random ?\(([0-9.,]+)\)", policy.strip())
+        if not found:
+            return data
+        if data.get("alpha") is not None:
+            raise ValueError("'alpha' is also given in the brackets of 'policy'; keep one of the two.")
+        return {**data, "policy": "RANDOM", "alpha": found[1].replace(",", ".")}
+
     @field_validator("policy")
     @classmethod
     def _known(cls, policy: str) -> str:
         if policy.upper() not in (*POLICIES, CUSTOM):
-            raise ValueError(f"is not a known policy; use one of {', '.join(POLICIES)}")
+            raise ValueError(f"this is not a known policy; use one of {', '.join(POLICIES)}")
         return policy.upper()
 
     @model_validator(mode="after")
@@ -103,4 +122,19 @@ class PolicyAgent(Strict):
         return POLICIES[self.policy] if self.alpha is None else random_policy(self.alpha)
 
 
-Agent = Annotated[LlmAgent | PolicyAgent, Field(discriminator="kind")]
+def _by_kind(data: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+    """Chosen here, so that an error names the field `role` and not the union's `llm.role`."""
+    if not isinstance(data, dict):
+        return handler(data)
+    kind = data.get("kind", "policy" if data.keys() & set(RULE_FIELDS) else "llm")
+    if kind == "policy":
+        return PolicyAgent.model_validate(data)
+    if kind == "llm":
+        role = data.get("role")
+        return LlmAgent.model_validate(
+            {"name": role.strip()[:200], **data} if isinstance(role, str) else data
+        )
+    return handler(data)
+
+
+Agent = Annotated[LlmAgent | PolicyAgent, Discriminator("kind"), WrapValidator(_by_kind)]

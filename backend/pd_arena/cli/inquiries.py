@@ -10,6 +10,7 @@ from sqlmodel import Session
 
 from pd_arena.cli.agent_files import Definitions
 from pd_arena.cli.play import slug_of
+from pd_arena.cli.run_text import describe_duration
 from pd_arena.cli.running import own_lab, run_command
 from pd_arena.cli.terminal import console, describe_usage, one_line
 from pd_arena.errors import Conflict, Invalid
@@ -62,7 +63,7 @@ async def _estimate(request: Request, definitions: Definitions, as_json: bool) -
         print(expected.model_dump_json(indent=2))
     else:
         cost = "cost unknown" if expected.cost_usd is None else f"about ${expected.cost_usd:.4f}"
-        console().print(f"{expected.calls:,} calls, {cost}, about {expected.hours * 60:.1f} minutes.")
+        console().print(f"{expected.calls:,} calls, {cost}, {describe_duration(expected.hours)}.")
     _warn([*expected.warnings, *filter(None, [expected.problem])])
     return 0
 

@@ -9,6 +9,7 @@ from typing import Any
 from rich.text import Text
 
 from pd_arena.agents.entrant import HUMAN, Entrant
+from pd_arena.agents.slugs import slugify
 from pd_arena.agents.yaml_reader import load_yaml
 from pd_arena.cli.agent_files import Definitions, is_file_name, load_agents
 from pd_arena.cli.running import own_lab, run_command
@@ -70,11 +71,11 @@ def resume(match_id: int, as_json: bool) -> None:
 
 
 def slug_of(word: str, definitions: Definitions, taken: set[str]) -> str:
-    if word == HUMAN.slug:
+    if word.lower() == HUMAN.slug:
         raise Invalid("A person plays in the browser. Run `pd-arena serve`, and pick yourself in the Arena.")
     if not is_file_name(word):
-        return word
-    slugs = load_agents(Path(word), definitions, taken)
+        return slugify(word)
+    slugs = load_agents(Path(word), definitions, set(map(slugify, taken)))
     if len(slugs) > 1:
         raise Invalid(
             f"{word} holds {len(slugs)} agents, and a seat takes one. Import the file, then use a slug."
@@ -143,7 +144,8 @@ def _summary(match: MatchPublic) -> str:
         (match.players.b, match.score_b, match.metrics.b),
     )
     lines = [
-        f"{_title(player)}: {format_points(score)} points, cooperated in {metrics['cooperation']:.0%} of rounds"
+        f"{_title(player)}: {format_points(score)} point{'s' * (score != 1)}, "
+        f"cooperated in {metrics['cooperation']:.0%} of rounds"
         for player, score, metrics in sides
         if match.rounds_played
     ]

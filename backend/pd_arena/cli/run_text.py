@@ -27,11 +27,13 @@ def describe_design(design: Design) -> str:
 def describe_estimate(expected: Estimate) -> str:
     size = f"{_count(expected.matches, 'match', 'matches')}, {_count(expected.rounds, 'round')}"
     if not expected.calls:
-        return f"Estimate: {size}, 0 calls, $0, {_duration(expected.hours)}."
+        return f"Estimate: {size}, 0 calls, $0, {describe_duration(expected.hours)}."
     cost = _dollars(expected.cost_usd)
     if expected.max_cost_usd:
         cost = f"about {cost} ({_dollars(expected.max_cost_usd)} if every reply fills its cap)"
-    summary = f"Estimate: {size}, {_count(expected.calls, 'call')}, {cost}, {_duration(expected.hours)}."
+    summary = (
+        f"Estimate: {size}, {_count(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}."
+    )
     return "\n".join([summary, *map(_model_line, expected.models)])
 
 
@@ -159,7 +161,7 @@ def _dollars(amount: float | None) -> str:
     return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
-def _duration(hours: float) -> str:
+def describe_duration(hours: float) -> str:
     if hours < 1 / 60:
         return "under a minute"
     return f"about {_count(round(hours * 60), 'minute')}" if hours < 1.5 else f"about {hours:,.1f} hours"

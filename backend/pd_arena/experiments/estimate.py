@@ -1,9 +1,10 @@
 """What an experiment will take, worked out from its cells."""
 
-import functools
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from pydantic import Field
 
@@ -14,6 +15,7 @@ from pd_arena.experiments.expansion import Matchup
 from pd_arena.experiments.forecast import Demand, Forecast, Habits, forecast
 from pd_arena.game.players import View
 from pd_arena.game.rules import Game
+from pd_arena.game.treatments import Treatments
 from pd_arena.llm.prompts import round_prompt, system_prompt
 from pd_arena.settings import Settings
 
@@ -26,6 +28,9 @@ TALK_CHARACTERS_A_ROUND = 300
 TOOL_CHARACTERS = 800
 
 LONGEST_RENDERED = 120
+
+_WORDING = attrgetter(*Treatments.model_fields)
+Lengths = dict[tuple[object, ...], tuple[int, int]]  # of a prompt, and of a line of its history
 
 
 class Estimate(Forecast):
@@ -78,35 +83,43 @@ def budget_warnings(expected: Forecast, left: Budget) -> list[str]:
 
 
 def _demands(loads: Sequence[Load]) -> list[Demand]:
-    points = 20 if len({load.matchup.game for load in loads}) <= 50 else 1
-    round_length = functools.cache(functools.partial(_mean_round_prompt, points=points))
-    return [
-        Demand(
-            entrant.model,
-            load.rounds * load.matchup.game.calls_per_move,
-            len(system_prompt(entrant.agent, load.matchup.game)) + round_length(load.matchup.game),
-        )
-        for load in loads
-        for entrant in (load.matchup.a, load.matchup.b)
-        if entrant.model and isinstance(entrant.agent, LlmAgent)
-    ]
+    games = dict.fromkeys(load.matchup.game for load in loads)
+    points, known = 20 if len(games) <= 50 else 1, Lengths()
+    round_lengths = {game: _mean_round_prompt(game, points, known) for game in games}
+    calls: defaultdict[tuple[ModelChoice, float], float] = defaultdict(float)
+    for load in loads:
+        game = load.matchup.game
+        for entrant in (load.matchup.a, load.matchup.b):
+            if entrant.model and isinstance(entrant.agent, LlmAgent):
+                characters = len(system_prompt(entrant.agent, game)) + round_lengths[game]
+                calls[entrant.model, characters] += load.rounds * game.calls_per_move
+    return [Demand(model, number, characters) for (model, characters), number in calls.items()]
 
 
-def _mean_round_prompt(game: Game, points: int) -> float:
+def _mean_round_prompt(game: Game, points: int, known: Lengths) -> float:
     """The length of the real prompt, averaged over evenly spaced quantiles of the rounds played."""
     histories = [_rounds_before(game, (index + 0.5) / points) for index in range(points)]
-    length = sum(_prompt_length(game, past) for past in histories)
+    length = sum(_prompt_length(game, past, known) for past in histories)
     remembered = sum(min(past, game.rounds_remembered) + 1 for past in histories)
     return (length + game.chat * remembered * TALK_CHARACTERS_A_ROUND) / points + game.tools * TOOL_CHARACTERS
 
 
-def _prompt_length(game: Game, past: int) -> float:
+def _prompt_length(game: Game, past: int, known: Lengths) -> int:
     """A long history is not rendered: each further round that is shown adds one more line."""
-    rendered = min(past, LONGEST_RENDERED)
-    prompt = round_prompt(View(game, 0, "a", "C" * rendered, "C" * rendered))
-    further = min(past, game.rounds_remembered) - rendered
-    line = len(prompt) - _prompt_length(game, rendered - 1) if further > 0 else 0
-    return len(prompt) + further * line
+    rendered, shown = min(past, LONGEST_RENDERED), min(past, game.rounds_remembered)
+    # Prompts that agree in these differ by a few characters at most, so one of them is rendered for all.
+    digits = len(str(rendered)), *(len(str(points)) for points in game.payoffs.by_outcome)
+    alike = (_WORDING(game), game.stop_probability > 0, min(shown, rendered), digits)
+    if alike not in known:
+        length = _rendered_length(game, rendered)
+        line = length - _rendered_length(game, rendered - 1) if shown >= LONGEST_RENDERED else 0
+        known[alike] = length, line
+    length, line = known[alike]
+    return length + max(shown - rendered, 0) * line
+
+
+def _rendered_length(game: Game, past: int) -> int:
+    return len(round_prompt(View(game, 0, "a", "C" * past, "C" * past)))
 
 
 def _rounds_before(game: Game, quantile: float) -> int:

@@ -1,5 +1,6 @@
 """From a design to its cells."""
 
+import functools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -37,19 +38,15 @@ def expand(design: Design, roster: Mapping[str, LlmAgent | PolicyAgent], default
     cells = design.pairing_count * math.prod(len(levels) for levels in design.factors.values())
     _within("matches", cells * design.replicates, MAX_MATCHES)
     _within("cells (pairings × factor levels)", cells, MAX_CELLS)
+
+    @functools.cache
+    def seated(llm: str | ModelChoice | None, temperature: float | None) -> dict[str, Entrant]:
+        seat = functools.partial(enter, default_llm=default_llm, simulate=design.simulate)
+        return {slug: seat(slug, roster[slug], llm=llm, temperature=temperature) for slug in design.slugs}
+
     matchups = []
     for condition in conditions(design.game, design.factors):
-        entrants = {
-            slug: enter(
-                slug,
-                roster[slug],
-                default_llm=default_llm,
-                llm=condition.llm or design.llm,
-                temperature=condition.temperature,
-                simulate=design.simulate,
-            )
-            for slug in design.slugs
-        }
+        entrants = seated(condition.llm or design.llm, condition.temperature)
         matchups += [
             Matchup(entrants[a], entrants[b], condition.game, condition.factors) for a, b in design.pairings
         ]

@@ -12,7 +12,15 @@ from pd_arena.schema import storable
 
 FACTOR_PREFIX = "factor."
 CORE_COLUMNS = ("match", "round", "agent_a", "agent_b", "move_a", "move_b", "subject")
-MATCH_COLUMNS = ("replicate", "seed", "status", "simulated", *Payoffs.model_fields, "settings")
+MATCH_COLUMNS = (
+    "replicate",
+    "seed",
+    "status",
+    "early_failures",
+    "simulated",
+    *Payoffs.model_fields,
+    "settings",
+)
 # The field of a `Turn` in each column. The model that a seat asked for already has the name `model`.
 TURN_FIELDS = {"answered_by" if field == "model" else field: field for field in Turn.model_fields}
 SEAT_FIELDS = ("payoff", "chosen", "model", "persona_type", "alpha", "simulated", *TURN_FIELDS)

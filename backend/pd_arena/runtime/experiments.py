@@ -31,7 +31,8 @@ async def plan(lab: Lab, design: Design, earlier: Experiment | None = None) -> P
     roster = {slug: known[slug] for slug in design.slugs}
     default_llm = (earlier and earlier.default_llm) or lab.settings.default_llm
     matchups = await asyncio.to_thread(expand, design, roster, default_llm)
-    return Plan(design, roster, default_llm, matchups, design_warnings(design, matchups))
+    warnings = await asyncio.to_thread(design_warnings, design, matchups)
+    return Plan(design, roster, default_llm, matchups, warnings)
 
 
 async def start_experiment(lab: Lab, design: Design) -> int:

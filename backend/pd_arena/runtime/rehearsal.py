@@ -2,9 +2,9 @@
 
 import asyncio
 import itertools
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from pd_arena.agents.definition import LlmAgent, PolicyAgent
 from pd_arena.agents.entrant import enter
@@ -28,6 +28,13 @@ CHAT_TRIES = 3
 Moves = Annotated[str, StringConstraints(pattern="^[CDcd]*$", max_length=MAX_ROUNDS, to_upper=True)]
 
 
+def _joined(pair: Any) -> Any:
+    return "".join(map(str, pair)) if isinstance(pair, list) else pair
+
+
+Outcome = Annotated[str, StringConstraints(pattern="^[CDcd]{2}$", to_upper=True), BeforeValidator(_joined)]
+
+
 class ProviderFailed(ArenaError):
     status = 424
     code = "provider_failed"
@@ -37,11 +44,22 @@ class Situation(Strict):
     game: Game = Game()
     moves: Moves = Field("", description="The agent's moves so far, such as CCD.")
     opponent_moves: Moves = ""
+    history: list[Outcome] | None = Field(
+        None,
+        max_length=MAX_ROUNDS,
+        description='The same by round, own move first: `["CC", "CD"]` or `[["C", "C"], ["C", "D"]]`.',
+    )
     seed: Seed = 0
     seat: Seat = "a"
 
     @model_validator(mode="after")
     def _whole_rounds(self) -> Self:
+        if self.history:
+            if self.moves or self.opponent_moves:
+                raise Invalid("Give either 'history' or 'moves' and 'opponent_moves', not both.")
+            self.__dict__["moves"], self.__dict__["opponent_moves"] = map(
+                "".join, zip(*self.history, strict=True)
+            )
         if len(self.moves) != len(self.opponent_moves):
             raise Invalid(
                 "'moves' and 'opponent_moves' differ in length; give one move of each for every round."
@@ -63,7 +81,8 @@ class ChatMessage(Strict):
 
 
 class ChatRequest(Strict):
-    messages: list[ChatMessage] = Field(min_length=1, max_length=200, description="The whole chat so far.")
+    messages: list[ChatMessage] = Field([], max_length=200, description="The whole chat so far.")
+    message: Text | None = Field(None, description="Short for one more message from the user.")
     llm: Llm | None = None
 
 
@@ -101,10 +120,12 @@ async def chat(lab: Lab, slug: str, agent: LlmAgent | PolicyAgent, said: ChatReq
     assert model is not None
     if fault := setup_fault(provider_of(lab.settings, split_model(lab.settings, model.model)[0])):
         raise Invalid(f"A chat needs a real model. {fault}")
-    if said.messages[-1].role != "user":
-        raise Invalid("The last message is the agent's own. End the chat with one whose role is 'user'.")
-    messages = tuple(Message(message.role, message.content) for message in said.messages)
-    conversation = Conversation(system_prompt(_persona(agent)), messages)
+    messages = [Message(message.role, message.content) for message in said.messages]
+    if said.message:
+        messages.append(Message("user", said.message))
+    if not messages or messages[-1].role != "user":
+        raise Invalid("There is nothing to answer. Give a 'message', or end 'messages' with the role 'user'.")
+    conversation = Conversation(system_prompt(_persona(agent)), tuple(messages))
     await lab.clients.load(model)
     tries = itertools.count(1)
     while True:

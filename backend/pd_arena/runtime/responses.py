@@ -18,7 +18,7 @@ from pd_arena.game.rules import Game, Rounds
 from pd_arena.runtime.lab import Lab
 from pd_arena.runtime.matches import queue_match, seat_agent
 from pd_arena.schema import IsNumber, Name, Public, Seed, Strict
-from pd_arena.store.agents import get_agent
+from pd_arena.store.agents import definition_of
 from pd_arena.store.tables.inquiries import Inquiry
 from pd_arena.store.views.matches import MatchPublic
 
@@ -72,7 +72,7 @@ async def start_trial(lab: Lab, slug: str, trial: Trial) -> MatchPublic:
 
 
 async def _policy(lab: Lab, slug: str) -> PolicyAgent:
-    agent = (await lab.db.read(get_agent, slug)).definition
+    agent = await lab.db.read(definition_of, slug)
     if not isinstance(agent, PolicyAgent):
         raise Invalid(
             f"{agent.name} is played by a model, and a best response needs a policy. "

@@ -1,11 +1,11 @@
 """An experiment's tables, read a page at a time so that no transaction waits for a download."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from pd_arena.experiments.expansion import Matchup
 from pd_arena.experiments.exporting.formats import Page, Schema
@@ -40,11 +40,19 @@ class Export:
     table: Table
     schema: Schema
     cells: list[Cell]
+    early_failures: dict[
+        int, int
+    ]  # by cell: matches that failed with no round, and so have no row in `rounds`
 
 
 def begin_export(session: Session, experiment_id: int, table: Table) -> Export:
     experiment, cells = get(session, Experiment, experiment_id), cells_of(session, experiment_id)
-    return Export(experiment, table, schema_of(table, map(_matchup, cells)), cells)
+    early = select(Match.cell_id, func.count()).join(Cell, col(Cell.id) == Match.cell_id)
+    early = early.where(
+        Cell.experiment_id == experiment_id, Match.status == "failed", Match.rounds_played == 0
+    )
+    failures = dict(session.exec(early.group_by(col(Match.cell_id))).all())
+    return Export(experiment, table, schema_of(table, map(_matchup, cells)), cells, failures)
 
 
 # Where the last page ended: the index of a cell and a replicate in it, or 0 and a call's id.
@@ -59,7 +67,6 @@ def read_page(session: Session, export: Export, cursor: Cursor) -> tuple[Page, C
     if export.table == "calls":
         return _calls(session, export, cursor[1])
     size = _ROUNDS_A_PAGE if export.table == "rounds" else 20 * _ROUNDS_A_PAGE
-    rows_of: Callable[[Session, Schema, Cell, Sequence[Match]], Page]
     rows_of = _rounds if export.table == "rounds" else _matches
     first, after = cursor
     for index in range(first, len(export.cells)):
@@ -69,7 +76,7 @@ def read_page(session: Session, export: Export, cursor: Cursor) -> tuple[Page, C
         )
         limit = min(int(size / cell.game.expected_rounds) + 1, _MATCHES_A_PAGE)
         if matches := session.exec(query.order_by(col(Match.replicate)).limit(limit)).all():
-            return rows_of(session, export.schema, cell, matches), (index, matches[-1].replicate)
+            return rows_of(session, export, cell, matches), (index, matches[-1].replicate)
     return None
 
 
@@ -83,17 +90,18 @@ def _match_values(match: Match) -> dict[str, Any]:
     }
 
 
-def _rounds(session: Session, schema: Schema, cell: Cell, matches: Sequence[Match]) -> Page:
+def _rounds(session: Session, export: Export, cell: Cell, matches: Sequence[Match]) -> Page:
     turns: dict[int, dict[tuple[int, str], Turn]] = defaultdict(dict)
     for row in session.exec(
         select(TurnRow).where(col(TurnRow.match_id).in_([match.id for match in matches]))
     ):
         turns[row.match_id][row.round, row.seat] = row.turn
-    played = [PlayedMatch(_match_values(match), match.record, turns[match.id]) for match in matches]
-    return rounds_page(schema, _matchup(cell), played)
+    early = {"early_failures": export.early_failures.get(cell.id, 0)}
+    played = [PlayedMatch(_match_values(match) | early, match.record, turns[match.id]) for match in matches]
+    return rounds_page(export.schema, _matchup(cell), played)
 
 
-def _matches(session: Session, schema: Schema, cell: Cell, matches: Sequence[Match]) -> Page:
+def _matches(session: Session, export: Export, cell: Cell, matches: Sequence[Match]) -> Page:
     shared, rows = cell_values(_matchup(cell)), []
     for match, shown in zip(matches, show_matches(session, matches), strict=True):
         record = match.record
@@ -103,7 +111,7 @@ def _matches(session: Session, schema: Schema, cell: Cell, matches: Sequence[Mat
             own = {"moves": record.moves(seat), "chosen": record.chosen(seat), **getattr(shown.metrics, seat)}
             row |= {f"{name}_{seat}": value for name, value in own.items()}
         rows.append(row | {"score_a": shown.score_a, "score_b": shown.score_b})
-    return page_of(schema, rows)
+    return page_of(export.schema, rows)
 
 
 def _calls(session: Session, export: Export, after: int) -> tuple[Page, Cursor] | None:

@@ -26,6 +26,19 @@ def test_create_edit_and_delete(api):
     assert api.get("/agents/edith-2").status_code == 404
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ({"role": "a miller", "goal": "Earn", "backstory": "None."}, {"kind": "llm", "name": "a miller"}),
+        ({"name": "Thirty", "policy": "Random(0.3)"}, {"kind": "policy", "policy": "RANDOM", "alpha": 0.3}),
+    ],
+)
+def test_a_request_may_leave_out_what_a_file_may(api, body, expected):
+    created = api.ok("POST", "/agents", json=body)
+    api.ok("DELETE", f"/agents/{created['slug']}")
+    assert created.items() >= expected.items()
+
+
 def test_a_name_in_use_gets_a_new_slug(api):
     again = api.ok("POST", "/agents", json={"name": "TFT", "kind": "policy", "policy": "alld"})
     assert again["slug"] != "tft"
@@ -45,14 +58,16 @@ def test_random_takes_any_alpha_and_loses_it_with_its_policy(api):
 @pytest.mark.parametrize(
     ("body", "named"),
     [
-        ({"name": "x", **PERSONA, "temprature": 1}, "temprature"),
+        ({"name": "x", **PERSONA, "temprature": 1}, "'temprature'"),
         ({"name": "x", **PERSONA, "temperature": 3}, "temperature"),
         ({"name": "x", **PERSONA, "role": " "}, "role"),
         ({"name": "x", **PERSONA, "role": "a\x00b"}, "U+0000"),
         ({"name": "x", **PERSONA, "goal": "x" * 20_001}, "20000"),
         ({"name": "x", **PERSONA, "llm": "nowhere/model"}, "nowhere"),
         ({"name": "x", **PERSONA, "llm": {"model": "m", "base_url": "http://127.0.0.1:1"}}, "base_url"),
-        ({"name": "x", "kind": "policy", "policy": "RANDOM", "alpha": 2}, "alpha"),
+        ({"name": "x", "kind": "policy", "policy": "RANDOM", "alpha": 2}, "'alpha'"),
+        ({"name": "x", "policy": "Random(0.3)", "alpha": 0.4}, "keep one"),
+        ({"name": "x", "policy": "Random(3)"}, "'alpha'"),
         ({"name": "x", "kind": "policy", "policy": "NOPE"}, "TFT"),
         ({"name": "x", "kind": "robot"}, "kind"),
     ],
@@ -90,6 +105,23 @@ def test_the_preview_is_what_a_match_sends(api, model):
     assert (shown["system"], shown["prompt"]) == (model.requests[-1].system, model.requests[-1].prompt)
     assert api.post("/agents/selfish/prompt", json={"moves": "C"}).status_code == 422
     assert api.post("/agents/tft/prompt").status_code == 422
+
+
+def test_a_history_may_be_given_by_round(api):
+    def ask(**body):
+        return api.post("/agents/selfish/prompt", json=body)
+
+    expected = ask(moves="CD", opponent_moves="DD").json()
+    assert ask(history=["CD", "dd"]).json() == ask(history=[["C", "D"], ["D", "D"]]).json() == expected
+    assert ask(history=[]).json() == ask().json()
+    assert ask(history=[["C"]]).status_code == 422
+    assert ask(history=["CD"], moves="C", opponent_moves="D").status_code == 422
+
+
+def test_a_chat_may_be_one_message(api, model):
+    api.ok("POST", "/agents/selfish/chat", json={"message": "Hello"})
+    assert model.requests[-1].prompts == ["Hello"]
+    assert "'message'" in api.post("/agents/selfish/chat", json={}).json()["detail"]
 
 
 def test_chat_is_in_character_and_names_a_providers_error(api, model):

@@ -7,7 +7,7 @@ import json
 import pandas as pd
 import pytest
 
-from tests.support.model_server import Say
+from tests.support.model_server import Say, in_turn
 from tests.support.published import published
 
 HEADER = "match,round,agent_a,agent_b,move_a,move_b\n"
@@ -133,6 +133,23 @@ def test_a_models_play_imports_back_with_its_reasoning_and_failures(api, played)
         said.append(api.read(f"/matches/{match['id']}/rounds"))
     assert said[0] == said[1]
     assert 'HYPERLINK("x")' in said[1]["items"][0]["a"]["reasoning"]
+
+
+def test_a_failure_before_the_first_round_is_still_counted_after_an_import(api, model):
+    model.script = in_turn("Hmm", "Hmm", "Hmm", "C")
+    game = {"rounds": 2, "identity": "persistent"}  # so that the replicates play in order
+    original = api.experiment(agents=["cooperative"], opponents=["tft"], replicates=3, game=game)
+    exported = download(api, original)
+    assert [(row["replicate"], row["early_failures"]) for row in rows(exported)[::2]] == [
+        ("2", "1"),
+        ("3", "1"),
+    ]
+    copy = upload(api, exported)
+    assert copy["progress"] == original["progress"]
+    assert figures(api, copy) == figures(api, original)
+    (failed,) = api.read("/matches", experiment=copy["id"], status="failed")["items"]
+    assert (failed["replicate"], failed["rounds_played"]) == (1, 0)
+    assert upload(api, download(api, copy))["progress"] == original["progress"]
 
 
 def test_talk_imports_back_with_its_metrics(api, model):

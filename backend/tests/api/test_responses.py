@@ -10,6 +10,11 @@ def test_the_best_response_is_what_it_then_scores(api):
     assert api.read("/agents/tft/best-response", rounds=10, payoffs="10, 8, 5, 0")["score"] == 82
 
 
+def test_a_library_policy_needs_no_adding_first(api):
+    api.delete("/agents/tf2t")
+    assert api.read("/agents/tf2t/best-response")["score"] == 402
+
+
 def test_the_response_to_a_distilled_policy_meets_the_real_model(api, model):
     origin = {"probe": 10**9, "agent": "selfish", "model": "openai/probed"}
     copy = api.ok(

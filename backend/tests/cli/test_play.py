@@ -14,11 +14,13 @@ def test_play_shows_rounds_and_says_what_was_simulated(processes):
     assert done.returncode == 0, done.errors()
     rounds = [line.split()[2:4] for line in done.output().splitlines() if line.startswith("Round")]
     assert rounds == [["C", "D"], ["C", "D"], ["D", "D"]]
-    assert "Forgiving (simulated by its rule): 1 points" in done.output()
+    assert "Forgiving (simulated by its rule): 1 point," in done.output()
 
 
 def test_json_is_the_match_alone(processes):
-    done = processes.run("play", "tft", "alld", "--rounds", 2, "--seed", 4, "--game", "{window: 3}", "--json")
+    done = processes.run(
+        "play", "TFT", "Random(0.0)", "--rounds", 2, "--seed", 4, "--game", "{window: 3}", "--json"
+    )
     match = json.loads(done.output())
     assert (match["moves_a"], match["seed"], match["game"]["window"]) == ("CD", 4, 3)
 

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from pd_arena.agents.model_choice import ModelChoice
@@ -75,6 +77,16 @@ def test_the_prompt_is_measured_over_the_whole_match(game):
     )
     found = expected(Habits(0, 0, 1, 1, 1), game=game, replicates=1)
     assert found.input_tokens == pytest.approx(characters, rel=0.02)
+
+
+def test_many_conditions_cost_what_each_does_alone():
+    by_length = Habits(0, 0, 1, 1, 1)
+    levels = {"rounds": [2, 30, 400], "window": [1, 9, 119, 120, 300], "framing": ["named", "business"]}
+    alone = sum(
+        expected(by_length, game=dict(zip(levels, game, strict=True))).input_tokens
+        for game in itertools.product(*levels.values())
+    )
+    assert expected(by_length, factors=levels).input_tokens == pytest.approx(alone, rel=0.005)
 
 
 def sample(characters, tokens, said=20, thought=False):

@@ -1622,8 +1622,14 @@ export interface components {
             /**
              * Messages
              * @description The whole chat so far.
+             * @default []
              */
-            messages: components["schemas"]["ChatMessage"][];
+            messages?: components["schemas"]["ChatMessage"][];
+            /**
+             * Message
+             * @description Short for one more message from the user.
+             */
+            message?: string | null;
             /** Llm */
             llm?: (string | components["schemas"]["ModelChoice-Input"]) | null;
         };
@@ -2320,6 +2326,11 @@ export interface components {
              * @default
              */
             opponent_moves?: string;
+            /**
+             * History
+             * @description The same by round, own move first: `["CC", "CD"]` or `[["C", "C"], ["C", "D"]]`.
+             */
+            history?: string[] | null;
             /**
              * Seed
              * @default 0
@@ -4962,6 +4973,11 @@ export interface components {
              * @default
              */
             opponent_moves?: string;
+            /**
+             * History
+             * @description The same by round, own move first: `["CC", "CD"]` or `[["C", "C"], ["C", "D"]]`.
+             */
+            history?: string[] | null;
             /**
              * Seed
              * @default 0

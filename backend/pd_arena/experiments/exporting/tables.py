@@ -22,7 +22,7 @@ Table = Literal["rounds", "matches", "calls"]
 # By a column's name without its seat. All others are text.
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("match", "round", "replicate", "seed", "rounds", "call", "step", "attempt"), "int"),
-    **dict.fromkeys(("calls", "input_tokens", "output_tokens"), "int"),
+    **dict.fromkeys(("calls", "input_tokens", "output_tokens", "early_failures"), "int"),
     **dict.fromkeys(("alpha", "score", "cost_usd", "latency_ms", *Payoffs.model_fields, *BY_NAME), "float"),
     **dict.fromkeys(("simulated", "reasked", "cut_off"), "bool"),
     **dict.fromkeys(("settings", "refused_parameters", "tool_attempts", "request"), "json"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from pd_arena.agents.entrant import Entrant
 from pd_arena.errors import Invalid
-from pd_arena.experiments.design import MAX_CELLS
+from pd_arena.experiments.design import MAX_CELLS, MAX_MATCHES
 from pd_arena.experiments.importing import values
 from pd_arena.experiments.importing.columns import Column
 from pd_arena.experiments.importing.mapping import ColumnMapping, likely_headings
@@ -76,8 +76,17 @@ def games_in(table: Table, mapping: ColumnMapping) -> ImportedGames:
     grouped: dict[Setting, list[ImportedMatch]] = defaultdict(list)
     settings = read_settings(table, ordering, mapping, warnings)
     matches = _matches(table, ordering, _records(table, ordering, played, symbols), symbols)
-    for setting, match in zip(settings, matches, strict=True):
-        grouped[setting._replace(matrix=(None,) * 4) if given else setting].append(match)
+    counts = per_match(table, ordering, "early_failures", values.match_count)
+    early: dict[Setting, int] = {}
+    for stated, match, count in zip(settings, matches, counts, strict=True):
+        setting = stated._replace(matrix=(None,) * 4) if given else stated
+        grouped[setting].append(match)
+        if count:
+            early[setting] = max(count, early.get(setting, 0))
+    if len(matches) + sum(early.values()) > MAX_MATCHES:
+        raise Invalid(
+            f"With its 'early_failures', the file has over the limit of {MAX_MATCHES:,} matches; split it."
+        )
     if len(grouped) > MAX_CELLS:
         raise Invalid(
             f"The file has {len(grouped):,} combinations of players and factors; the limit is {MAX_CELLS:,}. "
@@ -98,6 +107,8 @@ def games_in(table: Table, mapping: ColumnMapping) -> ImportedGames:
             warnings.append(
                 "Replicate numbers were missing, repeated or 0, so they were given afresh from 1."
             )
+        if setting in early:
+            _add_early_failures(matches, early[setting])
     if unfinished := sum(match.status != "completed" for cell in cells for match in cell.matches):
         warnings.append(f"The file marks {unfinished:,} of its matches as unfinished; means leave those out.")
     return ImportedGames(cells, list(dict.fromkeys(warnings)))
@@ -145,6 +156,14 @@ def _number(matches: list[ImportedMatch]) -> bool:
     for number, match in enumerate(matches, 1):
         match.replicate = number
     return True
+
+
+def _add_early_failures(matches: list[ImportedMatch], count: int) -> None:
+    """Matches that failed before their first round have no rows, and take the replicates that are free."""
+    taken = {match.replicate for match in matches}
+    free = itertools.islice((number for number in itertools.count(1) if number not in taken), count)
+    matches += [ImportedMatch("", number, None, None, "failed", Record("", "", "", "")) for number in free]
+    matches.sort(key=lambda match: match.replicate)
 
 
 def _implied_payoffs(table: Table, played: dict[Seat, Column[bool]], warnings: list[str]) -> Payoffs:

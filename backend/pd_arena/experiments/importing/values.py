@@ -8,6 +8,7 @@ import unicodedata
 from pd_arena.agents.definition import PersonaType
 from pd_arena.agents.yaml_reader import quoted
 from pd_arena.errors import Invalid
+from pd_arena.experiments.design import MAX_MATCHES
 from pd_arena.experiments.importing.mapping import fold
 from pd_arena.experiments.rounds_table import level_from_text, unguard
 from pd_arena.game.rules import MAX_ROUNDS
@@ -83,6 +84,10 @@ def round_number(text: str) -> int:
 
 def replicate(text: str) -> int | None:
     return _whole(text, 10**9)
+
+
+def match_count(text: str) -> int | None:
+    return _whole(text, MAX_MATCHES)
 
 
 def seed(text: str) -> int | None:
