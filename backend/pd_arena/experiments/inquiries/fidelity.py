@@ -18,6 +18,8 @@ from pd_arena.schema import Public
 # To explain a model, a copy must reach this fidelity and make at most this share of the baseline's errors.
 LEAST_FIDELITY = 0.95
 MOST_OF_BASELINE_ERRORS = 0.25
+# With fewer moves, a copy below LEAST_FIDELITY makes no error about one time in twenty, or more often.
+ENOUGH_MOVES = 60
 
 
 class Play(NamedTuple):
@@ -74,13 +76,13 @@ def validate(rule: Machine, depth: int, plays: Iterable[Play], matches: int) -> 
         baseline=figure(baseline),
         explained=explained,
         verdict=f"The copy predicts {fidelity:.1%} of {moves:,} real moves, and guessing the commoner move "
-        f"{baseline:.1%}. {_conclusion(explained, baseline, depth)}",
+        f"{baseline:.1%}. {_conclusion(explained, baseline, depth, moves)}",
         validation_matches=matches,
         validation_moves=moves,
     )
 
 
-def _conclusion(explained: bool, baseline: float, depth: int) -> str:
+def _conclusion(explained: bool, baseline: float, depth: int, moves: int) -> str:
     memory = f"A memory of {depth} round{'s' * (depth > 1)}"
     if not explained:
         return (
@@ -89,4 +91,6 @@ def _conclusion(explained: bool, baseline: float, depth: int) -> str:
         )
     if baseline == 1:
         return "The model never changed its move in these matches, so they are a weak test of the copy."
+    if moves < ENOUGH_MOVES:
+        return f"{memory} fits so far, but so few moves are a weak test. Play more matches."
     return f"{memory} explains this model against these opponents."
