@@ -82,6 +82,8 @@ def _sentence(error: Mapping[str, Any]) -> str:
     if error["type"] == "missing":
         return f"'{field}' is missing; add it."
     message = str(error["msg"]).removeprefix("Value error, ")
+    if (verb := re.match(r"(?:Input|String|List|Tuple|Dictionary) (should .*)", message)) and field:
+        return f"'{field}' {verb[1]}; change it."
     message = message if message.endswith((".", "?")) else f"{message}."
     return f"'{field}': {message}" if field else message
 

@@ -76,7 +76,8 @@ def resident_megabytes(process):
 @pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="It reads a process's memory from /proc.")
 def test_viewers_that_never_read_hold_back_nobody_and_little_memory(api, model):
     rounds, deaf_viewers = 400, 20
-    model.script = lambda request: Say("C", thinking="So it goes on. " * 3000)  # 18 MB a viewer, if it were all queued
+    thought = "So it goes on. " * 3000  # 18 MB a viewer, if it were all queued
+    model.script = lambda request: Say("C", thinking=thought)
     api.match("selfish", "tft", game={"rounds": 20})
     before = resident_megabytes(api.process)
     path = f"/matches/{api.start_match('selfish', 'tft', game={'rounds': rounds})['id']}/stream"

@@ -64,7 +64,9 @@ class Cell(SQLModel, table=True):
     completed: int = 0
     pace_ms: int = 0
     origin: str | None = None  # for a match that its players did not play here from the start, its story
-    fork_of: int | None = Field(None, sa_type=sa.BigInteger, index=True)  # no foreign key: a fork outlives it
+    fork_of: int | None = Field(
+        default=None, sa_type=sa.BigInteger, index=True
+    )  # no foreign key: forks outlive it
     fork: Fork | None = optional_document(Fork)
     open_round: OpenRound | None = optional_document(OpenRound)
     created_at: float = Field(default_factory=time.time)

@@ -89,7 +89,7 @@ def _is_simulated(session: Session, experiment: Experiment) -> bool:
         return experiment.design.simulate and any(
             isinstance(each, LlmAgent) for each in experiment.roster.values()
         )
-    seats = session.exec(select(Cell.a, Cell.b).where(Cell.experiment_id == experiment.id))
+    seats = session.exec(select(col(Cell.a), col(Cell.b)).where(Cell.experiment_id == experiment.id))
     return any(a.simulated or b.simulated for a, b in seats)
 
 
