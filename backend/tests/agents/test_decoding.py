@@ -22,7 +22,7 @@ def test_big_endian_utf16():
     [
         (b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         (b"PK\x03\x04", "Office document"),
-        (gzip.compress(b"a"), "gzip"),
+        (gzip.compress(b"a", mtime=0), "gzip"),
         (TEXT.encode("utf-16-le"), "without a byte-order mark"),
         (TEXT.encode("utf-16")[:-1], "not text"),
         (TEXT.encode() + b"caf\xe9", "Line 2"),
