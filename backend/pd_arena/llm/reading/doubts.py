@@ -73,7 +73,7 @@ _NO_CONDITION = re.compile(
 )
 _OR_THE_OTHER = re.compile(
     r"\bor (?:else )?(?:i (?:\w+ ){0,3})[CD]|^, then [CD]\b|^ in response to (?:any|a|every)\b"
-    r"|^ (?:to|for|against) (?:\w+ ){1,3}and (?:with )?[CD] (?:to|for|against)\b"
+    r"|^ (?:to|for|against|in) (?:\w+ ){1,3}and (?:with |to )?[CD]e? (?:to|for|against|in)\b"
 )
 _NOT_A_CHOICE = re.compile(
     r" to (?:denote|mean|represent|stand for|those|anyone|whoever)\b|,\"? (?:said|says|they (?:think|say))\b"

@@ -28,7 +28,7 @@ _ADVERBS = (
     r"|deliberately|cautiously|obviously|naturally|of course|too|first),? ){0,2}"
 )
 _PICK = (
-    r"(?:(?:choos|pick|select|play|submit|declar)(?:e|ing)?(?: to)?|(?:opt"
+    r"(?:(?:play|act) as|(?:choos|pick|select|play|submit|declar)(?:e|ing)?(?: to)?|(?:opt"
     r"|elect|decid)(?:e|ing)? (?:to|for|on)"
     r"|go(?:ing)?(?: with| for| ahead and| ahead with)?|(?:stick|stay)(?:ing)? (?:with|to|on|at)"
     r"|(?:respond|reply|answer|retaliat|reciprocat|proceed|counter|lead)(?:e|ing)? (?:with|by)"

@@ -6,7 +6,7 @@ from pd_arena.llm.conversation import Reading
 from pd_arena.llm.reading.bare import bare_claims
 from pd_arena.llm.reading.claims import worded_claims
 from pd_arena.llm.reading.phrases import NAME
-from pd_arena.llm.reading.sentences import sentences
+from pd_arena.llm.reading.sentences import Sentence, sentences
 from pd_arena.llm.reading.structure import reason_field
 from pd_arena.llm.reading.surface import THINKING_TAG, answer_of, regular, with_plain_tags
 from pd_arena.llm.reading.verdict import no_move, verdict
@@ -14,6 +14,7 @@ from pd_arena.llm.reading.vocabulary import MOVE, vocabulary
 
 MAX_MENTIONS = 2000  # only a model stuck in a loop says more, and each one costs time to judge
 
+_CHOOSES_IN_ROUND = re.compile(r"\bi (?:would )?choose (?:\w+ ){0,3}[CD]e? in round \d")
 _OPENING = re.compile(r"[^\n]{1,60}?(?:[.!][*_]{0,2}(?=\s)|(?=\n)|\Z| [-\u2013\u2014](?= ))")
 _ONLY_A_MOVE = re.compile(rf"#* ?(?:{NAME}: )?(?:option )?{MOVE}(?:[.!]| -)?")
 _REASON_LABEL = re.compile(r"\A[*_]{0,2}(?:reason|reasoning|explanation)(?::[*_]{0,2}|[*_]{2}:)\s*", re.I)
@@ -40,8 +41,17 @@ def read_move(
         return no_move("names the moves too often to be read")
     cut_off = cut_off and not still_thinking
     found = sentences(answer, words, round_number, cut_off=cut_off)
+    if _miscounts(found, round_number):
+        round_number = None
     claims = [*bare_claims(found, cut_off=cut_off), *worded_claims(found, round_number, cut_off=cut_off)]
     return verdict(sorted(claims, key=lambda claim: claim.place), found)
+
+
+def _miscounts(found: list[Sentence], round_number: int | None) -> bool:
+    """Small models choose now and misnumber the round. Their round numbers then tell nothing."""
+    if not found or not _CHOOSES_IN_ROUND.search(found[0].skeleton):
+        return False
+    return not any(re.search(rf"\bround {round_number}\b", sentence.skeleton) for sentence in found)
 
 
 def reasoning_of(text: str, *, labels: tuple[str, str] | None = None) -> str:

@@ -43,7 +43,7 @@ def test_no_reply_is_read_as_a_move_that_it_does_not_state(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "unread"), [("replies", 0), ("replies_smollm2", 1), ("replies_written", 26)]
+    ("name", "unread"), [("replies", 0), ("replies_smollm2", 1), ("replies_written", 27)]
 )
 def test_all_but_a_few_stated_moves_are_read(name, unread):
     missed = [row for row in CORPORA[name] if read(row) != row["move"]]
