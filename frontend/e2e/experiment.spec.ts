@@ -131,3 +131,47 @@ test("a round robin is split by its factor, compared, extended and deleted", asy
   await expect(page).toHaveURL("/experiments");
   await expect(page.getByRole("link", { name: "League" })).toHaveCount(0);
 });
+
+test("a run of listed pairs is paused, resumed, cancelled and given another pair, and pays no call twice", async ({
+  page,
+  request,
+  model,
+}) => {
+  const { script, allow } = gate(COOPERATE);
+  const asked: number[] = [];
+  model.script = (question) => {
+    asked.push(question.round);
+    return script(question);
+  };
+  const design = { pairs: [["selfish", "allc"]], llm: MODEL, replicates: 1, game: { rounds: 3 } };
+  const { id } = await (await request.post("/api/v1/experiments", { data: design })).json();
+  await page.goto(`/experiments/${id}`);
+
+  // Each stop comes while a call is held back. Its reply is kept, and play goes no further.
+  for (const [round, button, status] of [
+    [1, "Pause", "Paused"],
+    [2, "Cancel", "Cancelled"],
+  ] as const) {
+    await expect.poll(() => asked).toHaveLength(round);
+    await press(page, button);
+    await expect(page.getByText(status, { exact: true })).toBeVisible();
+    allow(round);
+    await expect
+      .poll(async () => (await request.get(`/api/v1/experiments/${id}`)).json())
+      .toMatchObject({ status: status.toLowerCase(), usage: { calls: round } });
+    expect(asked).toHaveLength(round);
+    await press(page, "Resume");
+  }
+  allow(3);
+  await expect(page.getByText("1 of 1 match completed")).toBeVisible();
+  expect(asked).toEqual([1, 2, 3]);
+
+  await press(page, "Extend");
+  await page.getByText("More pairs").click();
+  await press(page, "Add a pair");
+  await page.getByLabel("Pair 1, player B").selectOption("grim");
+  await page.getByRole("dialog").getByRole("button", { name: "Extend" }).click();
+  await expect(page.getByText("2 of 2 matches completed")).toBeVisible();
+  await openTab(page, "Pairings");
+  await expect(page.getByRole("row", { name: /GRIM/ }).first()).toContainText("Selfish");
+});

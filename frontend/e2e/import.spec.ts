@@ -13,6 +13,7 @@ test("a CSV is mapped, asks which of 0 and 1 is which, and names a faulty line",
   request,
 }) => {
   await page.goto("/import");
+  await expect(page.getByRole("navigation").locator("[aria-current]")).toHaveText("Experiments");
   async function map(rows: string[]) {
     await page.getByLabel("Drop a CSV file").setInputFiles(file(rows));
     await page.getByLabel("Move of A").selectOption("mine");

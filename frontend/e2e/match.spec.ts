@@ -61,7 +61,9 @@ test("a model's match goes on through a reload and a dropped socket, with no gap
   await page.getByRole("radio", { name: "A model" }).check();
   await page.getByLabel("Model", { exact: true }).fill(MODEL);
   await page.getByText("Game settings").click();
+  await expect(page.getByText("100 model calls, about $")).toBeVisible();
   await page.getByLabel("Rounds", { exact: true }).fill("8");
+  expect(await page.getByText("100 model calls").count()).toBe(0);
   await expect(page.getByText("8 model calls, about $")).toBeVisible();
   await press(page, "Play");
   await page.getByLabel("Rounds a second").selectOption("20");
@@ -165,20 +167,23 @@ test("charts download as CSV, SVG and PNG, and a name stays text in each", async
   await expect(page.getByRole("tooltip")).toContainText("share of rounds in which the agent cooperated");
 });
 
-test("a 10,000-round match draws only the rounds in view, and works by keyboard", async ({
+test("a 10,000-round match shows before its stream, draws only the rounds in view, and works by keyboard", async ({
   page,
   request,
 }) => {
-  const { id } = await playMatch(request, {
+  const { id, score_a } = await playMatch(request, {
     agent_a: "wsls",
     agent_b: "gtft",
     game: { rounds: 10_000, noise: 0.05 },
   });
+  const connect = new Promise<WebSocketRoute>((resolve) => page.routeWebSocket(/stream/, resolve));
   await page.goto(`/matches/${id}`);
   await expectRound(page, "Round 10,000 of 10,000");
+  await expect(page.getByTestId("score-a")).toHaveText(score_a.toLocaleString("en-US"));
   await expect(columns(page).last()).toHaveAccessibleName(/^Round 10000\./);
   expect(await columns(page).count()).toBeLessThan(100);
   for (const key of ["Home", "ArrowRight", "Enter"]) await page.getByRole("listbox").press(key);
+  (await connect).connectToServer();
   await expect(page.getByRole("dialog", { name: "Round 2" })).toBeVisible();
 });
 

@@ -49,6 +49,8 @@ test("a strategy is added from the library, and its best response wins what was 
     .getByRole("listitem")
     .filter({ has: page.getByRole("heading", { name: "Tit for two tats", exact: true }) });
   await expect(entry).toContainText("Axelrod (1984)");
+  const grudger = page.getByRole("listitem").filter({ hasText: "Soft grudger" });
+  await expect(grudger.getByRole("img")).toHaveAccessibleName(/punish 4 goes to offer on any/);
   await entry.getByRole("button", { name: "Add" }).click();
   await expect(entry).toContainText("In the roster");
 

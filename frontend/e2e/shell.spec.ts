@@ -36,6 +36,7 @@ test("a wrong address says what to do, and the chosen theme outlives a reload", 
   expectedStatuses.push(404);
   await page.goto("/agents/forgivng");
   await expect(page.getByRole("alert")).toContainText("Did you mean 'forgiving'?");
+  await expect(page).toHaveTitle("Agent · PD Arena");
   await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
   await page.goto("/matches/999999");
   await page.getByRole("link", { name: "Go to the Arena" }).click();

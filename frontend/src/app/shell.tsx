@@ -1,21 +1,23 @@
-import { Link, Outlet } from "@tanstack/react-router";
+import { Link, Outlet, useLocation } from "@tanstack/react-router";
 import { Moon, Sun } from "lucide-react";
 import { IconButton } from "@/components/ui/button";
 import { SessionGate, SignOutButton } from "@/features/sign-in/session-gate";
 import { setTheme, useTheme } from "@/hooks/use-theme";
 
+/** `also` are the sections that belong to a page without lying under its address. */
 const PAGES = [
-  { to: "/", label: "Arena" },
-  { to: "/matches", label: "Matches" },
-  { to: "/experiments", label: "Experiments" },
-  { to: "/agents", label: "Agents" },
+  { to: "/", label: "Arena", also: [] },
+  { to: "/matches", label: "Matches", also: [] },
+  { to: "/experiments", label: "Experiments", also: ["new-experiment", "import"] },
+  { to: "/agents", label: "Agents", also: ["new-agent", "library", "probes", "checks"] },
 ] as const;
 
 const TAB =
-  "flex h-12 shrink-0 items-center border-transparent border-y-2 px-2 font-medium text-muted -outline-offset-4 hover:text-ink sm:px-3 aria-[current=page]:border-b-accent aria-[current=page]:text-ink";
+  "flex h-12 shrink-0 items-center border-transparent border-y-2 px-2 font-medium text-muted -outline-offset-4 hover:text-ink sm:px-3 [&[aria-current]]:border-b-accent [&[aria-current]]:text-ink";
 
 export function Shell() {
   const other = useTheme() === "dark" ? "light" : "dark";
+  const section = useLocation({ select: ({ pathname }) => pathname.split("/")[1] });
   return (
     <>
       <header className="group border-b bg-surface">
@@ -28,8 +30,14 @@ export function Shell() {
             <span className="max-sm:sr-only">PD Arena</span>
           </div>
           <nav aria-label="Pages" className="flex min-w-0 flex-1 overflow-x-auto max-sm:text-[0.8125rem]">
-            {PAGES.map(({ to, label }) => (
-              <Link key={to} to={to} activeOptions={{ includeSearch: false }} className={TAB}>
+            {PAGES.map(({ to, label, also }) => (
+              <Link
+                key={to}
+                to={to}
+                activeOptions={{ includeSearch: false }}
+                aria-current={also.some((each) => each === section) || undefined}
+                className={TAB}
+              >
                 {label}
               </Link>
             ))}

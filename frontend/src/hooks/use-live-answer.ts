@@ -9,7 +9,7 @@ export function useLiveAnswer<Request, Answer>(
 ) {
   const wanted = JSON.stringify(request);
   const settled = useDebounced(wanted);
-  const { data, error, isFetching } = useQuery({
+  const { data, error, isPending, isPlaceholderData } = useQuery({
     queryKey: [name, settled],
     queryFn: () => ask(JSON.parse(settled)),
     enabled: settled !== "null",
@@ -17,5 +17,5 @@ export function useLiveAnswer<Request, Answer>(
     gcTime: 10_000,
   });
   if (request === null) return { data: undefined, error: null, stale: false };
-  return { data, error, stale: isFetching || wanted !== settled };
+  return { data, error, stale: isPending || isPlaceholderData || wanted !== settled };
 }

@@ -35,7 +35,12 @@ export function errorBars(name: string, color: string | undefined, ends: number[
 }
 
 /** A shaded interval along a line, from [x, low, high] in the order of x. */
-export function band(name: string, color: string | undefined, spans: number[][]): CustomSeriesOption {
+export function band(
+  name: string,
+  color: string | undefined,
+  spans: number[][],
+  opacity: number,
+): CustomSeriesOption {
   const outline = [
     ...spans.map(([x, low]) => [x, low]),
     ...spans.toReversed().map(([x, , high]) => [x, high]),
@@ -50,7 +55,7 @@ export function band(name: string, color: string | undefined, spans: number[][])
     renderItem: (_params, api) => ({
       type: "polygon",
       shape: { points: outline.map((point) => api.coord(point as number[])) },
-      style: { fill: color, opacity: 0.14 },
+      style: { fill: color, opacity },
     }),
   };
 }

@@ -21,6 +21,11 @@ export function describeCost({ calls, cost_usd }: Forecast): string {
   return `${plural(calls, "model call")}, ${cost_usd === null ? "price unknown" : `about ${dollars(cost_usd)}`}`;
 }
 
+/** The cost of what is being typed. An answer to earlier input is never shown. */
+export function costLine({ data, stale }: { data?: Forecast; stale: boolean }, ending: string) {
+  return stale ? "Estimating…" : data && describeCost(data) + ending;
+}
+
 /** What a run will take, what that rests on, and what stands in its way. Children are Facts to put first. */
 export function EstimateFacts({ estimate, children }: { estimate: Forecast; children?: ReactNode }) {
   const { calls, cost_usd, max_cost_usd, hours, models, warnings, problem } = estimate;
@@ -34,7 +39,7 @@ export function EstimateFacts({ estimate, children }: { estimate: Forecast; chil
         <Fact label="Time">{duration(hours)}</Fact>
       </dl>
       {calls > 0 && (
-        <p className="wrap-anywhere text-muted text-xs">
+        <p className="wrap-anywhere in-aria-busy:invisible text-muted text-xs">
           {assumed.length > 0
             ? `Rough, because too little is recorded here of ${[...new Set(assumed)].join(", ")}.`
             : "From the tokens and latency of calls recorded here."}

@@ -100,7 +100,7 @@ export function MoveRibbons({ ribbons, length = 0, current, onOpen, branchAt, la
         onKeyDown={onKeyDown}
         onBlur={() => setBrowsed(undefined)}
       >
-        <div className="h-px" style={{ width: (total + 1) * column }} />
+        <div className="h-px" style={{ width: (total + 2) * column }} />
         {branchAt && (
           <div
             className="absolute inset-y-0 border-accent border-l-2 border-dashed"

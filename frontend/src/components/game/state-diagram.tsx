@@ -1,42 +1,12 @@
 import { useId } from "react";
 import type { Machine } from "@/api/types";
 import { percent } from "@/lib/format";
-import { type Edge, edgesOf } from "./machine-edges";
+import { edgesOf } from "./machine-edges";
+import { layoutOf, MOST_IN_A_RING, MOST_IN_A_ROW, NODE } from "./machine-layout";
 import { isMemoryOne, MemoryOneDiagram } from "./memory-one-diagram";
 import { StateTable } from "./state-table";
 
-const MOST_DRAWN = 5;
-const NODE = { width: 84, height: 52 };
-const PITCH = 148;
-const FIRST_X = 92;
-
-const centre = (state: number) => FIRST_X + state * PITCH;
-
-/** States stand in a row. Loops and forward arrows go above it, and arrows back go below. */
-function route({ from, to }: Edge) {
-  const [x1, x2] = [centre(from), centre(to)];
-  const span = Math.abs(to - from);
-  if (span === 0) {
-    const y = -NODE.height / 2;
-    return { d: `M${x1 - 12} ${y}c-16 -38 40 -38 24 -2`, x: x1, y: y - 38 };
-  }
-  const way = Math.sign(to - from);
-  const x = (x1 + x2) / 2;
-  if (span === 1) {
-    const [start, end] = [x1 + (way * NODE.width) / 2, x2 - way * (NODE.width / 2 + 2)];
-    return { d: `M${start} ${-way * 8}Q${x} ${-way * 18} ${end} ${-way * 8}`, x, y: -way * 24 };
-  }
-  const edge = (-way * NODE.height) / 2;
-  const rise = -way * ((way > 0 ? 34 : -14) + span * 28);
-  // Longer arrows land nearer the middle of a state, so that they nest and do not cross.
-  const inset = way * (way > 0 ? 40 - span * 4 : 44 - span * 12);
-  const [start, end] = [x1 + inset, x2 - inset];
-  return {
-    d: `M${start} ${edge}C${start} ${edge + rise} ${end} ${edge + rise} ${end} ${edge - way * 2}`,
-    x,
-    y: edge + rise * 0.75 - way * 9,
-  };
-}
+const START_ARROW = 36;
 
 type Props = {
   machine: Machine;
@@ -46,18 +16,33 @@ type Props = {
   bare?: boolean;
 };
 
-export const isDrawn = (machine: Machine) => machine.states.length <= MOST_DRAWN;
+export const isDrawn = ({ states }: Machine) => states.length <= MOST_IN_A_RING;
 
-/** Any policy: a diagram while that stays readable, else a table. */
+/** Whether its diagram is one low row, which fits anywhere. */
+export const isCompact = (machine: Machine) => machine.states.length <= MOST_IN_A_ROW || isMemoryOne(machine);
+
+/** Any policy in full: a diagram while that stays readable, and a table once it is more than a row. */
+export function RuleView({ machine }: { machine: Machine }) {
+  return (
+    <>
+      {isDrawn(machine) && <StateDiagram machine={machine} />}
+      {machine.states.length > MOST_IN_A_ROW && <StateTable machine={machine} />}
+    </>
+  );
+}
+
 export function StateDiagram({ machine, active, bare }: Props) {
   const arrow = useId();
-  if (!isDrawn(machine)) return <StateTable machine={machine} />;
   if (isMemoryOne(machine)) return <MemoryOneDiagram machine={machine} active={active} bare={bare} />;
 
+  const { centre, route } = layoutOf(machine.states.length);
+  const nodes = machine.states.map((state, index) => ({ ...state, ...centre(index) }));
   const edges = edgesOf(machine).map((edge) => ({ ...edge, ...route(edge) }));
-  const top = Math.min(-30, ...edges.map((edge) => edge.y)) - 10;
-  const height = Math.max(32, ...edges.map((edge) => edge.y)) + 10 - top;
-  const width = centre(machine.states.length - 1) + FIRST_X;
+  const entry = centre(0).x - NODE.width / 2 - 2;
+  const reach = (side: (point: { x: number; y: number }) => number, ofNode: number, ofLabel: number) =>
+    Math.max(...nodes.map((node) => side(node) + ofNode), ...edges.map((edge) => side(edge) + ofLabel));
+  const [left, top] = [-reach(({ x }) => -x, 92, 36), -reach(({ y }) => -y, 40, 10)];
+  const [width, height] = [reach(({ x }) => x, 92, 36) - left, reach(({ y }) => y, 42, 10) - top];
   const told = edges.map(
     ({ from, to, label }) => `${machine.states[from]?.name} goes to ${machine.states[to]?.name} on ${label}`,
   );
@@ -66,11 +51,11 @@ export function StateDiagram({ machine, active, bare }: Props) {
       <svg
         role="img"
         aria-label={`State diagram: ${told.join("; ")}`}
-        viewBox={`0 ${top} ${width} ${height}`}
+        viewBox={`${left} ${top} ${width} ${height}`}
         className="min-h-0 w-full"
         style={{ maxWidth: `${width / 12}em` }}
         textAnchor="middle"
-        // A longer row is drawn smaller, so its labels start larger.
+        // A larger machine is drawn smaller, so its labels start larger.
         fontSize={machine.states.length > 3 ? 14 : 11}
       >
         <marker id={arrow} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">
@@ -78,8 +63,8 @@ export function StateDiagram({ machine, active, bare }: Props) {
         </marker>
         {active !== undefined && machine.states.length > 1 && (
           <rect
-            x={centre(active) - NODE.width / 2 - 9}
-            y={-NODE.height / 2 - 9}
+            x={centre(active).x - NODE.width / 2 - 9}
+            y={centre(active).y - NODE.height / 2 - 9}
             width={NODE.width + 18}
             height={NODE.height + 18}
             rx="14"
@@ -87,12 +72,12 @@ export function StateDiagram({ machine, active, bare }: Props) {
           />
         )}
         <g className="fill-none stroke-muted" strokeWidth="1.2" markerEnd={`url(#${arrow})`}>
-          <path d={`M14 0H${FIRST_X - NODE.width / 2 - 2}`} />
+          <path d={`M${entry - START_ARROW} 0H${entry}`} />
           {edges.map(({ d }) => (
             <path key={d} d={d} />
           ))}
         </g>
-        <text x="26" y="-8" className="fill-muted">
+        <text x={entry - 22} y="-8" className="fill-muted">
           start
         </text>
         {edges.map(({ d, x, y, label }) => (
@@ -105,8 +90,8 @@ export function StateDiagram({ machine, active, bare }: Props) {
             {label}
           </text>
         ))}
-        {machine.states.map((state, index) => (
-          <Node key={centre(index)} x={centre(index)} {...state} />
+        {nodes.map((node) => (
+          <Node key={`${node.x} ${node.y}`} {...node} />
         ))}
       </svg>
       <figcaption hidden={bare} className="max-w-md text-center text-muted text-xs">
@@ -117,7 +102,7 @@ export function StateDiagram({ machine, active, bare }: Props) {
   );
 }
 
-function Node({ x, name, cooperate }: Machine["states"][number] & { x: number }) {
+function Node({ x, y, name, cooperate }: Machine["states"][number] & { x: number; y: number }) {
   const look =
     cooperate === 1
       ? { move: "C", box: "fill-cooperate", text: "fill-on-cooperate", radius: NODE.height / 2 }
@@ -131,14 +116,15 @@ function Node({ x, name, cooperate }: Machine["states"][number] & { x: number })
           };
   const box = { ...NODE, x: -NODE.width / 2, y: -NODE.height / 2, rx: look.radius };
   return (
-    <g transform={`translate(${x})`} className={look.text}>
+    <g transform={`translate(${x} ${y})`} className={look.text}>
       <title>{name}</title>
-
       <rect {...box} className={look.box} />
       <text y="-2" className="font-semibold text-[16px]">
         {look.move}
       </text>
-      <text y="14">{name.length > 10 ? `${name.slice(0, 9)}…` : name}</text>
+      <text y="14" fontSize={name.length > 9 ? 11 : undefined}>
+        {name.length > 12 ? `${name.slice(0, 11)}…` : name}
+      </text>
     </g>
   );
 }

@@ -22,7 +22,13 @@ type Options = {
   zeroLine?: boolean;
 };
 
-export const intervalHeight = (rows: number, series: number) => 100 + rows * Math.max(28, 14 + 9 * series);
+// Row labels wrap, because they often differ only at the end: "TFT, framing named, noise 0.1".
+const LABEL = { width: 150, lineHeight: 14, lettersALine: 20 };
+
+export function intervalHeight(rows: string[], series: number): number {
+  const lines = Math.ceil(Math.max(0, ...rows.map((row) => row.length)) / LABEL.lettersALine);
+  return 100 + rows.length * Math.max(14 + LABEL.lineHeight * lines, 14 + 9 * series);
+}
 
 /** Means as dots with their intervals, a row for each thing measured. */
 export function intervalFigure({
@@ -46,14 +52,15 @@ export function intervalFigure({
       interval: 1,
       axisLabel: {
         customValues: places,
-        width: 150,
-        overflow: "truncate",
+        width: LABEL.width,
+        lineHeight: LABEL.lineHeight,
+        overflow: "break",
         formatter: (place: number) => rows[Math.floor(place)] ?? "",
       },
     },
     trigger: "item",
     tooltip: linesOf,
-    paperHeight: intervalHeight(rows.length, series.length) + 40,
+    paperHeight: intervalHeight(rows, series.length) + 40,
     draw: (palette) => ({
       legend: { itemWidth: 10, itemHeight: 10 },
       series: series.flatMap(({ name, look, stats }, index) => {

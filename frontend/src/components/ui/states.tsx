@@ -4,6 +4,8 @@ import { CircleAlert, CircleDashed, LoaderCircle, type LucideIcon } from "lucide
 import type { ReactNode } from "react";
 import { isPassing } from "@/api/client";
 import { Button, buttonStyle } from "./button";
+import { Card } from "./card";
+import { PageHeader } from "./page-header";
 
 export function Loading({ children = "Loading…" }: { children?: ReactNode }) {
   return (
@@ -45,15 +47,26 @@ export function ErrorState({ error, onRetry }: { error: unknown; onRetry: () => 
   );
 }
 
+type LoadedProps<T> = { query: UseQueryResult<T>; children: (data: T) => ReactNode };
+
 /** A query's data, or its loading or error state. Data already shown stays when a refresh fails. */
-export function Loaded<T>({
-  query,
-  children,
-}: {
-  query: UseQueryResult<T>;
-  children: (data: T) => ReactNode;
-}) {
+export function Loaded<T>({ query, children }: LoadedProps<T>) {
   if (query.data !== undefined) return children(query.data);
   if (query.error) return <ErrorState error={query.error} onRetry={() => query.refetch()} />;
   return <Loading />;
+}
+
+/** The same for a page about one thing, which gives way if that is gone. `title` heads the error. */
+export function LoadedPage<T>({ title, query, children }: LoadedProps<T> & { title: string }) {
+  if (query.error && (query.data === undefined || !isPassing(query.error))) {
+    return (
+      <>
+        <PageHeader title={title} />
+        <Card>
+          <ErrorState error={query.error} onRetry={() => query.refetch()} />
+        </Card>
+      </>
+    );
+  }
+  return <Loaded query={query}>{children}</Loaded>;
 }

@@ -7,7 +7,7 @@ import { matchesQuery } from "@/api/matches";
 import type { Agent, Persona } from "@/api/types";
 import { MatchTable } from "@/components/game/match-table";
 import { MetricLabel } from "@/components/game/metric-label";
-import { StateDiagram } from "@/components/game/state-diagram";
+import { RuleView } from "@/components/game/state-diagram";
 import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -33,7 +33,7 @@ export function AgentOverview({ agent }: { agent: Agent }) {
           {agent.rule ? (
             <>
               <p className="wrap-anywhere">{agent.rule_text}</p>
-              <StateDiagram machine={agent.rule} />
+              <RuleView machine={agent.rule} />
               {agent.kind === "policy" && agent.source && (
                 <p className="wrap-anywhere text-muted text-xs">Source: {agent.source}</p>
               )}

@@ -9,7 +9,7 @@ import { Badge } from "@/components/ui/badge";
 import { buttonStyle } from "@/components/ui/button";
 import { DeleteButton } from "@/components/ui/delete-button";
 import { PageHeader } from "@/components/ui/page-header";
-import { Loaded } from "@/components/ui/states";
+import { LoadedPage } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
 import { toast } from "@/components/ui/toast";
 import { AgentOverview } from "./agent-overview";
@@ -24,7 +24,11 @@ const route = getRouteApi("/agents/$slug");
 
 export function AgentPage() {
   const agent = useQuery(agentQuery(route.useParams().slug));
-  return <Loaded query={agent}>{(found) => <AgentView agent={found} />}</Loaded>;
+  return (
+    <LoadedPage title="Agent" query={agent}>
+      {(found) => <AgentView agent={found} />}
+    </LoadedPage>
+  );
 }
 
 function personaTabs(agent: Persona) {

@@ -3,7 +3,7 @@ import { Play } from "lucide-react";
 import { agentsQuery, ownModel } from "@/api/agents";
 import { api, type Schemas, unwrap } from "@/api/client";
 import type { GameInput } from "@/api/types";
-import { describeCost } from "@/components/design/estimate-facts";
+import { costLine } from "@/components/design/estimate-facts";
 import { AgentSelect } from "@/components/game/agent-select";
 import { describeTreatments, RuleSettings, roundsOf } from "@/components/game/game-settings";
 import { type Llm, LlmInput, namedLlm } from "@/components/game/llm-input";
@@ -30,7 +30,7 @@ export function BestResponse({ policy }: { policy: Policy }) {
   // A distilled copy speaks for its model only under the prompts and parameters that were probed.
   const { probe, isLoading } = useOriginProbe(policy);
   const [game, setGame] = useKeptState<GameInput>(`best-response.${slug}`, probe?.game ?? {});
-  const { data, error } = useLiveAnswer("best-response", { slug, game }, ask);
+  const { data, error, stale } = useLiveAnswer("best-response", { slug, game }, ask);
   if (isLoading) return <Loading />;
   return (
     <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22.5rem]">
@@ -42,7 +42,7 @@ export function BestResponse({ policy }: { policy: Policy }) {
           {error ? (
             <Notice tone="danger">{error.message}</Notice>
           ) : data ? (
-            <Answer name={name} {...data} />
+            <Answer name={name} stale={stale} {...data} />
           ) : (
             <Loading />
           )}
@@ -65,11 +65,11 @@ function ask({ slug, game }: { slug: string; game: GameInput }) {
   return unwrap(api.GET("/api/v1/agents/{slug}/best-response", { params: { path: { slug }, query } }));
 }
 
-function Answer({ name, ...answer }: Schemas["BestResponse"] & { name: string }) {
+function Answer({ name, stale, ...answer }: Schemas["BestResponse"] & { name: string; stale: boolean }) {
   const { score, agent_score, mutual_cooperation_score, gain, moves, agent_moves } = answer;
   return (
     <>
-      <div className="tabular-nums [&_dd]:font-semibold [&_dd]:text-xl">
+      <div aria-busy={stale} className="tabular-nums [&_dd]:font-semibold [&_dd]:text-xl">
         <Facts>
           <Fact label="Best response gets">{number(score)}</Fact>
           <Fact label={`${name} gets`}>{number(agent_score)}</Fact>
@@ -103,7 +103,7 @@ function Trial({ policy: { slug, origin }, game, probed }: TrialProps) {
   const model = chosen.llm ?? (opponent?.slug === origin?.agent ? probed : undefined);
   const llm = withModel ? namedLlm(model) : undefined;
   const pairs = opponent && [[slug, opponent.slug]];
-  const estimate = useEstimate(pairs && withModel ? { pairs, replicates: 1, game, llm } : null).data;
+  const estimate = useEstimate(pairs && withModel ? { pairs, replicates: 1, game, llm } : null);
   const play = useMutation({
     mutationFn() {
       const body = { agent: opponent?.slug, llm, game };
@@ -144,7 +144,7 @@ function Trial({ policy: { slug, origin }, game, probed }: TrialProps) {
         {withModel ? "Play it against the model" : "Play it"}
       </Button>
       <p className="-mt-1 min-h-4 text-center text-muted text-xs">
-        {withModel ? estimate && `${describeCost(estimate)}.` : "No model is called, and it costs nothing."}
+        {withModel ? costLine(estimate, ".") : "No model is called, and it costs nothing."}
       </p>
     </Card>
   );

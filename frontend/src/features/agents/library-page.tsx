@@ -3,7 +3,8 @@ import { Link } from "@tanstack/react-router";
 import { Check, Plus } from "lucide-react";
 import { agentsQuery } from "@/api/agents";
 import { api, type Schemas, unwrap } from "@/api/client";
-import { isDrawn, StateDiagram } from "@/components/game/state-diagram";
+import { isCompact, isDrawn, StateDiagram } from "@/components/game/state-diagram";
+import { StateTable } from "@/components/game/state-table";
 import { Acting } from "@/components/ui/acting";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -78,14 +79,12 @@ function Entry({ entry }: { entry: Schemas["LibraryEntry"] }) {
         )}
       </div>
       <p className="text-[0.8125rem]">{rule_text}</p>
-      {rule &&
-        (isDrawn(rule) ? (
-          <StateDiagram machine={rule} bare />
-        ) : (
-          <Disclosure title={`Its ${plural(rule.states.length, "state")}`}>
-            <StateDiagram machine={rule} />
-          </Disclosure>
-        ))}
+      {rule && isDrawn(rule) && <StateDiagram machine={rule} bare />}
+      {rule && !isCompact(rule) && (
+        <Disclosure title={`Its ${plural(rule.states.length, "state")} as a table`}>
+          <StateTable machine={rule} />
+        </Disclosure>
+      )}
       <p className="mt-auto pt-1 text-muted text-xs">{source}</p>
     </li>
   );

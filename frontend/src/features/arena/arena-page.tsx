@@ -2,11 +2,12 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { agentsQuery } from "@/api/agents";
 import { providersQuery } from "@/api/providers";
-import { Acting, ReadOnly } from "@/components/ui/acting";
+import { Acting } from "@/components/ui/acting";
 import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
 import { Empty, Loaded } from "@/components/ui/states";
+import { useCanAct } from "@/hooks/use-session";
 import { MatchForm } from "./match-form";
 import { LiveMatches, RecentMatches } from "./match-lists";
 import { ProvidersCard } from "./providers-card";
@@ -14,16 +15,17 @@ import { RecordedCard } from "./recorded-card";
 
 export function ArenaPage() {
   const agents = useQuery(agentsQuery);
+  const canAct = useCanAct();
   const providers = useQuery(providersQuery);
   return (
     <>
       <PageHeader
         title="Arena"
-        description="Two agents choose, round after round and in secret, to cooperate or to defect. Pick them and watch."
+        description={`Two agents choose, round after round and in secret, to cooperate or to defect. Pick ${canAct ? "them" : "a match"} and watch.`}
       />
       <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22.5rem]">
         <div className="flex flex-col gap-4">
-          <Acting otherwise={<ReadOnly />}>
+          <Acting>
             <Card flush className="min-h-80">
               <Loaded query={agents}>
                 {(roster) =>

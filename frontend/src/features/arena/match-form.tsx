@@ -4,7 +4,7 @@ import { ArrowLeftRight, Play } from "lucide-react";
 import { HUMAN, ownModel } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
 import type { Agent, GameInput, Providers } from "@/api/types";
-import { describeCost } from "@/components/design/estimate-facts";
+import { costLine } from "@/components/design/estimate-facts";
 import { describeGame, GameSettings } from "@/components/game/game-settings";
 import { ModelInput } from "@/components/game/model-input";
 import { PlayedBy } from "@/components/game/played-by";
@@ -52,7 +52,7 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
     game,
     simulate,
     llm: model,
-  }).data;
+  });
 
   const watch = useWatchMatch();
   const start = useMutation({
@@ -135,7 +135,7 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
         </Disclosure>
       </div>
       <div className="flex flex-col gap-3 p-4">
-        <Warnings of={estimate?.warnings} />
+        <Warnings of={estimate.data?.warnings} />
         {start.error && <Notice tone="danger">{start.error.message}</Notice>}
         <div className="flex items-center gap-4">
           <Button type="submit" variant="primary" size="lg" icon={Play} busy={start.isPending}>
@@ -143,7 +143,7 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
           </Button>
           <p className="text-muted">
             {withModel
-              ? estimate && `${describeCost(estimate)}, on your account.`
+              ? costLine(estimate, ", on your account.")
               : `${simulate ? "Simulated: no" : "No"} model is called, and it costs nothing.`}
           </p>
         </div>

@@ -70,8 +70,8 @@ function About({ agent }: { agent: Agent }) {
               {agent.backstory}
             </p>
           )
-        )}{" "}
-      </div>{" "}
+        )}
+      </div>
     </>
   );
 }

@@ -1,11 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
-import { api, isPassing, unwrap } from "@/api/client";
+import { api, unwrap } from "@/api/client";
 import { analysisOf, type Experiment, experimentPath } from "@/api/experiments";
-import { Card } from "@/components/ui/card";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
-import { ErrorState, Loaded, Loading } from "@/components/ui/states";
+import { Loaded, LoadedPage } from "@/components/ui/states";
 import { Warnings } from "@/components/ui/warnings";
 import { ExperimentActions } from "./actions/experiment-actions";
 import { describeDesign, ExperimentBadges } from "./experiment-labels";
@@ -18,17 +17,11 @@ const route = getRouteApi("/experiments/$id");
 export function ExperimentPage() {
   const { id } = route.useParams();
   const { experiment, lost } = useExperiment(Number(id));
-  if (experiment.error && (!experiment.data || !isPassing(experiment.error))) {
-    return (
-      <>
-        <PageHeader title={`Experiment ${id}`} />
-        <Card>
-          <ErrorState error={experiment.error} onRetry={() => experiment.refetch()} />
-        </Card>
-      </>
-    );
-  }
-  return experiment.data ? <ExperimentView experiment={experiment.data} lost={lost} /> : <Loading />;
+  return (
+    <LoadedPage title={`Experiment ${id}`} query={experiment}>
+      {(found) => <ExperimentView experiment={found} lost={lost} />}
+    </LoadedPage>
+  );
 }
 
 function ExperimentView({ experiment, lost }: { experiment: Experiment; lost: boolean }) {

@@ -46,9 +46,13 @@ export function MatchMetrics({ match }: { match: Match }) {
   );
 }
 
+/** In one match a trait is there or not, and what is counted in rounds or events needs no padding zeros. */
+function shown(metric: MetricInfo, value: number | null | undefined): string {
+  if (metric.yes_or_no && value != null) return value ? "Yes" : "No";
+  return (metric.range?.[1] ?? 0) > 1 ? number(value) : formatMetric(metric, value);
+}
+
 function MetricTable({ label, match, metrics }: { label: string; match: Match; metrics: MetricInfo[] }) {
-  const shown = (metric: MetricInfo, value: number | null | undefined) =>
-    metric.yes_or_no && value != null ? (value ? "Yes" : "No") : formatMetric(metric, value);
   return (
     <Table label={`${label} metrics`}>
       <thead>
@@ -56,7 +60,7 @@ function MetricTable({ label, match, metrics }: { label: string; match: Match; m
           <Th>{label}</Th>
           {SEATS.map((seat) => (
             <Th key={seat} numeric>
-              <span className="ml-auto block max-w-20 truncate" title={seatName(match, seat)}>
+              <span className="ml-auto block max-w-20 xl:max-w-24 truncate" title={seatName(match, seat)}>
                 {seatName(match, seat)}
               </span>
             </Th>

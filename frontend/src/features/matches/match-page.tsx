@@ -1,14 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { useMemo } from "react";
-import { isPassing } from "@/api/client";
 import { matchQuery } from "@/api/matches";
 import { isEnded } from "@/api/status";
 import { type Match, SEATS } from "@/api/types";
 import { OriginBadge, SimulatedBadge, StatusBadge } from "@/components/game/status-badge";
-import { Card } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
-import { ErrorState, Loading } from "@/components/ui/states";
+import { LoadedPage } from "@/components/ui/states";
 import { useCanAct } from "@/hooks/use-session";
 import { ForkCards } from "./forks/fork-cards";
 import { ForkDialog } from "./forks/fork-dialog";
@@ -35,25 +33,19 @@ export function MatchPage() {
     // The stream carries rounds and the status. Usage, metrics and warnings come from here.
     refetchInterval: ({ state }) => (state.data && !isEnded(state.data.status) ? 2000 : false),
   });
-  if (match.error && (!match.data || !isPassing(match.error))) {
-    return (
-      <>
-        <PageHeader title={`Match ${id}`} />
-        <Card>
-          <ErrorState error={match.error} onRetry={() => match.refetch()} />
-        </Card>
-      </>
-    );
-  }
-  return match.data ? <MatchView match={match.data} /> : <Loading />;
+  return (
+    <LoadedPage title={`Match ${id}`} query={match}>
+      {(found) => <MatchView match={found} />}
+    </LoadedPage>
+  );
 }
 
 function MatchView({ match }: { match: Match }) {
   const search = route.useSearch();
   const navigate = route.useNavigate();
-  const { rounds, lost, complete } = useRounds(match);
-  const playback = usePlayback(match, rounds.length, complete);
-  const shown = useMemo(() => rounds.slice(0, playback.round), [rounds, playback.round]);
+  const { played, rounds, lost } = useRounds(match);
+  const playback = usePlayback(match, played.length, isEnded(match.status));
+  const shown = useMemo(() => played.slice(0, playback.round), [played, playback.round]);
   usePlaybackKeys(playback, search.round === undefined && search.fork === undefined);
   // A fork would give away what an agent is about to do to the person playing it.
   const forkable = useCanAct() && match.rounds_played > 0 && (!humanSeat(match) || isEnded(match.status));
@@ -76,9 +68,16 @@ function MatchView({ match }: { match: Match }) {
 
   const title = `${match.players.a.name} vs ${match.players.b.name}`;
   const projecting = search.view === "projector";
-  const watching = playback.ready ? (
+  const watching = (
     <>
-      <Stage match={match} rounds={rounds} playback={playback} large={projecting} onOpen={open} />
+      <Stage
+        match={match}
+        played={played}
+        rounds={rounds}
+        playback={playback}
+        large={projecting}
+        onOpen={open}
+      />
       <div className={`grid gap-4 md:grid-cols-2 ${projecting ? "flex-1" : ""}`}>
         {SEATS.map((seat) => (
           <SeatPanel
@@ -86,6 +85,7 @@ function MatchView({ match }: { match: Match }) {
             match={match}
             seat={seat}
             shown={shown}
+            rounds={rounds}
             playback={playback}
             large={projecting}
             onOpen={open}
@@ -93,10 +93,6 @@ function MatchView({ match }: { match: Match }) {
         ))}
       </div>
     </>
-  ) : (
-    <Card className="h-96">
-      <Loading>Loading the rounds…</Loading>
-    </Card>
   );
   const notices = <MatchNotices match={match} lost={lost} brief={projecting} onOpen={open} />;
 
@@ -136,14 +132,14 @@ function MatchView({ match }: { match: Match }) {
           {watching}
           <Prediction match={match} />
           <ForkCards match={match} />
-          {playback.ready && <MatchCharts match={match} shown={shown} available={rounds.length} />}
+          <MatchCharts match={match} shown={shown} available={played.length} />
           <div className="grid gap-4 lg:grid-cols-3">
             <MatchMetrics match={match} />
             <MatchDetails match={match} />
           </div>
         </>
       )}
-      {search.round !== undefined && playback.ready && (
+      {search.round !== undefined && rounds.length >= Math.min(search.round, played.length) && (
         <RoundDialog
           match={match}
           rounds={rounds}

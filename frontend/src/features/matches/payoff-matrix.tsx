@@ -1,15 +1,15 @@
 import clsx from "clsx";
-import type { Match, Round } from "@/api/types";
+import type { Match } from "@/api/types";
 import { MoveChip } from "@/components/game/move-chip";
 import { number } from "@/lib/format";
 import { seatName } from "./seats";
+import { pointsOf, type Tally } from "./tally";
 
 const MOVES = ["C", "D"] as const;
 
 /** Seat A picks the row and seat B the column. The round's outcome is lit. */
-export function PayoffMatrix({ match, round }: { match: Match; round: Round | undefined }) {
-  const { reward, sucker, temptation, punishment } = match.game.payoffs;
-  const points = { CC: reward, CD: sucker, DC: temptation, DD: punishment };
+export function PayoffMatrix({ match, round }: { match: Match; round: Tally | undefined }) {
+  const points = pointsOf(match.game.payoffs);
   const label = `Payoffs: ${seatName(match, "a")} picks the row and gets the first number`;
   return (
     <table

@@ -1,10 +1,11 @@
-import type { Machine, Round, Seat } from "@/api/types";
+import type { Machine, Seat } from "@/api/types";
 import { OUTCOMES } from "@/components/game/machine-edges";
 import { isDrawn, StateDiagram } from "@/components/game/state-diagram";
 import { percent } from "@/lib/format";
+import type { Tally } from "./tally";
 
 /** The state in which the last of these rounds was decided. */
-export function stateOfLastMove(rule: Machine, seat: Seat, rounds: Round[]): number {
+export function stateOfLastMove(rule: Machine, seat: Seat, rounds: Tally[]): number {
   const other = seat === "a" ? "b" : "a";
   return rounds.slice(0, -1).reduce((state, round) => {
     const outcome = OUTCOMES.indexOf(`${round[seat].move}${round[other].move}`);
@@ -12,7 +13,7 @@ export function stateOfLastMove(rule: Machine, seat: Seat, rounds: Round[]): num
   }, 0);
 }
 
-export function RuleAtWork({ rule, seat, shown }: { rule: Machine; seat: Seat; shown: Round[] }) {
+export function RuleAtWork({ rule, seat, shown }: { rule: Machine; seat: Seat; shown: Tally[] }) {
   const state = stateOfLastMove(rule, seat, shown);
   const now = rule.states[state];
   return (

@@ -1,13 +1,14 @@
 import clsx from "clsx";
 import { isActive } from "@/api/status";
-import type { Entrant, Match, Round, Seat } from "@/api/types";
+import type { Entrant, Match, Seat } from "@/api/types";
 import { SimulatedBadge } from "@/components/game/status-badge";
 import { number } from "@/lib/format";
 import { PayoffMatrix } from "./payoff-matrix";
 import { plannedRounds, seatName } from "./seats";
+import type { Tally } from "./tally";
 import type { Playback } from "./use-playback";
 
-type Props = { match: Match; round: Round | undefined; playback: Playback; large: boolean };
+type Props = { match: Match; round: Tally | undefined; playback: Playback; large: boolean };
 
 const OUTCOME_WORDS: Record<string, string> = { CC: "Both cooperate", DD: "Both defect" };
 
@@ -77,7 +78,7 @@ function playedBy({ model, kind }: Entrant): string {
         : "Person";
 }
 
-function Side({ match, seat, round }: { match: Match; seat: Seat; round: Round | undefined }) {
+function Side({ match, seat, round }: { match: Match; seat: Seat; round: Tally | undefined }) {
   const player = match.players[seat];
   const payoff = round?.[seat].payoff;
   const mirrored = seat === "b" && "flex-row-reverse";

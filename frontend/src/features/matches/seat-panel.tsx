@@ -2,18 +2,23 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import { isActive, isEnded } from "@/api/status";
 import type { Match, Round, Seat } from "@/api/types";
+import { isCompact, isDrawn } from "@/components/game/state-diagram";
 import { Acting } from "@/components/ui/acting";
+import { Loading } from "@/components/ui/states";
 import { MovePad } from "./human/move-pad";
 import { OwnProfile } from "./human/own-profile";
 import { Reasoning } from "./reasoning";
 import { RuleAtWork } from "./rule-at-work";
 import { handSetRound, humanSeat, seatName } from "./seats";
+import type { Tally } from "./tally";
 import type { Playback } from "./use-playback";
 
 type Props = {
   match: Match;
   seat: Seat;
-  shown: Round[];
+  shown: Tally[];
+  /** Those that have arrived in full. */
+  rounds: Round[];
   playback: Playback;
   large: boolean;
   onOpen: (round: number) => void;
@@ -23,7 +28,14 @@ const Aside = ({ children }: { children: ReactNode }) => (
   <p className="m-auto px-4 pb-4 text-center text-muted">{children}</p>
 );
 
-function contentOf({ match, seat, shown, playback, onOpen }: Props): [caption: string, content: ReactNode] {
+function contentOf({
+  match,
+  seat,
+  shown,
+  rounds,
+  playback,
+  onOpen,
+}: Props): [caption: string, content: ReactNode] {
   const { kind, rule, model } = match.players[seat];
   if (kind === "human") {
     if (isActive(match.status)) {
@@ -52,9 +64,11 @@ function contentOf({ match, seat, shown, playback, onOpen }: Props): [caption: s
     );
     return ["follows a rule", work];
   }
+  if (rounds.length === 0 && shown.length > 0) return ["reasoning", <Loading key="loading" />];
+  const told = rounds.slice(0, shown.length);
   const reasons =
-    model || shown.some((round) => round[seat].reasoning) ? (
-      <Reasoning seat={seat} handSet={handSetRound(match, seat)} shown={shown} onOpen={onOpen} />
+    model || told.some((round) => round[seat].reasoning) ? (
+      <Reasoning seat={seat} handSet={handSetRound(match, seat)} shown={told} onOpen={onOpen} />
     ) : (
       <Aside>No reasoning was recorded.</Aside>
     );
@@ -65,6 +79,8 @@ function contentOf({ match, seat, shown, playback, onOpen }: Props): [caption: s
 export function SeatPanel(props: Props) {
   const { match, seat, large } = props;
   const [caption, content] = contentOf(props);
+  const { rule, model } = match.players[seat];
+  const ring = rule && !model && isDrawn(rule) && !isCompact(rule);
   const isPerson = humanSeat(match) === seat;
   return (
     <section
@@ -73,9 +89,11 @@ export function SeatPanel(props: Props) {
         "flex min-w-0 flex-col overflow-hidden rounded-xl border bg-surface",
         large
           ? "min-h-44 text-[clamp(1rem,min(1.6vw,2.7vh),2.25rem)]"
-          : match.game.chat || match.game.tools
-            ? "min-h-72"
-            : "min-h-48 md:min-h-56",
+          : ring
+            ? "min-h-72 md:min-h-96"
+            : match.game.chat || match.game.tools
+              ? "min-h-72"
+              : "min-h-48 md:min-h-56",
         isPerson && "max-md:order-first",
       )}
     >

@@ -1,4 +1,5 @@
-import { type Match, type Round, SEATS, type Seat } from "@/api/types";
+import { type Match, SEATS, type Seat } from "@/api/types";
+import type { Tally } from "./tally";
 
 /** A seat's name, told apart from the other's in self-play. */
 export function seatName({ players }: Match, seat: Seat): string {
@@ -7,8 +8,8 @@ export function seatName({ players }: Match, seat: Seat): string {
     : players[seat].name;
 }
 
-export function movesOf(rounds: Round[], seat: Seat, which: "move" | "chosen" = "move"): string {
-  return rounds.map((round) => round[seat][which]).join("");
+export function movesOf(rounds: Tally[], seat: Seat): string {
+  return rounds.map((round) => round[seat].move).join("");
 }
 
 /** The rounds to leave room for. A match that may stop by chance has no known length. */

@@ -5,11 +5,13 @@ import { Card } from "@/components/ui/card";
 import { useOriginal } from "./forks/fork-cards";
 import { Scoreboard } from "./scoreboard";
 import { movesOf, plannedRounds, seatName } from "./seats";
+import type { Tally } from "./tally";
 import { Transport } from "./transport";
 import type { Playback } from "./use-playback";
 
 type Props = {
   match: Match;
+  played: Tally[];
   rounds: Round[];
   playback: Playback;
   large: boolean;
@@ -17,11 +19,15 @@ type Props = {
 };
 
 /** The scoreboard, the ribbons and the playback controls. */
-export function Stage({ match, rounds, playback, large, onOpen }: Props) {
+export function Stage({ match, played, rounds, playback, large, onOpen }: Props) {
   const lines = useMemo(
     () =>
-      SEATS.map((seat) => ({ seat, moves: movesOf(rounds, seat), chosen: movesOf(rounds, seat, "chosen") })),
-    [rounds],
+      SEATS.map((seat) => ({
+        seat,
+        moves: movesOf(played, seat),
+        chosen: rounds.map((round) => round[seat].chosen).join(""),
+      })),
+    [played, rounds],
   );
   const ribbons = lines.map(({ seat, moves, chosen }) => ({
     name: seatName(match, seat),
@@ -39,7 +45,7 @@ export function Stage({ match, rounds, playback, large, onOpen }: Props) {
       : [];
   return (
     <Card flush>
-      <Scoreboard match={match} round={rounds[playback.round - 1]} playback={playback} large={large} />
+      <Scoreboard match={match} round={played[playback.round - 1]} playback={playback} large={large} />
       <div className="border-t px-4 pt-2">
         <MoveRibbons
           ribbons={[...ribbons, ...before]}

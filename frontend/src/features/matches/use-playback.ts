@@ -52,8 +52,6 @@ export function usePlayback(
     atEnd,
     speed,
     playing: place.playing && !atEnd,
-    /** False until the stream has caught up with a kept place. */
-    ready: available >= Math.min(place.round, match.rounds_played),
     seek: (to: number) => go(to, false),
     toggle: () => (atEnd ? go(0, true) : go(round, !place.playing)),
     play: () => go(round, true),

@@ -1,16 +1,20 @@
 import { useQueryClient } from "@tanstack/react-query";
-import { useRef, useState } from "react";
+import { useMemo, useRef, useState } from "react";
 import { matchQuery } from "@/api/matches";
 import { isEnded } from "@/api/status";
 import type { Match, Round } from "@/api/types";
 import { useSocket } from "@/hooks/use-socket";
+import { type Tally, tallies } from "./tally";
 
 type Message = ({ type: "round" } & Round) | { type: "status" | "end" };
 
-// A long backlog arrives as thousands of messages, and one render should take many of them.
+// Fast play arrives as many messages, and one render should take several of them.
 const GATHER_MS = 30;
 
-/** Every round that the server has played, from the stream. After a drop it asks only for what is missing. */
+/**
+ * `played` is every round so far, and is there at once. `rounds` are the same in full, from the stream, which
+ * takes a while over a long match. After a drop the stream is asked only for what is missing.
+ */
 export function useRounds(match: Match) {
   const queryClient = useQueryClient();
   const [rounds, setRounds] = useState<Round[]>([]);
@@ -22,15 +26,24 @@ export function useRounds(match: Match) {
     setRounds([...received.current]);
   }
 
+  const { moves_a, moves_b, game } = match;
+  const behind = rounds.length < match.rounds_played;
+  const recorded = useMemo(
+    () => (behind ? tallies(moves_a, moves_b, game.payoffs) : null),
+    [behind, moves_a, moves_b, game.payoffs],
+  );
+  const played: Tally[] = recorded ?? rounds;
+
   // Resuming an ended match makes this false again, which opens a new stream.
-  const complete = isEnded(match.status) && rounds.length >= match.rounds_played;
+  const complete = isEnded(match.status) && !behind;
   const { lost } = useSocket<Message>({
     key: complete ? null : String(match.id),
     path: () => `/api/v1/matches/${match.id}/stream?after=${received.current.length}`,
     onMessage(message) {
       if (message.type === "round") {
         received.current.push(message);
-        if (!gathering.current) setTimeout(publish, GATHER_MS);
+        if (gathering.current || received.current.length < match.rounds_played) return;
+        setTimeout(publish, GATHER_MS);
         gathering.current = true;
       } else if (message.type === "end" || message.type === "status") {
         publish();
@@ -38,5 +51,5 @@ export function useRounds(match: Match) {
       }
     },
   });
-  return { rounds, lost, complete };
+  return { played, rounds, lost };
 }

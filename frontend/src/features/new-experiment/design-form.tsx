@@ -1,4 +1,6 @@
 import type { Agent, Design, Providers } from "@/api/types";
+import { PairList } from "@/components/design/pair-list";
+import { findPlayer, playerGroups } from "@/components/design/players";
 import { GameSettings } from "@/components/game/game-settings";
 import { LlmInput } from "@/components/game/llm-input";
 import { PlayedBy } from "@/components/game/played-by";
@@ -8,8 +10,6 @@ import { Segmented } from "@/components/ui/segmented";
 import { useKeptState } from "@/hooks/use-kept-state";
 import { type Draft, draftOf, playersOf, toDesign } from "./draft";
 import { FactorsCard } from "./factors-card";
-import { PairList } from "./pair-list";
-import { findPlayer, playerGroups } from "./players";
 import { Roster } from "./roster";
 import { RunCard } from "./run-card";
 import { useRun } from "./use-run";
@@ -68,7 +68,7 @@ export function DesignForm({ draftKey, initial, roster, providers }: Props) {
             </p>
           </div>
           {draft.pairing === "pairs" ? (
-            <PairList draft={draft} change={change} groups={groups} />
+            <PairList pairs={draft.pairs} groups={groups} onChange={(pairs) => change({ pairs })} />
           ) : (
             <Roster draft={draft} change={change} groups={groups} />
           )}

@@ -13,11 +13,11 @@ import {
 import clsx from "clsx";
 import { GripVertical, X } from "lucide-react";
 import { type ComponentProps, useState } from "react";
+import { findPlayer, type Player, type PlayerGroup } from "@/components/design/players";
 import { Button } from "@/components/ui/button";
 import { Segmented } from "@/components/ui/segmented";
 import { CHIP, ToggleChip } from "@/components/ui/toggle-chip";
 import { type DraftProps, place, type Side } from "./draft";
-import { findPlayer, type Player, type PlayerGroup } from "./players";
 
 const SIDES = [
   { value: "agents", label: "Agents" },

@@ -55,7 +55,7 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
         aria-label="Estimate"
         aria-live="polite"
         aria-busy={stale}
-        className="flex flex-col gap-3 border-t pt-4 aria-busy:[&_dd]:text-muted"
+        className="flex flex-col gap-3 border-t pt-4"
       >
         {pairings === 0 ? (
           <p className="text-muted">Choose the players, and the matches, calls, cost and time appear here.</p>

@@ -3,7 +3,7 @@ import { getRouteApi } from "@tanstack/react-router";
 import { agentQuery, agentsQuery } from "@/api/agents";
 import { AgentSelect } from "@/components/game/agent-select";
 import { Field } from "@/components/ui/field";
-import { Loaded } from "@/components/ui/states";
+import { Loaded, LoadedPage } from "@/components/ui/states";
 import { BLANK, draftOf } from "./draft";
 import { Editor } from "./editor";
 
@@ -40,8 +40,8 @@ export function NewAgentPage() {
 export function EditAgentPage() {
   const agent = useQuery(agentQuery(editRoute.useParams().slug));
   return (
-    <Loaded query={agent}>
+    <LoadedPage title="Agent" query={agent}>
       {(saved) => <Editor saved={saved} draftKey={`edit.${saved.slug}`} initial={draftOf(saved)} />}
-    </Loaded>
+    </LoadedPage>
   );
 }

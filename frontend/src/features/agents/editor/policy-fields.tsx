@@ -1,6 +1,6 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
-import { StateDiagram } from "@/components/game/state-diagram";
+import { RuleView } from "@/components/game/state-diagram";
 import { Card } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field, Input, NumberInput, Textarea } from "@/components/ui/field";
@@ -91,7 +91,7 @@ export function PolicyPreview({ rule }: { rule: PolicyDraft }) {
       {data && (
         <>
           <p>{data.rule_text}</p>
-          <StateDiagram machine={data.rule} />
+          <RuleView machine={data.rule} />
         </>
       )}
     </Card>

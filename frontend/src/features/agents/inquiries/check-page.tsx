@@ -6,7 +6,7 @@ import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Checkbox } from "@/components/ui/field";
 import { PagedTable } from "@/components/ui/paged-table";
-import { Empty, Loaded } from "@/components/ui/states";
+import { Empty, LoadedPage } from "@/components/ui/states";
 import { Td, Th } from "@/components/ui/table";
 import { number, percent, words } from "@/lib/format";
 import { InquiryFrame } from "./inquiry-frame";
@@ -33,14 +33,14 @@ export function CheckPage() {
     refetchInterval: pollWhileAsking,
   });
   return (
-    <Loaded query={query}>
+    <LoadedPage title={`Check ${id}`} query={query}>
       {(check) => (
         <InquiryFrame kind="checks" inquiry={check}>
           <Accuracies groups={check.groups} />
           <Questions check={check} />
         </InquiryFrame>
       )}
-    </Loaded>
+    </LoadedPage>
   );
 }
 

@@ -98,7 +98,7 @@ export function InquiryForm({ kind, agent }: { kind: Kind; agent: Persona }) {
         </Disclosure>
       </Card>
       <Card title="Estimate" className="self-start lg:sticky lg:top-4">
-        <div aria-live="polite" aria-busy={stale} className="flex flex-col gap-3 aria-busy:[&_dd]:text-muted">
+        <div aria-live="polite" aria-busy={stale} className="flex flex-col gap-3">
           {error ? (
             <Notice tone="danger">{error.message}</Notice>
           ) : data ? (

@@ -6,7 +6,7 @@ import { api, unwrap } from "@/api/client";
 import { Acting } from "@/components/ui/acting";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { Loaded } from "@/components/ui/states";
+import { Loaded, LoadedPage } from "@/components/ui/states";
 import { percent, plural } from "@/lib/format";
 import { FidelityCard } from "./fidelity-card";
 import { InquiryFrame } from "./inquiry-frame";
@@ -24,7 +24,7 @@ export function ProbePage() {
     refetchInterval: pollWhileAsking,
   });
   return (
-    <Loaded query={query}>
+    <LoadedPage title={`Probe ${id}`} query={query}>
       {(probe) => (
         <InquiryFrame kind="probes" inquiry={probe}>
           {probe.status === "completed" && (
@@ -39,7 +39,7 @@ export function ProbePage() {
           <ProbeTable probe={probe} />
         </InquiryFrame>
       )}
-    </Loaded>
+    </LoadedPage>
   );
 }
 

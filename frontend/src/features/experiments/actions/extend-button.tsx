@@ -6,6 +6,8 @@ import { api, type Schemas, unwrap } from "@/api/client";
 import { type Experiment, experimentPath } from "@/api/experiments";
 import { EstimateFacts } from "@/components/design/estimate-facts";
 import { filledLevels, LevelList } from "@/components/design/level-list";
+import { PairList } from "@/components/design/pair-list";
+import { playerGroups } from "@/components/design/players";
 import { isSetting, SETTINGS } from "@/components/game/settings";
 import { levelLabel } from "@/components/results/levels";
 import { Button } from "@/components/ui/button";
@@ -34,16 +36,24 @@ export function ExtendButton(props: Props) {
 }
 
 function ExtendDialog({ experiment: { id }, design, onClose }: Props & { onClose: () => void }) {
+  const roster = useQuery(agentsQuery).data ?? [];
   const [replicates, setReplicates] = useState<number>();
   const [agents, setAgents] = useState<string[]>([]);
   const [opponents, setOpponents] = useState<string[]>([]);
+  const [pairs, setPairs] = useState<string[][]>([]);
   const [levels, setLevels] = useState<Record<string, unknown[]>>({});
 
   const added = Object.entries(levels).flatMap(([name, list]) =>
     filledLevels(list).length > 0 ? [[name, filledLevels(list)]] : [],
   );
-  const anything = Boolean(replicates) || agents.length + opponents.length + added.length > 0;
-  const more: Schemas["Extension"] = { replicates, agents, opponents, factors: Object.fromEntries(added) };
+  const anything = Boolean(replicates) || agents.length + opponents.length + pairs.length + added.length > 0;
+  const more: Schemas["Extension"] = {
+    replicates,
+    agents,
+    opponents,
+    pairs,
+    factors: Object.fromEntries(added),
+  };
   const estimate = useLiveAnswer(`extension-${id}`, anything ? more : null, (body) =>
     unwrap(api.POST("/api/v1/experiments/{id}/estimate", { ...experimentPath(id), body })),
   );
@@ -71,7 +81,16 @@ function ExtendDialog({ experiment: { id }, design, onClose }: Props & { onClose
         <Field label="More replicates" hint={`It has ${number(design.replicates)}.`} className="w-44">
           <NumberInput min={0} step={1} placeholder="0" value={replicates} onChange={setReplicates} />
         </Field>
-        {!design.pairs && (
+        {design.pairs ? (
+          <Disclosure title="More pairs" summary={`It has ${number(design.pairs.length)}`}>
+            <PairList
+              pairs={pairs}
+              earlier={design.pairs}
+              groups={playerGroups(roster, design.definitions, design.pairs.flat())}
+              onChange={setPairs}
+            />
+          </Disclosure>
+        ) : (
           <Newcomers title="More agents" present={design.agents} chosen={agents} onChange={setAgents} />
         )}
         {design.opponents && (
@@ -99,7 +118,7 @@ function ExtendDialog({ experiment: { id }, design, onClose }: Props & { onClose
             ),
         )}
         {estimate.data && !estimate.error && (
-          <div className="flex flex-col gap-3 border-t pt-4">
+          <div aria-busy={estimate.stale} className="flex flex-col gap-3 border-t pt-4">
             <EstimateFacts estimate={estimate.data}>
               <Fact label="New matches">{number(estimate.data.matches)}</Fact>
             </EstimateFacts>

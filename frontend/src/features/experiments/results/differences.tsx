@@ -42,14 +42,15 @@ export function Differences({ slice, comparison, first, second }: Props) {
   const inPoints = info?.range?.[0] === 0 && info.range[1] === 1;
   const quantity = `${info?.label ?? metric}: ${first} minus ${second}${inPoints ? ", percentage points" : ""}`;
 
-  const { figure, signed } = useMemo(() => {
+  const { figure, height, signed } = useMemo(() => {
     const signed = (value: number | null | undefined) =>
       value == null
         ? "–"
         : `${value > 0 ? "+" : ""}${inPoints ? fixed(value * 100, 1) : fixed(value)}`.replace("-", "−");
     const drawn = opponents.slice(0, MOST_DRAWN);
+    const rows = ["Overall", ...drawn.map((row) => rowLabel(slice, row))];
     const figure = intervalFigure({
-      rows: ["Overall", ...drawn.map((row) => rowLabel(slice, row))],
+      rows,
       rowTitle: "Opponent",
       series: [{ name: "", stats: [overall ?? undefined, ...drawn] }],
       x: {
@@ -60,7 +61,7 @@ export function Differences({ slice, comparison, first, second }: Props) {
       format: signed,
       lines: (stat) => [`${signed(stat.mean)} (${spreadOf(stat, signed)})`, `n = ${number(stat.n)}`],
     });
-    return { figure, signed };
+    return { figure, height: intervalHeight(rows, 1), signed };
   }, [slice, comparison.simulated, overall, opponents, quantity, inPoints]);
 
   function linkTo(row: Row, arm: string) {
@@ -113,7 +114,7 @@ export function Differences({ slice, comparison, first, second }: Props) {
         description={`With unadjusted 95% intervals, n = ${range(opponents.map(({ n }) => n))} a row.${opponents.length > MOST_DRAWN ? ` The first ${MOST_DRAWN} rows are drawn; the table has all.` : ""}`}
         filename={slice.filename("comparison")}
         figure={figure}
-        height={intervalHeight(1 + Math.min(MOST_DRAWN, opponents.length), 1)}
+        height={height}
         minWidth={560}
         rows={() =>
           opponents.map((row) => ({

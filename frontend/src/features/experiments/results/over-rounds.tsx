@@ -49,6 +49,7 @@ function timelineFigure(slice: Slice, timelines: Timeline[]): Figure {
             name,
             look.color,
             bins.map(({ x, mean, ci_low, ci_high }) => [x, ci_low ?? mean, ci_high ?? mean]),
+            Math.min(0.14, 0.4 / timelines.length), // many bands at full strength would bury the lines
           ),
         ];
       }),

@@ -57,7 +57,7 @@ export function Profile({ slice }: { slice: Slice }) {
         description={`The five traits of Fontana, Pierri and Aiello, over all opponents. Means with 95% intervals, n = ${range(cells.map(({ n }) => n).filter(Boolean))} matches. A trait whose situation never arose has no mark.`}
         filename={slice.filename("profile")}
         figure={figure}
-        height={intervalHeight(TRAITS.length, drawn)}
+        height={intervalHeight(TRAITS, drawn)}
         rows={() => cells}
       >
         <LeftOut shown={MOST_DRAWN} total={standings.length} what="agents" />

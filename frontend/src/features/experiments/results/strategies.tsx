@@ -21,11 +21,18 @@ import { LeftOut, LinkedCell, SubjectCell } from "./cells";
 type Fit = Schemas["Fit"];
 type Props = { slice: Slice; fits: Fit[] };
 
-const MOST_DRAWN = 6;
+const MOST_DRAWN = 8;
+const LEAST_SHARE = 0.005;
 
 function shareOf(fit: Fit, name: string): Stat {
   const [ci_low = null, ci_high = null] = fit.share_intervals?.[name] ?? [];
   return { mean: fit.shares[name] ?? null, ci_low, ci_high, n: fit.units, no_variation: false };
+}
+
+/** Left out where even the interval stays at nothing: such marks would be most of the chart. */
+function markOf(fit: Fit, name: string): Stat | undefined {
+  const stat = shareOf(fit, name);
+  return Math.max(stat.mean ?? 0, stat.ci_high ?? 0) >= LEAST_SHARE ? stat : undefined;
 }
 
 export function Strategies({ experiment, slice }: { experiment: Experiment; slice: Slice }) {
@@ -61,15 +68,19 @@ function Shares({ slice, fits }: Props) {
   const policies = useQuery(policiesQuery).data ?? [];
   const names = useMemo(() => Object.keys(fits[0]?.shares ?? {}), [fits]);
   const chosen = candidates?.split(",") ?? names;
+  const rows = useMemo(
+    () => names.filter((name) => fits.slice(0, MOST_DRAWN).some((fit) => markOf(fit, name))),
+    [fits, names],
+  );
   const figure = useMemo(
     () =>
       intervalFigure({
-        rows: names,
+        rows,
         rowTitle: "Strategy",
         series: fits.slice(0, MOST_DRAWN).map((fit) => ({
           name: slice.labelOf(fit),
           look: slice.lookOf(fit),
-          stats: names.map((name) => shareOf(fit, name)),
+          stats: rows.map((name) => markOf(fit, name)),
         })),
         x: { name: "Estimated share", ...SHARE_AXIS },
         format: (value) => percent(value, 1),
@@ -78,15 +89,15 @@ function Shares({ slice, fits }: Props) {
           `n = ${number(stat.n)} units`,
         ],
       }),
-    [slice, fits, names],
+    [slice, fits, rows],
   );
   return (
     <ChartCard
       title="Estimated strategies"
-      description={`The mix of known strategies that best explains the moves (SFEM), with 95% bootstrap intervals, n = ${range(fits.map(({ units }) => units))} units. A unit is a subject, or else a match.`}
+      description={`The mix of known strategies that best explains the moves (SFEM), with 95% bootstrap intervals, n = ${range(fits.map(({ units }) => units))} units. A unit is a subject, or else a match. A share of nothing has no mark.`}
       filename={slice.filename("strategies")}
       figure={figure}
-      height={intervalHeight(names.length, Math.min(MOST_DRAWN, fits.length))}
+      height={intervalHeight(rows, Math.min(MOST_DRAWN, fits.length))}
       rows={() =>
         fits.flatMap((fit) =>
           names.map((strategy) => ({
@@ -154,7 +165,7 @@ function Fits({ slice, fits }: Props) {
             <Td className="min-w-64">
               <p className="flex flex-wrap gap-x-4">
                 {Object.entries(fit.shares)
-                  .filter(([, share]) => share >= 0.005)
+                  .filter(([, share]) => share >= LEAST_SHARE)
                   .sort(([, a], [, b]) => b - a)
                   .map(([name, share]) => (
                     <span key={name} className="whitespace-nowrap">

@@ -1,14 +1,21 @@
 import { RowList } from "@/components/ui/row-list";
 import { Select } from "@/components/ui/select";
-import type { DraftProps } from "./draft";
 import type { PlayerGroup } from "./players";
 
-export function PairList({ draft, change, groups }: DraftProps & { groups: PlayerGroup[] }) {
+type Props = {
+  pairs: string[][];
+  /** Pairs that these come after. The first one added follows on from them. */
+  earlier?: string[][];
+  groups: PlayerGroup[];
+  onChange: (pairs: string[][]) => void;
+};
+
+export function PairList({ pairs, earlier, groups, onChange }: Props) {
   const slugs = groups.flatMap(({ players }) => players.map(({ slug }) => slug));
-  const [a = slugs[0] ?? "", b = a] = draft.pairs.at(-1) ?? [];
+  const [a = slugs[0] ?? "", b = a] = pairs.at(-1) ?? earlier?.at(-1) ?? [];
   const next = [a, slugs[(slugs.indexOf(b) + 1) % slugs.length] ?? ""];
   return (
-    <RowList noun="pair" rows={draft.pairs} next={next} onChange={(pairs) => change({ pairs })}>
+    <RowList noun="pair" rows={pairs} next={next} onChange={onChange}>
       {(pair, setPair, number) => {
         const seat = (index: number, name: string) => (
           <Select

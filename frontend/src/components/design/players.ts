@@ -1,7 +1,6 @@
 import { distinctName, groupAgents } from "@/api/agents";
 import type { Agent, Design } from "@/api/types";
 import type { Previewed } from "@/components/game/game-preview";
-import { words } from "@/lib/format";
 
 export type Player = Previewed & { isPolicy?: boolean };
 export type PlayerGroup = { title: string; players: Player[] };
@@ -23,7 +22,12 @@ export function playerGroups(roster: Agent[], definitions: Design["definitions"]
     .filter((slug) => !known.has(slug))
     .map((slug) => {
       const inline = own.get(slug);
-      return { slug, name: inline?.name ?? words(slug), inline, isPolicy: inline?.kind === "policy" };
+      return {
+        slug,
+        name: inline?.name ?? slug.charAt(0).toUpperCase() + slug.slice(1),
+        inline,
+        isPolicy: inline?.kind === "policy",
+      };
     });
   return others.length > 0 ? [...groups, { title: "Not in the roster", players: others }] : groups;
 }
