@@ -13,6 +13,7 @@ from pathlib import Path
 from tests.support.arena import Api, Processes
 
 REPEATS = 3
+SETTLE_SECONDS = 6  # a server starts its scheduler and its pool of processes in its first seconds
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ def provider(latency: float) -> Iterator[dict[str, str]]:
 def finish(api: Api, **design: object) -> str:
     """Run an experiment to its end. Gives its path."""
     path = f"/experiments/{api.start_experiment(**design)['id']}"
-    while (shown := api.read(path))["status"] == "running":
-        threading.Event().wait(0.05)
+    api.stream(f"{path}/stream")
+    shown = api.read(path)
     assert shown["progress"]["completed"] == shown["progress"]["total"], shown
     return path
 

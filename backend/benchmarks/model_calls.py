@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from openai import AsyncOpenAI, DefaultAioHttpClient
 
-from benchmarks.measuring import REPEATS, Figure, finish, provider, scratch, spread
+from benchmarks.measuring import REPEATS, SETTLE_SECONDS, Figure, finish, provider, scratch, spread
 from tests.support.arena import Api
 
 MATCHES, ROUNDS, LATENCY = 200, 20, 0.5
@@ -41,6 +41,7 @@ def measure() -> Iterator[Figure]:
     with provider(LATENCY) as env, scratch() as processes:
         api = processes.serve(**env, PD_ARENA_CONCURRENCY=str(MATCHES))
         api.match("selfish", "tft", game={"rounds": 1})  # the SDK is imported, as it is for the bare loop
+        time.sleep(SETTLE_SECONDS)
         prompts = api.ok(
             "POST", "/agents/selfish/prompt", json={"moves": "C" * 10, "opponent_moves": "C" * 10}
         )

@@ -8,7 +8,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measuring import REPEATS, Figure, finish, memory_of, percentile, scratch, spread
+from benchmarks.measuring import (
+    REPEATS,
+    SETTLE_SECONDS,
+    Figure,
+    finish,
+    memory_of,
+    percentile,
+    scratch,
+    spread,
+)
 from tests.support.arena import Api
 
 POLICIES = ["allc", "alld", "tft", "grim", "gtft", "wsls", *(f"random-{n}" for n in (0, 25, 50, 75, 100))]
@@ -39,7 +48,7 @@ def measure() -> Iterator[Figure]:
     peer = PEER_REPLICATES * ROUNDS_A_REPLICATE / _peer()
     with scratch() as processes:
         api = processes.serve()
-        api.match("tft", "tft")  # the scheduler is up
+        time.sleep(SETTLE_SECONDS)
         first, *later = (_ours(api, 1000)[0] for _ in range(1 + REPEATS))
         usual = statistics.median(later)
         ours = 1000 * ROUNDS_A_REPLICATE / usual

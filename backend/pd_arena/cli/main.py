@@ -174,6 +174,7 @@ def doctor() -> None:
 def main() -> None:
     # By default Python walks all of the SDKs' and SQLAlchemy's objects so often that viewers notice the pauses.
     gc.set_threshold(10_000, 5, 100)
+    sys.setswitchinterval(0.0005)  # the database's threads need the GIL back after every row
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # a console that is not UTF-8 must not end a paid run

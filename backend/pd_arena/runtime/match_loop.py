@@ -1,5 +1,6 @@
 """The match loop. It takes a match up wherever its record ends."""
 
+import asyncio
 import time
 from functools import partial
 
@@ -33,22 +34,38 @@ async def play_match(lab: Lab, gate: Gate, shift: Shift) -> None:
     players = {seat: _player(cell.entrant(seat), ask) for seat in SEATS}
     free = not (cell.a.model or cell.b.model or cell.pace_ms or cell.human_seat)
     speeches, acquaintance = table.speeches, table.match.acquaintance
-    while True:
-        started = time.monotonic()
-        views = {seat: view_from(seat, cell.game, seed, record, speeches, acquaintance) for seat in SEATS}
-        views = await talk(players, views)
-        decisions, speeches = await _decide(players, views), views["a"].speeches
-        record = with_round(record, cell.game, seed, decisions["a"].move, decisions["b"].move)
-        over = is_over(cell.game, seed, len(record))
-        if free and not over and len(record) % FREE_ROUNDS_A_COMMIT:
-            continue
-        turns = {seat: decision.turn for seat, decision in decisions.items() if decision.turn}
-        progress = Progress(shift.job, record, turns, over)
-        if not await patiently(partial(lab.db.write_together, save_rounds, progress)):
-            raise Stopped
-        if over:
-            return
-        await shift.sleep(started + cell.pace_ms / 1000 - time.monotonic())
+    saving: asyncio.Task[bool] | None = None
+    try:
+        while True:
+            started = time.monotonic()
+            views = {seat: view_from(seat, cell.game, seed, record, speeches, acquaintance) for seat in SEATS}
+            views = await talk(players, views)
+            decisions, speeches = await _decide(players, views), views["a"].speeches
+            record = with_round(record, cell.game, seed, decisions["a"].move, decisions["b"].move)
+            over = is_over(cell.game, seed, len(record))
+            if free and not over and len(record) % FREE_ROUNDS_A_COMMIT:
+                continue
+            await _saved(saving)
+            turns = {seat: decision.turn for seat, decision in decisions.items() if decision.turn}
+            save = partial(lab.db.write_together, save_rounds, Progress(shift.job, record, turns, over))
+            # The next round's calls need not wait for this commit: their own checks the fence too.
+            saving = asyncio.create_task(patiently(save))
+            if over or cell.human_seat:
+                await _saved(saving)
+            if over:
+                return
+            await shift.sleep(started + cell.pace_ms / 1000 - time.monotonic())
+    except Stopped:
+        await _saved(saving)
+        raise
+    finally:
+        if saving:
+            saving.cancel()
+
+
+async def _saved(saving: asyncio.Task[bool] | None) -> None:
+    if saving and not await saving:
+        raise Stopped
 
 
 def _player(entrant: Entrant, ask: Caller) -> Player:

@@ -1,6 +1,8 @@
 """Heavy array work, off the event loop and over the cores."""
 
 import asyncio
+import gc
+import importlib
 import multiprocessing
 import os
 import signal
@@ -33,6 +35,11 @@ class Pool:
                 self.close()
             return await loop.run_in_executor(self._start(), function, *args)
 
+    def warm(self, *modules: str) -> None:
+        """Start the processes and have them import these, so that the first large run waits for neither."""
+        for _ in range(CORES):
+            self._start().submit(_import, modules)
+
     def _start(self) -> ProcessPoolExecutor:
         if self._processes is None:
             self._processes = ProcessPoolExecutor(CORES, multiprocessing.get_context("spawn"), _serve_parent)
@@ -44,8 +51,14 @@ class Pool:
             self._processes = None
 
 
+def _import(modules: tuple[str, ...]) -> None:
+    for name in modules:
+        importlib.import_module(name)
+
+
 def _serve_parent() -> None:
     """Leave Ctrl-C to the parent, give way to it, and exit with it however it ends."""
+    gc.set_threshold(10_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)

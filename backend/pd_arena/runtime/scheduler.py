@@ -24,7 +24,7 @@ _VERSION = "1"
 _QUEUES: dict[Lane, dict[str, Any]] = {
     "watched": {"polling_interval_sec": 0.5},
     "experiments": {"polling_interval_sec": 0.5},
-    "shards": {"polling_interval_sec": 0.1, "worker_concurrency": CORES + 1},
+    "shards": {"polling_interval_sec": 0.25, "worker_concurrency": 2 * CORES + 1},
 }
 
 

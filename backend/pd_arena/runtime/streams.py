@@ -20,7 +20,7 @@ from pd_arena.store.views.experiments import show_experiment
 from pd_arena.store.views.rounds import Round, Stretch, read_rounds
 
 PAGE = 100
-PROGRESS_SECONDS = 0.2
+PROGRESS_SECONDS = 0.05
 
 _DELETED = json.dumps({"type": "end", "status": "cancelled", "deleted": True})
 

@@ -9,6 +9,8 @@ from functools import partial
 from typing import Any
 
 from pd_arena.errors import Unavailable
+from pd_arena.experiments.batches import play_spans
+from pd_arena.experiments.results.stored import digest
 from pd_arena.runtime.dispatch import Dispatcher
 from pd_arena.runtime.gate import Gate
 from pd_arena.runtime.inquiry_loop import play_inquiry
@@ -26,6 +28,7 @@ from pd_arena.store.status import Reason
 
 log = logging.getLogger(__name__)
 
+WARM_UP_AFTER_SECONDS = 3  # once the scheduler is up and the first requests are served
 PLAYS: dict[str, Callable[[Lab, Gate, Shift], Coroutine[Any, Any, None]]] = {
     "match": play_match,
     "shard": play_shard,
@@ -67,6 +70,12 @@ class _Worker:
         self._chores = [
             asyncio.create_task(_forever(chore)) for chore in (self._beat, self._sweep, self._attend)
         ]
+        if self._shared:
+            self._chores.append(asyncio.create_task(self._warm_up()))
+
+    async def _warm_up(self) -> None:
+        await asyncio.sleep(WARM_UP_AFTER_SECONDS)
+        self._lab.pool.warm(play_spans.__module__, digest.__module__, "scipy.special")
 
     async def stop(self) -> None:
         self._leaving = True

@@ -4,14 +4,16 @@ import uuid
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from sqlmodel import Session, select
+import sqlalchemy as sa
+from sqlmodel import Session, col
 
 from pd_arena.llm.asking import CallKey
 from pd_arena.llm.clients import Request
 from pd_arena.settings import Settings
 from pd_arena.store.engine import now
 from pd_arena.store.halting import Halt, halt
-from pd_arena.store.rows import add, by_id, table
+from pd_arena.store.jobs import standing
+from pd_arena.store.rows import add, among, by_id, table
 from pd_arena.store.status import Reason
 from pd_arena.store.tables.calls import IN_FLIGHT, Call, Ledger, Provider
 from pd_arena.store.tables.work import Job
@@ -33,11 +35,28 @@ class Ticket:
     request: Request
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
+    @property
+    def model(self) -> str:
+        return f"{self.request.provider}/{self.request.model}"
 
-class _Flight(NamedTuple):
+
+class _Flights(NamedTuple):
+    """Some calls in flight to one model."""
+
     provider: str
     model: str
+    calls: int
     reserved_usd: float | None
+
+
+_BY_MODEL = (col(Call.ledger_id), col(Call.provider), col(Call.model))
+_IN_FLIGHT = (
+    sa.select(*_BY_MODEL, sa.func.count(), sa.func.sum(Call.reserved_usd))
+    .where(IN_FLIGHT)
+    .group_by(*_BY_MODEL)
+)
+_SENT = sa.select(col(Call.ticket)).where(among(Call.ticket))
+_INSERT = sa.insert(table(Call))
 
 
 def admit(session: Session, tickets: list[Ticket], settings: Settings) -> list[Verdict]:
@@ -45,37 +64,34 @@ def admit(session: Session, tickets: list[Ticket], settings: Settings) -> list[V
     desk = _Desk(session, tickets, settings)
     verdicts = [desk.judge(ticket) for ticket in tickets]
     if desk.admitted:
-        session.connection().execute(table(Call).insert(), desk.admitted)
+        session.connection().execute(_INSERT, desk.admitted)
     return verdicts
 
 
 class _Desk:
     def __init__(self, session: Session, tickets: list[Ticket], settings: Settings) -> None:
         self.session, self.settings, self.now = session, settings, now(session)
-        self.jobs = by_id(session, Job, [ticket.job.id for ticket in tickets])
+        self.going_on = standing(session, [ticket.job for ticket in tickets])
         self.ledgers = by_id(session, Ledger, [ticket.ledger_id for ticket in tickets])
         names = {ticket.request.provider for ticket in tickets}
         self.providers = by_id(session, Provider, names)
         self.providers |= {name: add(session, Provider(name=name)) for name in names - self.providers.keys()}
-        self.sent: set[str] = set()
+        self.sent = set(session.connection().scalars(_SENT, {"ids": [ticket.id for ticket in tickets]}))
         self.by_provider = dict.fromkeys(names, 0)
-        self.by_ledger: dict[int, list[_Flight]] = {ledger_id: [] for ledger_id in self.ledgers}
+        self.by_ledger: dict[int, list[_Flights]] = {ledger_id: [] for ledger_id in self.ledgers}
         self.halted: set[int] = set()
         self.admitted: list[dict[str, Any]] = []
-        columns: list[Any] = [Call.ticket, Call.ledger_id, Call.provider, Call.model, Call.reserved_usd]
-        for ticket_id, ledger_id, *flight in session.exec(select(*columns).where(IN_FLIGHT)):
-            self._note(ticket_id, ledger_id, _Flight(*flight))
+        for ledger_id, *flights in session.connection().execute(_IN_FLIGHT):
+            self._note(ledger_id, _Flights._make(flights))
 
-    def _note(self, ticket_id: str, ledger_id: int, flight: _Flight) -> None:
-        self.sent.add(ticket_id)
-        self.by_provider[flight.provider] = self.by_provider.get(flight.provider, 0) + 1
-        self.by_ledger.setdefault(ledger_id, []).append(flight)
+    def _note(self, ledger_id: int, flights: _Flights) -> None:
+        self.by_provider[flights.provider] = self.by_provider.get(flights.provider, 0) + flights.calls
+        self.by_ledger.setdefault(ledger_id, []).append(flights)
 
     def judge(self, ticket: Ticket) -> Verdict:
         if ticket.id in self.sent:
             return "go"  # an earlier try was committed, and only its answer was lost
-        job = self.jobs.get(ticket.job.id)
-        if job is None or job.stopping or ticket.ledger_id in self.halted:
+        if not self.going_on.get(ticket.job.id) or ticket.ledger_id in self.halted:
             return "stop"
         ledger, provider = self.ledgers[ticket.ledger_id], self.providers[ticket.request.provider]
         flights = self.by_ledger[ledger.id]
@@ -117,9 +133,7 @@ class _Desk:
             provider.next_call_at = max(provider.next_call_at, self.now - RATE_SLACK_SECONDS) + spacing
         if ticket.job.urgent:
             provider.urgent_until = 0
-        self._note(
-            ticket.id, ticket.ledger_id, _Flight(request.provider, request.model, request.worst_case_usd)
-        )
+        self._note(ticket.ledger_id, _Flights(request.provider, request.model, 1, request.worst_case_usd))
         self.admitted.append(
             {
                 **ticket.key._asdict(),
@@ -138,18 +152,18 @@ class _Desk:
         )
 
 
-def _behind_gate(ticket: Ticket, ledger: Ledger, flights: list[_Flight]) -> bool:
+def _behind_gate(ticket: Ticket, ledger: Ledger, flights: list[_Flights]) -> bool:
     """Until a model has answered once, it gets one call at a time: a bad key or name then costs one."""
     request = ticket.request
-    if f"{request.provider}/{request.model}" in ledger.proven:
+    if ticket.model in ledger.proven:
         return False
     if ticket.job.kind == "match" and ticket.job.urgent:
         return False  # a lone match has at most its two seats in flight, and they decide together
     return any((flight.provider, flight.model) == (request.provider, request.model) for flight in flights)
 
 
-def _over_budget(ledger: Ledger, flights: list[_Flight], request: Request) -> Reason | None:
-    calls = ledger.calls + ledger.unconfirmed_calls + len(flights)
+def _over_budget(ledger: Ledger, flights: list[_Flights], request: Request) -> Reason | None:
+    calls = ledger.calls + ledger.unconfirmed_calls + sum(each.calls for each in flights)
     if ledger.budget_calls is not None and calls >= ledger.budget_calls:
         message = f"The budget of {ledger.budget_calls:,} calls is used up. Raise budget_calls, then resume."
         return Reason(code="budget", message=message)
@@ -160,7 +174,7 @@ def _over_budget(ledger: Ledger, flights: list[_Flight], request: Request) -> Re
         return Reason(code="budget", message=message)
     used = ledger.cost_usd + ledger.unconfirmed_usd
     worst = request.worst_case_usd + ledger.overrun_usd
-    reserved = sum((flight.reserved_usd or 0) + ledger.overrun_usd for flight in flights)
+    reserved = sum((flight.reserved_usd or 0) + flight.calls * ledger.overrun_usd for flight in flights)
     if used + reserved + worst <= ledger.budget_usd:
         return None
     message = (

@@ -9,7 +9,7 @@ import threading
 import uuid
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -43,13 +43,14 @@ class Database:
         self.is_sqlite = self.url.drivername == "sqlite"
         self.process_id = f"pd-arena-{uuid.uuid4().hex[:12]}"
         self.engine = connect(self.url, self.process_id)
-        # SQLite cannot tell one process of another's commits, so there subscribers look more often.
-        self.feed = Feed(poll_seconds=0.25 if self.is_sqlite else 1)
+        self._writes = connect(self.url, self.process_id)  # used by one thread, so it keeps one connection
+        self.feed = Feed()
         self._readers = ThreadPoolExecutor(6, "db-read")
         self._writer = ThreadPoolExecutor(1, "db-write")
         self._pending: list[_Write] = []
         self._flushing: asyncio.Task[None] | None = None
         self._listener: threading.Thread | None = None
+        self._watcher: asyncio.Task[None] | None = None
         self._closed = threading.Event()
 
     async def open(self) -> None:
@@ -57,13 +58,17 @@ class Database:
         loop = asyncio.get_running_loop()
         with self.outages():
             await loop.run_in_executor(self._writer, prepare, self.engine)
-        if not self.is_sqlite:
+        if self.is_sqlite:
+            self._watcher = asyncio.create_task(self._watch_other_processes())
+        else:
             arguments = (self.url, self.process_id, self.feed, loop, self._closed)
             self._listener = threading.Thread(target=listen, args=arguments, name="db-listen", daemon=True)
             self._listener.start()
 
     async def close(self) -> None:
         self._closed.set()
+        if self._watcher:
+            self._watcher.cancel()
         if self._flushing:
             await self._flushing
         if self._listener:
@@ -71,6 +76,21 @@ class Database:
         self._readers.shutdown()
         self._writer.shutdown()
         self.engine.dispose()
+        self._writes.dispose()
+
+    async def _watch_other_processes(self) -> None:
+        """SQLite has no NOTIFY, but a connection can ask whether any other has committed."""
+
+        def version() -> object:
+            with suppress(Unavailable), self.outages(), self._writes.connect() as connection:
+                return connection.exec_driver_sql("PRAGMA data_version").scalar()
+            return None
+
+        seen: object = None
+        while True:
+            await asyncio.sleep(0.1)
+            if seen != (seen := await asyncio.get_running_loop().run_in_executor(self._writer, version)):
+                self.feed.publish_all()
 
     async def read(self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         def run() -> T:
@@ -124,7 +144,7 @@ class Database:
 
     def _commit(self, groups: dict[Change, list[_Write]]) -> tuple[list[tuple[_Write, Any]], list[str]]:
         results: list[tuple[_Write, Any]] = []
-        with self.outages(), writing(self.engine) as session:
+        with self.outages(), writing(self._writes) as session:
             for change, writes in groups.items():
                 results += zip(writes, change(session, [write.item for write in writes]), strict=True)
                 session.flush()

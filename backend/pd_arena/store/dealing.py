@@ -19,8 +19,8 @@ from pd_arena.store.tables.calls import Ledger
 from pd_arena.store.tables.games import Cell, Experiment, Match
 from pd_arena.store.tables.work import Shard
 
-SHARD_MATCHES = 8_000
-SHARD_ROUNDS = 2_000_000
+SHARD_MATCHES = 17_000
+SHARD_ROUNDS = 3_400_000
 OPEN_SHARDS = 8
 
 

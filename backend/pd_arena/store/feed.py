@@ -10,6 +10,7 @@ from sqlmodel import Session
 
 CHANNEL = "pd_arena"
 JOBS = "jobs"
+POLL_SECONDS = 2
 
 
 def topic(kind: str, owner_id: int) -> str:
@@ -22,26 +23,24 @@ def announce(session: Session, name: str) -> None:
 
 
 class Subscription:
-    def __init__(self, poll_seconds: float) -> None:
+    def __init__(self) -> None:
         self.event = asyncio.Event()
-        self._poll_seconds = poll_seconds
 
     async def changed(self) -> None:
         """Wait for news since the last call, or just for a while: a notification can be missed."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(self._poll_seconds):
+            async with asyncio.timeout(POLL_SECONDS):
                 await self.event.wait()
         self.event.clear()
 
 
 class Feed:
-    def __init__(self, poll_seconds: float) -> None:
-        self._poll_seconds = poll_seconds
+    def __init__(self) -> None:
         self._subscriptions: dict[str, set[Subscription]] = {}
 
     @contextmanager
     def subscribe(self, name: str) -> Iterator[Subscription]:
-        subscription = Subscription(self._poll_seconds)
+        subscription = Subscription()
         self._subscriptions.setdefault(name, set()).add(subscription)
         try:
             yield subscription
@@ -54,6 +53,9 @@ class Feed:
         for name in names:
             for subscription in self._subscriptions.get(name, ()):
                 subscription.event.set()
+
+    def publish_all(self) -> None:
+        self.publish(self._subscriptions)
 
 
 def notify_other_processes(session: Session, process_id: str, names: list[str]) -> None:
@@ -73,6 +75,7 @@ def listen(
         try:
             with psycopg.connect(address, autocommit=True, connect_timeout=5) as connection:
                 connection.execute(f"LISTEN {CHANNEL}")
+                loop.call_soon_threadsafe(feed.publish_all)  # for what was said while nobody listened
                 while not closed.is_set():
                     for notice in connection.notifies(timeout=0.2):
                         sender, *names = notice.payload.split()

@@ -26,7 +26,7 @@ def add_fork(
         if row.round == fork.round and row.seat in fork.changed_moves:
             # What it said before the round stands. Its reasoning was for another move.
             turn = Turn(message=turn.message, declared=turn.declared, blocked=turn.blocked)
-        session.add(TurnRow.of(match.id, row.round, "a" if row.seat == "a" else "b", turn))
+        session.add(TurnRow(**TurnRow.values(match.id, row.round, row.seat, turn)))
     if is_over(cell.game, seed, len(past)):
         drop_jobs(session, "match", [match.id])
         set_status(session, match, "completed")

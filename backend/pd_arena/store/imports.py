@@ -45,8 +45,7 @@ def _pack_cell(cell: ImportedCell) -> PackedCell:
     for match in cell.matches:
         for (number, seat), turn in match.turns.items():
             if id(turn) not in columns:
-                row = TurnRow.of(0, number, seat, turn)
-                columns[id(turn)] = {name: getattr(row, name) for name in TurnRow.model_fields}
+                columns[id(turn)] = TurnRow.values(0, number, seat, turn)
             turns.append((match.replicate, number, seat, columns[id(turn)]))
     return PackedCell(
         Matchup(cell.a, cell.b, cell.game, cell.factors),

@@ -1,13 +1,22 @@
 """Jobs: written with the work they stand for, handed to the scheduler, then claimed by one worker."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena.store.feed import JOBS, announce
+from pd_arena.store.rows import among
 from pd_arena.store.tables.work import Job
+
+_STOPPING = sa.select(col(Job.id), col(Job.stopping)).where(among(Job.id))
+
+
+def standing(session: Session, jobs: Iterable[Job]) -> dict[str, bool]:
+    """The fence. For each of these jobs that still exists, whether it may go on."""
+    rows = session.connection().execute(_STOPPING, {"ids": [job.id for job in jobs]})
+    return {job_id: not stopping for job_id, stopping in rows}
 
 
 def _jobs_of(session: Session, kind: str, owner_ids: Collection[int]) -> list[Job]:

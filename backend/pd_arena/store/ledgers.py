@@ -1,13 +1,16 @@
 """Budgets and what was spent against them."""
 
+from dataclasses import dataclass
+
 from pydantic import Field
 from sqlmodel import Session, select
 
+from pd_arena.llm.conversation import Reading, Reply
 from pd_arena.schema import Public
 from pd_arena.store.engine import now
 from pd_arena.store.rows import add, get
 from pd_arena.store.status import Reason
-from pd_arena.store.tables.calls import IN_FLIGHT, Call, Ledger
+from pd_arena.store.tables.calls import IN_FLIGHT, Call, CallState, Ledger
 
 
 class Usage(Public):
@@ -54,24 +57,36 @@ def reopen_ledger(session: Session, ledger_id: int, home: str | None) -> None:
     ledger.home, ledger.opened_at, ledger.proven = home, now(session), []
 
 
-def charge(ledger: Ledger, call: Call) -> None:
-    """Add a call that has just left the state `sent`."""
+@dataclass(frozen=True)
+class Ending:
+    """The columns of a call that are filled when it leaves the state `sent`."""
+
+    state: CallState
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+    reply: Reply | None = None
+    reading: Reading | None = None
+    error: Reason | None = None
+
+
+def charge(ledger: Ledger, call: Ending, reserved_usd: float | None) -> None:
     if call.state == "failed":
         ledger.failed_calls += 1
     elif call.state == "unconfirmed":
         ledger.unconfirmed_calls += 1
-        ledger.unconfirmed_usd += call.reserved_usd or 0
+        ledger.unconfirmed_usd += reserved_usd or 0
     else:
         ledger.calls += 1
         ledger.input_tokens += call.input_tokens or 0
         ledger.output_tokens += call.output_tokens or 0
         if call.cost_usd is None:
             ledger.unpriced_calls += 1
-            ledger.unconfirmed_usd += call.reserved_usd or 0
+            ledger.unconfirmed_usd += reserved_usd or 0
         else:
             ledger.cost_usd += call.cost_usd
-            if call.reserved_usd is not None:
-                ledger.overrun_usd = max(ledger.overrun_usd, call.cost_usd - call.reserved_usd)
+            if reserved_usd is not None:
+                ledger.overrun_usd = max(ledger.overrun_usd, call.cost_usd - reserved_usd)
 
 
 def write_off_calls(session: Session, kind: str, owner_id: int) -> None:
@@ -82,4 +97,4 @@ def write_off_calls(session: Session, kind: str, owner_id: int) -> None:
         call.error = Reason(
             code="lost", message="The process that sent this call ended before its reply came."
         )
-        charge(get(session, Ledger, call.ledger_id), call)
+        charge(get(session, Ledger, call.ledger_id), Ending(call.state), call.reserved_usd)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena.game.moves import Seat
@@ -13,7 +14,8 @@ from pd_arena.llm.asking import Answer, CallKey
 from pd_arena.store.dealing import advance
 from pd_arena.store.feed import announce, topic
 from pd_arena.store.halting import set_status
-from pd_arena.store.rows import by_id, get
+from pd_arena.store.jobs import drop_jobs, standing
+from pd_arena.store.rows import among, by_id, table
 from pd_arena.store.tables.calls import Call
 from pd_arena.store.tables.games import Cell, Match, TurnRow
 from pd_arena.store.tables.work import Job
@@ -84,32 +86,47 @@ class Progress:
     over: bool
 
 
+_PLAYED = sa.select(col(Match.id), col(Match.rounds_played)).where(among(Match.id))
+_UPDATE = sa.update(table(Match)).where(col(Match.id) == sa.bindparam("key"))
+_INSERT_TURN = sa.insert(table(TurnRow))
+
+
 def save_rounds(session: Session, updates: list[Progress]) -> list[bool]:
-    """For each, whether its match is still this worker's to play."""
-    jobs = by_id(session, Job, [update.job.id for update in updates])
-    matches = by_id(session, Match, [update.job.owner_id for update in updates])
-    going_on, finished = [], []
-    for update in updates:
-        job, match = jobs.get(update.job.id), matches.get(update.job.owner_id)
-        going_on.append(job is not None and not job.stopping)
-        if job is None or match is None or (job.stopping and not _out_of_budget(match)):
-            continue
-        if len(update.record) > match.rounds_played:
-            match.moves, match.rounds_played = update.record.pack(), len(update.record)
-            session.add_all(TurnRow.of(match.id, len(update.record), *turn) for turn in update.turns.items())
-            announce(session, topic("match", match.id))
-        if update.over:
-            set_status(session, match, "completed")
-            session.delete(job)
-            finished.append(match)
-    cells = [get(session, Cell, match.cell_id) for match in finished]
-    for cell in cells:
-        cell.completed += 1
-    for experiment_id in {cell.experiment_id for cell in cells if cell.experiment_id}:
+    """For each, whether its match is still this worker's to play. It runs for every round, so it skips the ORM."""
+    connection, going_on = session.connection(), standing(session, [update.job for update in updates])
+    kept = [
+        update
+        for update in updates
+        if update.job.id in going_on and (going_on[update.job.id] or _out_of_budget(session, update.job))
+    ]
+    played = dict(connection.execute(_PLAYED, {"ids": [each.job.owner_id for each in kept]}).all())
+    matches, turns = [], []
+    for update in kept:
+        match_id, rounds = update.job.owner_id, len(update.record)
+        if rounds > played[match_id]:  # else an earlier try was committed, and only its answer was lost
+            matches.append({"key": match_id, "moves": update.record.pack(), "rounds_played": rounds})
+            turns += [TurnRow.values(match_id, rounds, *turn) for turn in update.turns.items()]
+            announce(session, topic("match", match_id))
+    for statement, rows in ((_UPDATE, matches), (_INSERT_TURN, turns)):
+        if rows:
+            connection.execute(statement, rows)
+    if finished := [update.job.owner_id for update in kept if update.over]:
+        _complete(session, finished)
+    return [going_on.get(update.job.id, False) for update in updates]
+
+
+def _complete(session: Session, match_ids: list[int]) -> None:
+    matches = by_id(session, Match, match_ids).values()
+    cells = by_id(session, Cell, [match.cell_id for match in matches])
+    drop_jobs(session, "match", match_ids)
+    for match in matches:
+        set_status(session, match, "completed")
+        cells[match.cell_id].completed += 1
+    for experiment_id in {cell.experiment_id for cell in cells.values() if cell.experiment_id}:
         advance(session, experiment_id)
-    return going_on
 
 
-def _out_of_budget(match: Match) -> bool:
+def _out_of_budget(session: Session, job: Job) -> bool:
     """The last replies that a budget bought still count. After any other stop they wait in the call log."""
-    return match.error is not None and match.error.code == "budget"
+    error = session.exec(select(col(Match.error)).where(Match.id == job.owner_id)).one()
+    return error is not None and error.code == "budget"

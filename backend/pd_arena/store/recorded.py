@@ -15,7 +15,7 @@ from pd_arena.game.players import Turn
 from pd_arena.game.record import Record
 from pd_arena.game.rules import Game
 from pd_arena.schema import Public
-from pd_arena.store.ledgers import charge, open_ledger
+from pd_arena.store.ledgers import Ending, charge, open_ledger
 from pd_arena.store.matches import new_cell
 from pd_arena.store.rows import add
 from pd_arena.store.tables.calls import Call
@@ -62,7 +62,7 @@ def load_recording(session: Session, recording: Recording) -> tuple[int, bool]:
         moves=recording.record.pack(),
     )
     add(session, match)
-    session.add_all(TurnRow.of(match.id, *turn) for turn in recording.turns)
+    session.add_all(TurnRow(**TurnRow.values(match.id, *turn)) for turn in recording.turns)
     for shown in recording.calls:
         fields = {name: value for name, value in shown if name not in ("id", "usage", "sent_at")}
         call = Call(
@@ -74,5 +74,6 @@ def load_recording(session: Session, recording: Recording) -> tuple[int, bool]:
             **fields,
             **dict(shown.usage),
         )
-        charge(ledger, add(session, call))
+        session.add(call)
+        charge(ledger, Ending(call.state, call.input_tokens, call.output_tokens, call.cost_usd), None)
     return match.id, True

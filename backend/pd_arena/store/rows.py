@@ -1,6 +1,7 @@
 """Small helpers that every query module uses."""
 
 from collections.abc import Collection
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import sqlalchemy as sa
@@ -22,18 +23,32 @@ def table(model: type[SQLModel]) -> sa.Table:
     return SQLModel.metadata.tables[str(model.__tablename__)]
 
 
+def missing(model: type[SQLModel], row_id: int) -> NotFound:
+    return NotFound(f"There is no {model.__tablename__} {row_id}. It may have been deleted; check the list.")
+
+
 def get(session: Session, model: type[Row], row_id: int) -> Row:
     row = session.get(model, row_id) if 0 <= row_id < 2**63 else None
     if row is None:
-        name = model.__tablename__
-        raise NotFound(f"There is no {name} {row_id}. It may have been deleted; check the list.")
+        raise missing(model, row_id)
     return row
 
 
+@cache
+def _select_by_id(model: type[SQLModel]) -> Any:
+    """Built once: building a statement costs SQLAlchemy more than running it."""
+    return select(model).where(among(table(model).primary_key.columns[0]))
+
+
 def by_id(session: Session, model: type[Row], ids: Collection[Any]) -> dict[Any, Row]:
-    key = table(model).primary_key.columns[0]
-    rows = session.exec(select(model).where(key.in_(set(ids)))) if ids else ()
-    return {getattr(row, key.name): row for row in rows}
+    key = table(model).primary_key.columns[0].name
+    rows = session.exec(_select_by_id(model), params={"ids": list(set(ids))}) if ids else ()
+    return {getattr(row, key): row for row in rows}
+
+
+def among(column: Any) -> Any:
+    """For a statement that is built once: `column` is one of the parameter `ids`."""
+    return column.in_(sa.bindparam("ids", expanding=True))
 
 
 def add(session: Session, row: Row) -> Row:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from sqlmodel import Session, col, select
+import sqlalchemy as sa
+from sqlmodel import Session, col
 
 from pd_arena.llm.conversation import Reading, Reply
 from pd_arena.llm.failures import ProviderError
@@ -10,8 +11,8 @@ from pd_arena.settings import Settings
 from pd_arena.store.admission import Ticket
 from pd_arena.store.engine import now
 from pd_arena.store.halting import Halt, halt
-from pd_arena.store.ledgers import charge
-from pd_arena.store.rows import by_id
+from pd_arena.store.ledgers import Ending, charge
+from pd_arena.store.rows import among, by_id, remove, table
 from pd_arena.store.status import Reason
 from pd_arena.store.tables.calls import Call, Ledger, Provider
 
@@ -31,55 +32,70 @@ class Settlement:
     settings: Settings
 
 
+_UNSETTLED = sa.select(col(Call.ticket), col(Call.sent_at)).where(
+    among(Call.ticket), col(Call.state) == "sent"
+)
+_UPDATE = sa.update(table(Call)).where(col(Call.ticket) == sa.bindparam("key"))
+
+
 def settle(session: Session, settlements: list[Settlement]) -> list[None]:
+    """A call that is no longer `sent` was written off by the worker that took over, or went with its match."""
     tickets = [settlement.ticket for settlement in settlements]
-    query = select(Call).where(col(Call.ticket).in_([ticket.id for ticket in tickets]))
-    calls = {call.ticket: call for call in session.exec(query)}
+    unsettled = session.connection().execute(_UNSETTLED, {"ids": [ticket.id for ticket in tickets]})
+    sent_at = dict(unsettled.all())
     ledgers = by_id(session, Ledger, [ticket.ledger_id for ticket in tickets])
     providers = by_id(session, Provider, [ticket.request.provider for ticket in tickets])
+    rows = []
     for settlement in settlements:
-        call, outcome = calls.get(settlement.ticket.id), settlement.outcome
-        if call is None or call.state != "sent":
-            continue  # written off when another worker took over, or deleted with its match
-        if outcome is None:
-            session.delete(call)
+        ticket, outcome = settlement.ticket, settlement.outcome
+        if ticket.id not in sent_at:
             continue
-        ledger, provider = ledgers[call.ledger_id], providers[call.provider]
-        limit = settlement.settings.concurrency_of(provider.name)
-        call.latency_ms = round(settlement.latency_ms, 1)
+        if outcome is None:
+            remove(session, Call, Call.ticket == ticket.id)
+            continue
+        ledger, provider = ledgers[ticket.ledger_id], providers[ticket.request.provider]
+        limit, ending = settlement.settings.concurrency_of(provider.name), _ending(outcome)
+        rows.append({"key": ticket.id, "latency_ms": round(settlement.latency_ms, 1), **vars(ending)})
+        charge(ledger, ending, ticket.request.worst_case_usd)
         if isinstance(outcome, Answered):
-            _answered(call, ledger, outcome)
+            if ticket.model not in ledger.proven:
+                ledger.proven = [*ledger.proven, ticket.model]
             _speed_up(provider, limit)
-        else:
-            _failed(session, settlement.ticket, call, ledger, provider, outcome)
-            if outcome.kind == "rate_limit":
-                _ease_off(provider, limit, now(session), outcome.retry_after)
-        charge(ledger, call)
+        elif outcome.kind == "rate_limit":
+            _ease_off(provider, limit, now(session), outcome.retry_after)
+        elif (
+            sent_at[ticket.id] >= ledger.opened_at
+        ):  # else it was resumed since, perhaps with the cause mended
+            _stop_if_hopeless(session, ticket, ledger, provider, outcome)
+    if rows:
+        session.connection().execute(_UPDATE, rows)
     return [None] * len(settlements)
 
 
-def _answered(call: Call, ledger: Ledger, answered: Answered) -> None:
-    call.state, call.reply, call.reading = "answered", answered.reply, answered.reading
-    call.input_tokens, call.output_tokens = answered.reply.input_tokens, answered.reply.output_tokens
-    call.cost_usd = answered.cost_usd
-    if (model := f"{call.provider}/{call.model}") not in ledger.proven:
-        ledger.proven = [*ledger.proven, model]
+def _ending(outcome: Answered | ProviderError) -> Ending:
+    if isinstance(outcome, ProviderError):
+        return Ending("unconfirmed" if outcome.maybe_billed else "failed", error=_reason(outcome))
+    reply = outcome.reply
+    return Ending(
+        "answered", reply.input_tokens, reply.output_tokens, outcome.cost_usd, reply, outcome.reading
+    )
 
 
-def _failed(
-    session: Session, ticket: Ticket, call: Call, ledger: Ledger, provider: Provider, error: ProviderError
+def _reason(error: ProviderError) -> Reason:
+    return Reason(code=error.code, message=error.message)
+
+
+def _stop_if_hopeless(
+    session: Session, ticket: Ticket, ledger: Ledger, provider: Provider, error: ProviderError
 ) -> None:
     """An error that no retry can mend stops play in this transaction, before the gate lets another call out."""
-    call.state = "unconfirmed" if error.maybe_billed else "failed"
-    call.error = reason = Reason(code=error.code, message=error.message)
-    if call.sent_at < ledger.opened_at:
-        return  # resumed since, perhaps with the cause mended
+    reason = _reason(error)
     if error.kind == "account":
         provider.refusal, provider.refused_at, provider.refused_home = reason, now(session), ledger.home
         halt(session, ticket.job, Halt("paused", reason, spreads=True))
     elif error.kind in ("model", "request"):
         # Once a model has answered, a rejected request is that one match's trouble.
-        spreads = error.kind == "model" or f"{call.provider}/{call.model}" not in ledger.proven
+        spreads = error.kind == "model" or ticket.model not in ledger.proven
         halt(session, ticket.job, Halt("failed", reason, spreads=spreads))
 
 

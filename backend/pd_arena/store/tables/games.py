@@ -121,10 +121,16 @@ class TurnRow(SQLModel, table=True):
     facts: Turn = document(Turn)  # all but the reasoning, so that SQL can group equal ones
     reasoning: str | None = None
 
-    @classmethod
-    def of(cls, match_id: int, round_number: int, seat: Seat, turn: Turn) -> "TurnRow":
+    @staticmethod
+    def values(match_id: int, round_number: int, seat: str, turn: Turn) -> dict[str, Any]:
         facts = turn.model_copy(update={"reasoning": None})
-        return cls(match_id=match_id, round=round_number, seat=seat, facts=facts, reasoning=turn.reasoning)
+        return {
+            "match_id": match_id,
+            "round": round_number,
+            "seat": seat,
+            "facts": facts,
+            "reasoning": turn.reasoning,
+        }
 
     @property
     def turn(self) -> Turn:

@@ -96,12 +96,14 @@ def list_matches(session: Session, only: MatchFilter, limit: int, offset: int) -
     status = [col(Match.status).in_(only.statuses)] if only.statuses else []
     # Nearly all rows are completed, and the cells count those, so only the few others are counted here.
     total = count(session, Match, *chosen, *status, UNFINISHED)
+    newest = col(Match.id).desc()
     if not only.statuses or "completed" in only.statuses:
         total += int(session.exec(select(sa.func.sum(Cell.completed)).where(*in_cell)).one() or 0)
         chosen += status
     else:
         chosen += [*status, UNFINISHED]
-    ids = select(Match.id).where(*chosen).order_by(col(Match.id).desc()).limit(limit).offset(offset)
+        newest = (col(Match.id) + 0).desc()  # or SQLite walks every row by id, and not the index of these few
+    ids = select(Match.id).where(*chosen).order_by(newest).limit(limit).offset(offset)
     matches = session.exec(select(Match).where(col(Match.id).in_(ids)).order_by(col(Match.id).desc())).all()
     return Page[MatchPublic](items=show_matches(session, matches), total=total)
 

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 
+import sqlalchemy as sa
 from pydantic import Field
-from sqlmodel import Session, select
+from sqlmodel import Session, col
 
 from pd_arena.game.moves import SEATS, Move, other_seat
 from pd_arena.game.players import Turn
+from pd_arena.game.record import Record
 from pd_arena.schema import Public
-from pd_arena.store.matches import get_match
+from pd_arena.store.rows import missing
 from pd_arena.store.status import Reason, Status
-from pd_arena.store.tables.games import TurnRow
+from pd_arena.store.tables.games import Cell, Match, TurnRow
 
 
 class SeatRound(Turn):
@@ -36,12 +38,28 @@ class Stretch:
     error: Reason | None
 
 
+_MATCH = (
+    sa.select(col(Match.moves), col(Match.rounds_played), col(Match.status), col(Match.error), col(Cell.game))
+    .join(Cell)
+    .where(col(Match.id) == sa.bindparam("id"))
+)
+_TURNS = sa.select(col(TurnRow.round), col(TurnRow.seat), col(TurnRow.facts), col(TurnRow.reasoning)).where(
+    col(TurnRow.match_id) == sa.bindparam("id"),
+    col(TurnRow.round).between(sa.bindparam("first"), sa.bindparam("last")),
+)
+
+
 def read_rounds(session: Session, match_id: int, after: int, limit: int) -> Stretch:
-    match, cell = get_match(session, match_id)
-    record, payoffs = match.record, cell.game.payoffs
+    """Streams run this for every round, so it skips the ORM."""
+    match = session.connection().execute(_MATCH, {"id": match_id}).first() if 0 <= match_id < 2**63 else None
+    if match is None:
+        raise missing(Match, match_id)
+    record, payoffs = Record.unpack(match.moves, match.rounds_played), match.game.payoffs
     after, last = min(after, len(record)), min(after + limit, len(record))
-    query = select(TurnRow).where(TurnRow.match_id == match_id, TurnRow.round > after, TurnRow.round <= last)
-    turns = {(row.round, row.seat): dict(row.turn) for row in session.exec(query)} if last > after else {}
+    if last == after:
+        return Stretch([], len(record), match.status, match.error)
+    rows = session.connection().execute(_TURNS, {"id": match_id, "first": after + 1, "last": last})
+    turns = {(row.round, row.seat): {**vars(row.facts), "reasoning": row.reasoning} for row in rows}
     sides: dict[str, list[SeatRound]] = {seat: [] for seat in SEATS}
     for seat in SEATS:
         own, other, chosen = record.moves(seat), record.moves(other_seat(seat)), record.chosen(seat)
