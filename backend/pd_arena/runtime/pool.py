@@ -35,10 +35,11 @@ class Pool:
                 self.close()
             return await loop.run_in_executor(self._start(), function, *args)
 
-    def warm(self, *modules: str) -> None:
+    async def warm(self, *modules: str) -> None:
         """Start the processes and have them import these, so that the first large run waits for neither."""
         for _ in range(CORES):
             self._start().submit(_import, modules)
+        await asyncio.to_thread(_import, modules)  # small work stays in this process
 
     def _start(self) -> ProcessPoolExecutor:
         if self._processes is None:

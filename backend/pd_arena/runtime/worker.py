@@ -75,7 +75,7 @@ class _Worker:
 
     async def _warm_up(self) -> None:
         await asyncio.sleep(WARM_UP_AFTER_SECONDS)
-        self._lab.pool.warm(play_spans.__module__, digest.__module__, "scipy.special")
+        await self._lab.pool.warm(play_spans.__module__, digest.__module__, "scipy.special")
 
     async def stop(self) -> None:
         self._leaving = True

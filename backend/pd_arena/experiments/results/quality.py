@@ -91,7 +91,7 @@ def warnings_of(pools: Sequence[Pool], quality: Quality) -> list[str]:
         (
             repeated,
             f"In {_some(len(repeated), 'pairing')} a model played the same game in every replicate, "
-            "so the replicates add no evidence. Raise the temperature or add noise to vary them.",
+            "so the replicates add no evidence. Play varies only with a higher temperature, or with noise.",
         ),
         (
             not all(cell.independent for cell in cells),
