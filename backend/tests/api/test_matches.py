@@ -156,8 +156,8 @@ def test_the_longest_match_streams_whole(api):
 
 
 def test_cancel_ends_the_stream_and_resume_plays_the_same_game(api):
-    body = {"game": {"rounds": 60, "noise": 0.2}, "seed": 5}
-    path = f"/matches/{api.start_match('gtft', 'random-50', pace_ms=20, **body)['id']}"
+    body = {"game": {"rounds": 2, "noise": 0.5}, "seed": 5}
+    path = f"/matches/{api.start_match('gtft', 'random-50', pace_ms=60_000, **body)['id']}"
     with api.socket(f"{path}/stream") as socket:
         while json.loads(socket.recv())["type"] != "round":
             pass

@@ -45,7 +45,7 @@ def test_a_mistake_is_a_sentence_and_no_traceback(processes):
 
 def test_ctrl_c_keeps_the_reply_in_flight_and_the_match_resumes(processes, model):
     processes.env |= model.env
-    model.script, model.latency = lambda request: "D\n\x1b[31m[bold]Mine.", 0.3
+    model.script, model.latency = lambda request: "D\n\x1b[31m[bold]Mine.", 1
     playing = processes.start("play", "selfish", "tft", "--rounds", 8)
     eventually(lambda: "Round 1" in playing.output())
     playing.send_signal(signal.SIGINT)

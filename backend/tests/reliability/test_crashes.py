@@ -15,7 +15,7 @@ def after_more_calls(model, calls):
 
 
 def test_kill_9_at_random_moments(cluster, model, design, check_whole):
-    chance, model.latency = random.Random(1), 0.03
+    chance, model.latency = random.Random(1), 0.08
     api = cluster.serve()
     experiment_id = api.start_experiment(**design)["id"]
     for _ in range(3):
@@ -23,6 +23,7 @@ def test_kill_9_at_random_moments(cluster, model, design, check_whole):
         time.sleep(chance.uniform(0, 0.05))
         api.process.kill()
         api = cluster.serve()
+    model.latency = 0
     check_whole(api, experiment_id, most_lost=3 * 6)
 
 

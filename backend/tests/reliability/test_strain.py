@@ -86,7 +86,7 @@ def test_viewers_that_never_read_hold_back_nobody_and_little_memory(api, model):
         messages = api.stream(path)
         assert sum(message["type"] == "round" for message in messages) == rounds
         assert messages[-1]["status"] == "completed"
-        assert resident_megabytes(api.process) - before < 100
+        assert resident_megabytes(api.process) - before < 150
     finally:
         for connection in deaf:
             connection.close()

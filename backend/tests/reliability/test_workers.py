@@ -23,6 +23,9 @@ def calls_of(model, name):
 
 def test_processes_that_start_together_share_one_database_and_its_limits(cluster, model, design, check_whole):
     model.latency = 0.05
+    del cluster.env[
+        "PD_ARENA_TAKEOVER_SECONDS"
+    ]  # four processes that start at once can each stall for seconds
     servers = [cluster.start("serve", "--port", 0, "--no-worker") for _ in range(2)]
     workers = [cluster.start("worker") for _ in range(2)]
     first, second = (cluster.client(server) for server in servers)
@@ -30,7 +33,7 @@ def test_processes_that_start_together_share_one_database_and_its_limits(cluster
     experiment_id = first.start_experiment(**design)["id"]
     watched = second.stream(f"/matches/{eventually(lambda: first.read('/matches')['items'])[0]['id']}/stream")
     assert [message["number"] for message in watched if message["type"] == "round"] == list(range(1, 13))
-    check_whole(second, experiment_id, most_lost=6)
+    check_whole(second, experiment_id, most_lost=0)
     assert model.peak_in_flight <= 6
     assert not any("Traceback" in process.errors() for process in (*servers, *workers))
 
