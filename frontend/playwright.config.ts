@@ -16,14 +16,17 @@ if (!chromium) {
 export default defineConfig({
   testDir: "e2e",
   globalSetup: "./e2e/support/build.ts",
-  workers: 1,
+  workers: 2, // each with a server of its own
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   // Patience for a busy machine. Nothing waits this long when all is well.
   timeout: 120_000,
   expect: { timeout: 20_000 },
   use: {
-    launchOptions: { executablePath: chromium },
+    launchOptions: {
+      executablePath: chromium,
+      args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    },
     viewport: { width: 1280, height: 900 },
     actionTimeout: 20_000,
     screenshot: "only-on-failure",

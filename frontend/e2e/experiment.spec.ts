@@ -175,3 +175,14 @@ test("a run of listed pairs is paused, resumed, cancelled and given another pair
   await openTab(page, "Pairings");
   await expect(page.getByRole("row", { name: /GRIM/ }).first()).toContainText("Selfish");
 });
+
+test("evolution waits for a pairing that has no result yet", async ({ page, request, model }) => {
+  const { script, allow } = gate(COOPERATE);
+  model.script = script;
+  const design = { agents: ["allc", "cooperative"], llm: MODEL, replicates: 1, game: { rounds: 1 } };
+  const { id } = await (await request.post("/api/v1/experiments", { data: design })).json();
+  await page.goto(`/experiments/${id}?tab=evolution`);
+  await expect(page.getByText(/no match of .*Cooperative.* has completed/)).toBeVisible();
+  allow(1);
+  await expect(page.getByRole("region", { name: "Fixation" })).toContainText("Cooperative");
+});

@@ -176,14 +176,17 @@ test("a 10,000-round match shows before its stream, draws only the rounds in vie
     agent_b: "gtft",
     game: { rounds: 10_000, noise: 0.05 },
   });
-  const connect = new Promise<WebSocketRoute>((resolve) => page.routeWebSocket(/stream/, resolve));
+  const unstreamed = await page.context().newPage();
+  await unstreamed.routeWebSocket(/stream/, () => {});
+  await unstreamed.goto(`/matches/${id}`);
+  await expect(unstreamed.getByTestId("score-a")).toHaveText(score_a.toLocaleString("en-US"));
+  await unstreamed.close();
+
   await page.goto(`/matches/${id}`);
   await expectRound(page, "Round 10,000 of 10,000");
-  await expect(page.getByTestId("score-a")).toHaveText(score_a.toLocaleString("en-US"));
   await expect(columns(page).last()).toHaveAccessibleName(/^Round 10000\./);
   expect(await columns(page).count()).toBeLessThan(100);
   for (const key of ["Home", "ArrowRight", "Enter"]) await page.getByRole("listbox").press(key);
-  (await connect).connectToServer();
   await expect(page.getByRole("dialog", { name: "Round 2" })).toBeVisible();
 });
 

@@ -50,9 +50,9 @@ export const test = base.extend<PerTest, Shared>({
       const statuses: number[] = [];
       const faults: string[] = [];
       const foreign = (url: URL) => /^(http|ws)/.test(url.protocol) && url.host !== new URL(arena.url).host;
-      await context.route(foreign, (route) => {
-        faults.push(`A request to ${route.request().url()}`);
-        return route.abort();
+      // Watched and not routed, which would slow every request and turn the cache off.
+      context.on("request", (request) => {
+        if (foreign(new URL(request.url()))) faults.push(`A request to ${request.url()}`);
       });
       context.on("weberror", (error) => faults.push(String(error.error())));
       context.on("console", (message) => {

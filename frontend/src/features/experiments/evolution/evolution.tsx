@@ -27,20 +27,29 @@ const NUMBERS = [
 export function Evolution({ experiment, slice }: { experiment: Experiment; slice: Slice }) {
   const [{ evolution: settings, among }, choose] = useChoices();
   const [typed, setTyped] = useState(settings ?? {});
-  const query = { ...settings, agents: among };
-  const { data, error, isPlaceholderData } = useQuery({
-    ...analysisOf(experiment, "evolution", query, 15_000),
-    queryFn: () =>
-      unwrap(
-        api.GET("/api/v1/experiments/{id}/evolution", { params: { path: { id: experiment.id }, query } }),
-      ),
-  });
   const everyone = slice.results.players.map(({ slug }) => slug).sort(slice.inOrder);
   const chosen = among?.split(",") ?? everyone;
   // Standings come in the order in which the server numbers conditions.
   const conditions = [
     ...new Map(slice.results.standings.map(({ factors }) => [conditionKey(factors), factors])),
   ];
+  const unmet = slice.results.groups.find(
+    ({ agent, opponent, factors, matches }) =>
+      matches === 0 &&
+      chosen.includes(agent) &&
+      chosen.includes(opponent) &&
+      conditionKey(factors) === conditions[settings?.condition ?? 0]?.[0],
+  );
+  // The agents are named, so that one who has only just been added is left out until the results show it.
+  const query = { ...settings, agents: chosen.join() };
+  const { data, error, isPlaceholderData } = useQuery({
+    ...analysisOf(experiment, "evolution", query, 15_000),
+    enabled: !unmet,
+    queryFn: () =>
+      unwrap(
+        api.GET("/api/v1/experiments/{id}/evolution", { params: { path: { id: experiment.id }, query } }),
+      ),
+  });
 
   return (
     <>
@@ -101,9 +110,15 @@ export function Evolution({ experiment, slice }: { experiment: Experiment; slice
           </Button>
         </form>
       </Card>
-      {error && <Notice tone="danger">{error.message}</Notice>}
-      {!error && !data && <Loading />}
-      {!error && data && (
+      {unmet && (
+        <Notice>
+          Evolution needs every pairing’s payoff, and no match of {slice.nameOf(unmet.agent)} against{" "}
+          {slice.nameOf(unmet.opponent)} has completed. Wait for one, or leave either agent out above.
+        </Notice>
+      )}
+      {!unmet && error && <Notice tone="danger">{error.message}</Notice>}
+      {!unmet && !error && !data && <Loading />}
+      {!unmet && !error && data && (
         <>
           <Warnings of={data.warnings} />
           <div className="grid grid-cols-1 gap-4 lg:grid-cols-2">
