@@ -1,6 +1,5 @@
 import csv
 from collections import defaultdict
-from pathlib import Path
 
 import pytest
 
@@ -8,9 +7,9 @@ from pd_arena.agents.entrant import Entrant
 from pd_arena.analysis.sfem import candidates_named
 from pd_arena.errors import Invalid
 from pd_arena.experiments.results.strategies import cells_of, fit, gather, join
+from tests.support.published import published
 from tests.support.results import cells_for, play, policy, written
 
-HUMANS = Path(__file__).parents[5] / "shared" / "data" / "dalbo_frechette_2011.csv"
 HUMAN = Entrant(slug="human", name="human", kind="imported")
 
 # Dal Bó and Fréchette (2011): people, the six shares, gamma and ln L.
@@ -29,10 +28,9 @@ def fit_strategies(played, candidates, agent=None):
     return [fit(units, candidates) for units in join(gather([each], candidates, agent) for each in played)]
 
 
-@pytest.mark.skipif(not HUMANS.exists(), reason="The data of Dal Bó and Fréchette (2011) is not here.")
 def test_the_published_estimates_for_people_are_reproduced():
     treatments = defaultdict(lambda: defaultdict(list))
-    for row in csv.DictReader(HUMANS.read_text(encoding="utf-8").splitlines()):
+    for row in csv.DictReader(published("dalbo_frechette_2011.csv").decode().splitlines()):
         treatments[row["treatment"]][row["id"], row["game"]].append((row["choice"], row["other.choice"]))
     played = []
     for treatment, games in treatments.items():

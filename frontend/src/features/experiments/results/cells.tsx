@@ -12,7 +12,7 @@ import { Td, Th } from "@/components/ui/table";
 import { fixed, number } from "@/lib/format";
 import type { Slice, Subject } from "../slice";
 
-export const INTERVALS = "Means with 95% intervals; the match is the unit.";
+export const INTERVALS = "Means with 95% intervals over matches, not rounds.";
 
 /** More lines than this cannot be told apart. */
 export const MOST_LINES = 12;
