@@ -14,6 +14,8 @@ from pd_arena.store.database import patiently
 
 # Room freed by another worker, or by the clock, is found by looking again.
 POLL_SECONDS = 0.04
+# Calls let through together come back together, and queue for the CPU in every round. Small passes spread them out.
+MOST_AT_ONCE = 24
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -54,7 +56,7 @@ class Gate:
             self._waiting = [waiter for waiter in self._waiting if not waiter.admitted.done()]
 
     def _front(self) -> list[_Waiter]:
-        """Lone matches first, then the oldest; and of each payer's calls only as many as could go."""
+        """Lone matches first, then the oldest; and of each payer's calls only a few."""
         front: list[_Waiter] = []
         queued: Counter[tuple[int, str]] = Counter()
         self._waiting.sort(key=lambda waiter: (not waiter.shift.job.urgent, waiter.shift.job.owner_id))
@@ -67,7 +69,7 @@ class Gate:
                 waiter.admitted.set_exception(Stopped())
             elif not self._lab.clients.is_current(request):
                 waiter.admitted.set_result(None)
-            elif queued[line] < self._lab.settings.concurrency_of(request.provider):
+            elif queued[line] < MOST_AT_ONCE:
                 queued[line] += 1
                 front.append(waiter)
         return front
@@ -86,5 +88,6 @@ class Gate:
                 continue
             if verdict == "go":
                 waiter.admitted.set_result(asked_at)
+                self.look_again()  # those behind it may fit too
             else:
                 waiter.admitted.set_exception(Stopped())
