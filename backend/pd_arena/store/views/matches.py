@@ -82,7 +82,7 @@ def show_match(session: Session, match_id: int) -> MatchPublic:
 
 
 def list_matches(session: Session, only: MatchFilter, limit: int, offset: int) -> Page[MatchPublic]:
-    """Newest first."""
+    """Newest first, which within an experiment means the latest replicate."""
     in_cell: list[Any] = []
     if only.agent is not None:
         in_cell.append(sa.or_(col(Cell.agent_a) == only.agent, col(Cell.agent_b) == only.agent))
@@ -96,15 +96,23 @@ def list_matches(session: Session, only: MatchFilter, limit: int, offset: int) -
     status = [col(Match.status).in_(only.statuses)] if only.statuses else []
     # Nearly all rows are completed, and the cells count those, so only the few others are counted here.
     total = count(session, Match, *chosen, *status, UNFINISHED)
-    newest = col(Match.id).desc()
-    if not only.statuses or "completed" in only.statuses:
-        total += int(session.exec(select(sa.func.sum(Cell.completed)).where(*in_cell)).one() or 0)
-        chosen += status
+    within_experiment = only.experiment is not None
+    order: list[Any] = [*[col(Match.replicate).desc()] * within_experiment, col(Match.id).desc()]
+    ids = select(Match.id).where(*chosen, *status).order_by(*order)
+    if only.statuses and "completed" not in only.statuses:
+        # The sum keeps SQLite from walking every row by id, and on the index of these few.
+        ids = ids.where(UNFINISHED).order_by(None).order_by(*order[:-1], (col(Match.id) + 0).desc())
     else:
-        chosen += [*status, UNFINISHED]
-        newest = (col(Match.id) + 0).desc()  # or SQLite walks every row by id, and not the index of these few
-    ids = select(Match.id).where(*chosen).order_by(newest).limit(limit).offset(offset)
-    matches = session.exec(select(Match).where(col(Match.id).in_(ids)).order_by(col(Match.id).desc())).all()
+        total += int(session.exec(select(sa.func.sum(Cell.completed)).where(*in_cell)).one() or 0)
+        if (
+            within_experiment
+        ):  # only each cell's last replicates can reach this page, and the index finds those
+            late = col(Match.replicate) > sa.cast(Cell.completed, sa.BigInteger) - sa.literal(
+                offset + limit, sa.BigInteger
+            )
+            ids = select(Match.id).join(Cell).where(*in_cell, *status, late).order_by(*order)
+    page = col(Match.id).in_(ids.limit(limit).offset(offset).correlate(None))
+    matches = session.exec(select(Match).where(page).order_by(*order)).all()
     return Page[MatchPublic](items=show_matches(session, matches), total=total)
 
 
