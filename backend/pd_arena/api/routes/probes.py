@@ -2,20 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query
+from fastapi import APIRouter, Body
 
-from pd_arena.api.dependencies import Paging, RowId, TheLab, WidePaging
-from pd_arena.experiments.design import Budget
+from pd_arena.api.dependencies import RowId, TheLab
+from pd_arena.api.inquiry_routes import add_inquiry_routes
 from pd_arena.experiments.inquiries.requests import ProbeRequest
 from pd_arena.runtime import inquiries
 from pd_arena.runtime.inquiries import InquiryEstimate, ValidationRequest
-from pd_arena.schema import Name
-from pd_arena.store import inquiries as store
-from pd_arena.store.rows import Page
-from pd_arena.store.views import inquiries as views
-from pd_arena.store.views.calls import CallPublic
 from pd_arena.store.views.experiments import ExperimentPublic, show_experiment
-from pd_arena.store.views.inquiries import InquiryPublic, ProbePublic, show_probe
+from pd_arena.store.views.inquiries import ProbePublic, show_probe
 
 router = APIRouter(prefix="/probes", tags=["probes"])
 
@@ -34,52 +29,13 @@ async def estimate_probe(lab: TheLab, request: Asked) -> InquiryEstimate:
     return await inquiries.estimate_inquiry(lab, request)
 
 
-@router.get("")
-async def list_probes(lab: TheLab, page: Paging, agent: Name | None = None) -> Page[InquiryPublic]:
-    """Newest first, without their results."""
-    return await lab.db.read(views.list_inquiries, "probe", agent, page.limit, page.offset)
-
-
-@router.get("/{id:int}")
-async def get_probe(lab: TheLab, id: RowId) -> ProbePublic:
-    """With the results so far."""
-    return await lab.db.read(show_probe, id)
-
-
-@router.patch("/{id:int}")
-async def change_probe_budget(
-    lab: TheLab, id: RowId, budget: Annotated[Budget, Body(examples=[{"budget_calls": 500}])]
-) -> ProbePublic:
-    """Null lifts a limit. A paused probe stays paused until it is resumed."""
-    await inquiries.change_inquiry_budget(lab, "probe", id, budget)
-    return await lab.db.read(show_probe, id)
-
-
-@router.delete("/{id:int}", status_code=204)
-async def delete_probe(lab: TheLab, id: RowId) -> None:
-    """With its calls. Its distilled copy stays in the roster."""
-    await lab.db.write(store.delete_inquiry, "probe", id)
-
-
-@router.get("/{id:int}/calls")
-async def list_probe_calls(
-    lab: TheLab, id: RowId, page: WidePaging, round: Annotated[int | None, Query(ge=1, le=10**6)] = None
-) -> Page[CallPublic]:
-    """A call's `round` is the number of its question."""
-    return await lab.db.read(views.list_inquiry_calls, "probe", id, round, page.limit, page.offset)
-
-
-@router.post("/{id:int}/cancel")
-async def cancel_probe(lab: TheLab, id: RowId) -> ProbePublic:
-    await lab.db.write(store.interrupt_inquiry, "probe", id, "cancelled")
-    return await lab.db.read(show_probe, id)
-
-
-@router.post("/{id:int}/resume")
-async def resume_probe(lab: TheLab, id: RowId) -> ProbePublic:
-    """No recorded reply is asked for again."""
-    await lab.db.write(store.resume_inquiry, "probe", id, lab.home)
-    return await lab.db.read(show_probe, id)
+add_inquiry_routes(
+    router,
+    "probe",
+    ProbePublic,
+    show_probe,
+    on_deleting="With its calls. Its distilled copy stays in the roster.",
+)
 
 
 @router.post("/{id:int}/validate", status_code=201)
