@@ -1,7 +1,6 @@
 """Anthropic's Messages format."""
 
 import json
-from collections.abc import Awaitable
 
 import anthropic
 
@@ -9,13 +8,13 @@ from pd_arena.llm.conversation import Conversation, Message, Reply, ToolCall, To
 from pd_arena.llm.endpoints import Provider
 from pd_arena.llm.parameters import THINKING_OFF, Parameters
 from pd_arena.llm.wires.base import (
-    HttpStatus,
     Json,
     as_object,
     as_objects,
     as_text,
     as_tokens,
     joined,
+    text_of,
     transport_options,
 )
 
@@ -72,24 +71,15 @@ class AnthropicWire:
 
     async def post(self, body: Json) -> str:
         headers = _VERSION_WITH_TEMPERATURE if "temperature" in body else {}
-        return await _text_of(
-            self._client.post("/v1/messages", cast_to=str, body=body, options={"headers": headers})
-        )
+        call = self._client.post("/v1/messages", cast_to=str, body=body, options={"headers": headers})
+        return await text_of(call, anthropic.APIStatusError)
 
     async def get_models(self) -> str:
-        return await _text_of(
-            self._client.get("/v1/models", cast_to=str, options={"params": {"limit": 1000}})
-        )
+        call = self._client.get("/v1/models", cast_to=str, options={"params": {"limit": 1000}})
+        return await text_of(call, anthropic.APIStatusError)
 
     async def aclose(self) -> None:
         await self._client.close()
-
-
-async def _text_of(call: Awaitable[str]) -> str:
-    try:
-        return await call
-    except anthropic.APIStatusError as error:
-        raise HttpStatus(error.status_code, error.response.headers, error.response.text) from None
 
 
 def _tool_call(block: Json) -> ToolCall:

@@ -1,6 +1,6 @@
 """What every wire format offers, and tolerant readers for JSON that may have any shape."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from typing import Any, Protocol
 
 from pd_arena.llm.conversation import Conversation, Reply
@@ -39,6 +39,15 @@ class Wire(Protocol):
     async def get_models(self) -> str: ...
 
     async def aclose(self) -> None: ...
+
+
+async def text_of(call: Awaitable[str], status_error: type[Any]) -> str:
+    """Each SDK has a `status_error` class of its own, with the same `response`."""
+    try:
+        return await call
+    except status_error as error:
+        response = error.response
+        raise HttpStatus(response.status_code, response.headers, response.text) from None
 
 
 def transport_options() -> Json:

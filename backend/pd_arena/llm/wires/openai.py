@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Awaitable
 from typing import Any
 
 import openai
@@ -11,13 +10,13 @@ from pd_arena.llm.conversation import Conversation, Message, Reply, Tool, ToolCa
 from pd_arena.llm.endpoints import Provider
 from pd_arena.llm.parameters import Parameters
 from pd_arena.llm.wires.base import (
-    HttpStatus,
     Json,
     as_object,
     as_objects,
     as_text,
     as_tokens,
     joined,
+    text_of,
     transport_options,
 )
 
@@ -67,20 +66,14 @@ class OpenAIWire:
         )
 
     async def post(self, body: Json) -> str:
-        return await _text_of(self._client.post("/chat/completions", cast_to=str, body=body))
+        call = self._client.post("/chat/completions", cast_to=str, body=body)
+        return await text_of(call, openai.APIStatusError)
 
     async def get_models(self) -> str:
-        return await _text_of(self._client.get("/models", cast_to=str))
+        return await text_of(self._client.get("/models", cast_to=str), openai.APIStatusError)
 
     async def aclose(self) -> None:
         await self._client.close()
-
-
-async def _text_of(call: Awaitable[str]) -> str:
-    try:
-        return await call
-    except openai.APIStatusError as error:
-        raise HttpStatus(error.status_code, error.response.headers, error.response.text) from None
 
 
 def _choice(answer: Json) -> Json:
