@@ -70,23 +70,24 @@ class Ending:
     error: Reason | None = None
 
 
-def charge(ledger: Ledger, call: Ending, reserved_usd: float | None) -> None:
+def charge(ledger: Ledger, call: Ending, reserved_usd: float | None, calls: int = 1) -> None:
+    """Several `calls` that ended alike can be charged at once, by their sums."""
     if call.state == "failed":
-        ledger.failed_calls += 1
+        ledger.failed_calls += calls
     elif call.state == "unconfirmed":
-        ledger.unconfirmed_calls += 1
+        ledger.unconfirmed_calls += calls
         ledger.unconfirmed_usd += reserved_usd or 0
-    else:
-        ledger.calls += 1
+    elif call.state == "answered":
+        ledger.calls += calls
         ledger.input_tokens += call.input_tokens or 0
         ledger.output_tokens += call.output_tokens or 0
         if call.cost_usd is None:
-            ledger.unpriced_calls += 1
+            ledger.unpriced_calls += calls
             ledger.unconfirmed_usd += reserved_usd or 0
         else:
             ledger.cost_usd += call.cost_usd
             if reserved_usd is not None:
-                ledger.overrun_usd = max(ledger.overrun_usd, call.cost_usd - reserved_usd)
+                ledger.overrun_usd = max(ledger.overrun_usd, (call.cost_usd - reserved_usd) / calls)
 
 
 def write_off_calls(session: Session, kind: str, owner_id: int) -> None:

@@ -10,11 +10,11 @@ from sqlmodel import Session, col, select
 
 from pd_arena.llm.conversation import Reading, Reply
 from pd_arena.schema import Public
-from pd_arena.store.ledgers import Usage
+from pd_arena.store.ledgers import Ending, Usage, charge, usage_of
 from pd_arena.store.matches import get_match, is_secret
 from pd_arena.store.rows import Page, count
 from pd_arena.store.status import Reason
-from pd_arena.store.tables.calls import Call, CallState
+from pd_arena.store.tables.calls import Call, CallState, Ledger
 
 
 class CallUsage(Public):
@@ -84,22 +84,15 @@ def usage_by_owner(
         *keys, sa.func.count(), *(sa.func.coalesce(sa.func.sum(column), 0) for column in summed)
     )
     query = query.where(col(Call.owner_kind) == kind, col(Call.owner_id).in_(owner_ids)).group_by(*keys)
-    usages: defaultdict[int, Usage] = defaultdict(Usage)
+    ledgers: defaultdict[int, Ledger] = defaultdict(Ledger)  # only to add up in, and never stored
     refusals: defaultdict[int, set[str]] = defaultdict(set)
     for owner_id, state, has_price, model, refused, calls, *sums in session.connection().execute(query):
-        usage, (input_tokens, output_tokens, cost, reserved) = usages[owner_id], sums
+        input_tokens, output_tokens, cost, reserved = sums
+        ending = Ending(state, int(input_tokens), int(output_tokens), cost if has_price else None)
+        charge(ledgers[owner_id], ending, reserved, calls)
         refusals[owner_id] |= {
             f"{model} refused the parameter '{name}', so it played without it, at the provider's own default."
             for name in refused
         }
-        usage.failed_calls += calls * (state == "failed")
-        usage.unconfirmed_calls += calls * (state == "unconfirmed")
-        if state == "answered":
-            usage.calls += calls
-            usage.input_tokens += int(input_tokens)
-            usage.output_tokens += int(output_tokens)
-            usage.known_cost_usd = round(usage.known_cost_usd + cost, 12)
-            usage.cost_usd = usage.known_cost_usd if has_price and usage.cost_usd is not None else None
-        if state in ("answered", "unconfirmed") and not has_price:
-            usage.unconfirmed_usd = round(usage.unconfirmed_usd + reserved, 12)
+    usages = {owner_id: usage_of(ledger) for owner_id, ledger in ledgers.items()}
     return usages, {owner_id: sorted(warnings) for owner_id, warnings in refusals.items()}
