@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlmodel import Session, col, select
 
 from pd_arena.store.feed import announce, topic
-from pd_arena.store.jobs import drop_jobs, stop_jobs
+from pd_arena.store.jobs import drop_jobs, may_go_on, stop_jobs
 from pd_arena.store.rows import get
 from pd_arena.store.status import ACTIVE, Reason, Status
 from pd_arena.store.tables.games import UNFINISHED, Cell, Experiment, Match
@@ -59,8 +59,7 @@ def stop_inquiry(session: Session, inquiry: Inquiry, status: Status, reason: Rea
 
 def halt(session: Session, job: Job, why: Halt) -> None:
     """Stop a job's owner, unless the job was already stopped or taken over."""
-    current = session.get(Job, job.id)
-    if current is not None and not current.stopping:
+    if may_go_on(session, job):
         _HALTS[job.kind](session, job.owner_id, why)
 
 

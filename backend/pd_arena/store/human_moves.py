@@ -6,7 +6,7 @@ from pd_arena.errors import Conflict
 from pd_arena.game.moves import Move
 from pd_arena.store.halting import set_status, stop_matches
 from pd_arena.store.interventions import OpenRound
-from pd_arena.store.jobs import add_jobs
+from pd_arena.store.jobs import add_jobs, may_go_on
 from pd_arena.store.matches import get_match
 from pd_arena.store.status import ACTIVE
 from pd_arena.store.tables.work import Job
@@ -14,8 +14,7 @@ from pd_arena.store.tables.work import Job
 
 def take_move(session: Session, job: Job, asked: OpenRound) -> Move | None:
     """The person's move. If there is none yet, the match now waits and the job is to end."""
-    current = session.get(Job, job.id)
-    if current is None or current.stopping:
+    if not may_go_on(session, job):
         return None
     match, cell = get_match(session, job.owner_id)
     if cell.open_round and cell.open_round.round == asked.round and cell.open_round.move:

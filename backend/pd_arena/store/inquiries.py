@@ -11,7 +11,7 @@ from pd_arena.experiments.inquiries.questions import Finding, Kind, Script
 from pd_arena.store.agents import add_agents, enrol_bundled
 from pd_arena.store.feed import announce, topic
 from pd_arena.store.halting import set_status, stop_inquiry
-from pd_arena.store.jobs import add_jobs, drop_jobs
+from pd_arena.store.jobs import add_jobs, drop_jobs, may_go_on
 from pd_arena.store.ledgers import open_ledger, reopen_ledger
 from pd_arena.store.rows import add, by_id, get, remove
 from pd_arena.store.status import ACTIVE, Reason, Status
@@ -94,7 +94,7 @@ def note_validation(session: Session, probe_id: int, experiment_id: int) -> None
 
 
 def begin_inquiry(session: Session, job: Job) -> Inquiry | None:
-    if not _is_wanted(session, job):
+    if not may_go_on(session, job):
         return None
     inquiry = get(session, Inquiry, job.owner_id)
     set_status(session, inquiry, "running")
@@ -135,18 +135,13 @@ def save_findings(session: Session, found: list[Found]) -> list[None]:
 
 def complete_inquiry(session: Session, job: Job, copy: PolicyAgent | None) -> bool:
     """False if the job was stopped meanwhile."""
-    if not _is_wanted(session, job):
+    if not may_go_on(session, job):
         return False
     if copy:
         keep_copy(session, job.owner_id, copy)
     set_status(session, get(session, Inquiry, job.owner_id), "completed")
     drop_jobs(session, job.kind, [job.owner_id])
     return True
-
-
-def _is_wanted(session: Session, job: Job) -> bool:
-    current = session.get(Job, job.id)
-    return current is not None and not current.stopping
 
 
 def _unfinished(session: Session, kind: Kind, inquiry_id: int, action: str) -> Inquiry:

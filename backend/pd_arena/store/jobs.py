@@ -15,8 +15,13 @@ _STOPPING = sa.select(col(Job.id), col(Job.stopping)).where(among(Job.id))
 
 def standing(session: Session, jobs: Iterable[Job]) -> dict[str, bool]:
     """The fence. For each of these jobs that still exists, whether it may go on."""
+    session.flush()  # this transaction may itself have stopped some
     rows = session.connection().execute(_STOPPING, {"ids": [job.id for job in jobs]})
     return {job_id: not stopping for job_id, stopping in rows}
+
+
+def may_go_on(session: Session, job: Job) -> bool:
+    return standing(session, [job]).get(job.id, False)
 
 
 def _jobs_of(session: Session, kind: str, owner_ids: Collection[int]) -> list[Job]:

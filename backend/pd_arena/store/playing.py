@@ -32,12 +32,12 @@ class Table:
 
 
 def begin_matches(session: Session, jobs: list[Job]) -> list[Table | None]:
-    current = by_id(session, Job, [job.id for job in jobs])
+    going_on = standing(session, jobs)
     matches = by_id(session, Match, [job.owner_id for job in jobs])
     cells = by_id(session, Cell, [match.cell_id for match in matches.values()])
     tables: list[Table | None] = []
     for job in jobs:
-        if job.id not in current or current[job.id].stopping:
+        if not going_on.get(job.id):
             tables.append(None)
             continue
         match = matches[job.owner_id]
