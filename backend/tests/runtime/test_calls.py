@@ -10,7 +10,8 @@ from pd_arena.runtime.experiments import change_budget, resume_experiment, start
 from pd_arena.store.matches import resume_match, stop_match
 from pd_arena.store.tables.calls import Provider
 from pd_arena.store.views.experiments import show_experiment
-from pd_arena.store.views.matches import MatchFilter, list_matches, show_match
+from pd_arena.store.views.match_lists import MatchFilter, list_matches
+from pd_arena.store.views.matches import show_match
 from tests.support.lab import begin_match, play_experiment, play_match, soon, until
 from tests.support.model_server import (
     Say,

@@ -1,4 +1,4 @@
-from pd_arena.store.views.matches import MatchFilter, list_matches
+from pd_arena.store.views.match_lists import MatchFilter, list_matches
 from tests.support.lab import play_experiment
 
 

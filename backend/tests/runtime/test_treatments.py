@@ -6,7 +6,8 @@ import pytest
 
 from pd_arena.experiments.warnings import NOT_INDEPENDENT
 from pd_arena.store.matches import resume_match, stop_match
-from pd_arena.store.views.matches import MatchFilter, list_matches, show_match
+from pd_arena.store.views.match_lists import MatchFilter, list_matches
+from pd_arena.store.views.matches import show_match
 from pd_arena.store.views.rounds import read_rounds
 from tests.support.lab import begin_match, play_experiment, play_match, soon, until
 from tests.support.model_server import tool_call

@@ -17,10 +17,10 @@ from pd_arena.store import human_moves
 from pd_arena.store import matches as store
 from pd_arena.store.rows import Page
 from pd_arena.store.status import Status
-from pd_arena.store.views import calls
-from pd_arena.store.views import matches as views
+from pd_arena.store.views import calls, match_lists
 from pd_arena.store.views.calls import CallPublic
-from pd_arena.store.views.matches import MatchFilter, MatchPublic, show_match
+from pd_arena.store.views.match_lists import MatchFilter
+from pd_arena.store.views.matches import MatchPublic, show_match
 from pd_arena.store.views.rounds import Round, read_rounds
 
 router = APIRouter(prefix="/matches", tags=["matches"])
@@ -61,7 +61,7 @@ async def list_matches(
     only = MatchFilter(
         agent=agent, statuses=status or [], experiment=experiment, cells=cell or [], fork_of=fork_of
     )
-    return await lab.db.read(views.list_matches, only, page.limit, page.offset)
+    return await lab.db.read(match_lists.list_matches, only, page.limit, page.offset)
 
 
 @router.get("/{id}")

@@ -22,9 +22,9 @@ from pd_arena.store.interventions import Fork, OpenRound
 from pd_arena.store.ledgers import Usage
 from pd_arena.store.matches import is_secret
 from pd_arena.store.parcels import talk_of
-from pd_arena.store.rows import Page, by_id, count, get
+from pd_arena.store.rows import by_id, get
 from pd_arena.store.status import Reason, Status
-from pd_arena.store.tables.games import UNFINISHED, Cell, Match, TurnRow
+from pd_arena.store.tables.games import Cell, Match, TurnRow
 from pd_arena.store.views.calls import usage_by_owner
 
 
@@ -69,51 +69,8 @@ class MatchPublic(Public):
     created_at: datetime
 
 
-class MatchFilter(Public):
-    agent: str | None = None
-    statuses: list[Status] = []
-    experiment: int | None = None
-    cells: list[int] = []
-    fork_of: int | None = None
-
-
 def show_match(session: Session, match_id: int) -> MatchPublic:
     return show_matches(session, [get(session, Match, match_id)])[0]
-
-
-def list_matches(session: Session, only: MatchFilter, limit: int, offset: int) -> Page[MatchPublic]:
-    """Newest first, which within an experiment means the latest replicate."""
-    in_cell: list[Any] = []
-    if only.agent is not None:
-        in_cell.append(sa.or_(col(Cell.agent_a) == only.agent, col(Cell.agent_b) == only.agent))
-    if only.experiment is not None:
-        in_cell.append(Cell.experiment_id == only.experiment)
-    if only.fork_of is not None:
-        in_cell.append(Cell.fork_of == only.fork_of)
-    if only.cells:
-        in_cell.append(col(Cell.id).in_(only.cells))
-    chosen: list[Any] = [col(Match.cell_id).in_(select(Cell.id).where(*in_cell))] if in_cell else []
-    status = [col(Match.status).in_(only.statuses)] if only.statuses else []
-    # Nearly all rows are completed, and the cells count those, so only the few others are counted here.
-    total = count(session, Match, *chosen, *status, UNFINISHED)
-    within_experiment = only.experiment is not None
-    order: list[Any] = [*[col(Match.replicate).desc()] * within_experiment, col(Match.id).desc()]
-    ids = select(Match.id).where(*chosen, *status).order_by(*order)
-    if only.statuses and "completed" not in only.statuses:
-        # The sum keeps SQLite from walking every row by id, and on the index of these few.
-        ids = ids.where(UNFINISHED).order_by(None).order_by(*order[:-1], (col(Match.id) + 0).desc())
-    else:
-        total += int(session.exec(select(sa.func.sum(Cell.completed)).where(*in_cell)).one() or 0)
-        if (
-            within_experiment
-        ):  # only each cell's last replicates can reach this page, and the index finds those
-            late = col(Match.replicate) > sa.cast(Cell.completed, sa.BigInteger) - sa.literal(
-                offset + limit, sa.BigInteger
-            )
-            ids = select(Match.id).join(Cell).where(*in_cell, *status, late).order_by(*order)
-    page = col(Match.id).in_(ids.limit(limit).offset(offset).correlate(None))
-    matches = session.exec(select(Match).where(page).order_by(*order)).all()
-    return Page[MatchPublic](items=show_matches(session, matches), total=total)
 
 
 def show_matches(session: Session, matches: Sequence[Match]) -> list[MatchPublic]:
