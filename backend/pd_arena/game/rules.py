@@ -49,3 +49,8 @@ class Game(Treatments, _Rules):
         if self.stop_probability < 1e-12:
             return self.rounds
         return (1 - (1 - self.stop_probability) ** self.rounds) / self.stop_probability
+
+    @property
+    def likely_longest(self) -> int:
+        """The width of an array of matches: the longest of thousands is about ten times the mean."""
+        return min(self.rounds, round(10 * self.expected_rounds))

@@ -9,7 +9,6 @@ from sqlmodel import Session, col, select
 from pd_arena.experiments.design import Design
 from pd_arena.game.acquaintance import Acquaintance
 from pd_arena.game.draws import match_seeds
-from pd_arena.game.rules import Game
 from pd_arena.store.feed import announce, topic
 from pd_arena.store.halting import set_status, shard_ids, unfinished_matches
 from pd_arena.store.jobs import add_jobs
@@ -101,7 +100,7 @@ def _deal_shard(session: Session, experiment_id: int) -> Shard | None:
     cells = _furthest_behind(session, experiment_id, False, 500)
     if not cells:
         return None
-    size = min(SHARD_MATCHES, SHARD_ROUNDS // max(_likely_longest(cell.game) for cell in cells))
+    size = min(SHARD_MATCHES, SHARD_ROUNDS // max(cell.game.likely_longest for cell in cells))
     cells = [cell for cell in cells if cell.dealt == cells[0].dealt][:size]
     spans = []
     for cell in cells:
@@ -109,8 +108,3 @@ def _deal_shard(session: Session, experiment_id: int) -> Shard | None:
         spans.append((cell.id, cell.dealt + 1, matches))
         cell.dealt += matches
     return add(session, Shard(experiment_id=experiment_id, spans=spans))
-
-
-def _likely_longest(game: Game) -> int:
-    """A shard's arrays are as wide as its longest match, and of thousands that is about ten times the mean."""
-    return min(game.rounds, round(10 * game.expected_rounds))

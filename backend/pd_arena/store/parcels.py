@@ -60,9 +60,7 @@ def read_batch(session: Session, cursors: Sequence[Cursor]) -> Batch:
     for index, cursor in enumerate(cursors):
         if rounds >= BATCH_ROUNDS or index == BATCH_CELLS:
             return Batch(parcels, rounds, cursors[index:])
-        game = cursor.cell.game
-        # An array is as wide as its longest match, and of thousands that is about ten times the mean.
-        limit = min(BATCH_MATCHES, BATCH_ROUNDS // min(game.rounds, round(10 * game.expected_rounds)))
+        limit = min(BATCH_MATCHES, BATCH_ROUNDS // cursor.cell.game.likely_longest)
         if found := _read(session, cursor, limit):
             parcel, matches, played, last = found
             parcels.append(parcel)
