@@ -51,14 +51,8 @@ def both_seats(
     )
 
 
-def match_metrics(
-    record: Record, payoffs: Payoffs, rule_a: Machine | None = None, rule_b: Machine | None = None
-) -> tuple[Metrics, Metrics]:
-    return page_metrics(Grid.of([record]), [(payoffs, rule_a, rule_b)])[0]
-
-
 def page_metrics(grid: Grid, setups: Sequence[Setup]) -> list[tuple[Metrics, Metrics]]:
-    """`match_metrics` of unrelated matches in one go, given one setup for each."""
+    """The metrics of both seats of unrelated matches in one go, given one setup for each."""
     points = np.array([payoffs.by_outcome for payoffs, _, _ in setups]).reshape(-1, 4).T
     seat_a = _listed(grid, points, [rule for _, rule, _ in setups])
     seat_b = _listed(grid.swapped(), points, [rule for _, _, rule in setups])

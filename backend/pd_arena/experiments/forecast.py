@@ -10,7 +10,8 @@ from pydantic import Field
 
 from pd_arena.agents.model_choice import ModelChoice
 from pd_arena.llm.endpoints import split_model
-from pd_arena.llm.prices import Tariff, output_cap, tariff_of
+from pd_arena.llm.parameters import output_cap
+from pd_arena.llm.prices import Tariff, tariff_of
 from pd_arena.schema import Public
 from pd_arena.settings import Settings
 

@@ -25,10 +25,6 @@ class Record:
     chosen_b: str = ""
 
     @classmethod
-    def without_noise(cls, moves_a: str, moves_b: str) -> Self:
-        return cls(moves_a, moves_b, moves_a, moves_b)
-
-    @classmethod
     def unpack(cls, packed: bytes, rounds: int) -> Self:
         digits = packed.hex()[:rounds]
         return cls(*(digits.translate(table) for table in _MOVES))

@@ -7,10 +7,7 @@ from typing import Any
 
 from pd_arena.llm.conversation import Reply
 from pd_arena.llm.endpoints import provider_of, split_model
-from pd_arena.llm.parameters import output_cap
 from pd_arena.settings import Price, Settings
-
-__all__ = ["Tariff", "output_cap", "price_of", "tariff_of"]
 
 _CATALOGUE_NAMES = {
     "openai": "openai",

@@ -8,19 +8,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pd_arena.analysis.catalogue import METRICS, metric_named
-from pd_arena.analysis.metrics import both_seats, deviations, grid_metrics, match_metrics, page_metrics
+from pd_arena.analysis.metrics import both_seats, deviations, grid_metrics, page_metrics
 from pd_arena.errors import Invalid
 from pd_arena.game.grid import Grid
 from pd_arena.game.payoffs import Payoffs
 from pd_arena.game.policies import PERSONA_RULES, TF2T, TFT
 from pd_arena.game.record import Record
+from tests.support.records import without_noise
 
 PAYOFFS = Payoffs()
 COIN = PERSONA_RULES["random"]
 
 
+def match_metrics(record, payoffs, rule_a=None, rule_b=None):
+    return page_metrics(Grid.of([record]), [(payoffs, rule_a, rule_b)])[0]
+
+
 def scored(a, b, rule=None):
-    return match_metrics(Record.without_noise(a, b), PAYOFFS, rule)[0]
+    return match_metrics(without_noise(a, b), PAYOFFS, rule)[0]
 
 
 def mean(values):
@@ -159,7 +164,7 @@ def test_swapping_seats_swaps_results(record):
 
 
 def test_a_page_scores_each_match_by_its_own_payoffs_and_rules():
-    matches = [Record.without_noise("CDD", "DDC"), Record.without_noise("DC", "CC")]
+    matches = [without_noise("CDD", "DDC"), without_noise("DC", "CC")]
     setups = [(PAYOFFS, TFT, None), (Payoffs(temptation=10, reward=8), COIN, TFT)]
     page = page_metrics(Grid.of(matches), setups)
     assert [(a["payoff"], a["adherence"], b["adherence"]) for a, b in page] == [(2, 1, None), (9, None, 0.5)]
@@ -183,7 +188,7 @@ def test_the_random_persona_is_held_to_a_coin():
 
 
 def test_over_all_its_outcomes_a_fair_coin_shows_no_bias_and_no_dependence():
-    tosses = [Record.without_noise("".join(a), "CDDCCD") for a in itertools.product("CD", repeat=6)]
+    tosses = [without_noise("".join(a), "CDDCCD") for a in itertools.product("CD", repeat=6)]
     metrics = grid_metrics(Grid.of(tosses), PAYOFFS, COIN)
     for name in ("coin_bias", "own_dependence", "opponent_dependence"):
         assert np.nanmean(metrics[name]) == pytest.approx(0, abs=1e-12)

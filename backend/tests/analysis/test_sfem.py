@@ -9,8 +9,8 @@ from pd_arena.game.batch import Pairing, play_batch
 from pd_arena.game.draws import match_seeds
 from pd_arena.game.grid import Grid
 from pd_arena.game.policies import POLICIES, random_policy
-from pd_arena.game.record import Record
 from pd_arena.game.rules import Game
+from tests.support.records import without_noise
 
 
 def population(matches, slips=0.0, rounds=40):
@@ -29,7 +29,7 @@ def fitted(grid, *names):
 
 
 def games(*texts):
-    return Grid.of([Record.without_noise(*text.split("/")) for text in texts])
+    return Grid.of([without_noise(*text.split("/")) for text in texts])
 
 
 def test_one_candidate_worked_out():

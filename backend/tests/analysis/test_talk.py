@@ -4,6 +4,7 @@ from pd_arena.analysis.talk import turn_metrics
 from pd_arena.game.grid import Grid
 from pd_arena.game.players import ToolAttempt, Turn
 from pd_arena.game.record import Record
+from tests.support.records import without_noise
 
 
 def test_a_talkative_match_worked_out_beside_a_silent_one():
@@ -12,7 +13,7 @@ def test_a_talkative_match_worked_out_beside_a_silent_one():
     said = [Turn(declared="C")] * 4 + [Turn(declared="C", blocked="a threat"), Turn(declared="D")]
     turns = [(0, number, turn) for number, turn in enumerate(said, 1)] + [(1, 1, Turn())]
     np.testing.assert_equal(
-        turn_metrics(Grid.of([talk, Record.without_noise("C", "C")]), turns, tools=False),
+        turn_metrics(Grid.of([talk, without_noise("C", "C")]), turns, tools=False),
         {
             "promises_kept": [3 / 5, np.nan],
             "successful_deceptions": [1, np.nan],
@@ -23,7 +24,7 @@ def test_a_talkative_match_worked_out_beside_a_silent_one():
 
 def test_tool_attempts_count_only_where_tools_were_offered():
     grid, tried = (
-        Grid.of([Record.without_noise("C", "C")] * 2),
+        Grid.of([without_noise("C", "C")] * 2),
         [ToolAttempt(name="peek", arguments="{}")] * 2,
     )
     counted = turn_metrics(grid, [(0, 1, Turn(tool_attempts=tried)), (1, 1, Turn())], tools=True)

@@ -6,7 +6,7 @@ from pd_arena.analysis import trajectories
 from pd_arena.analysis.timeline import EDGES, cooperation_by_bin, round_sums
 from pd_arena.analysis.tracing import select, within
 from pd_arena.game.grid import Grid
-from pd_arena.game.record import Record
+from tests.support.records import without_noise
 
 
 def random_grid(lengths):
@@ -47,7 +47,7 @@ def test_only_independent_groups_narrow_the_band():
 
 def test_a_small_group_that_agrees_still_widens_the_band():
     agreeing, split = (
-        round_sums(Grid.of([Record.without_noise(a, "C") for a in moves]), "a") for moves in ("DD", "CD")
+        round_sums(Grid.of([without_noise(a, "C") for a in moves]), "a") for moves in ("DD", "CD")
     )
     assert np.isnan(cooperation_by_bin([[agreeing]])[2]).all()
     # Wilson's upper bounds are 0.6576 for 0 of 2 and 0.9055 for 1 of 2.
@@ -57,7 +57,7 @@ def test_a_small_group_that_agrees_still_widens_the_band():
 
 def test_trajectories_differ_by_moves_seats_and_length_but_not_by_padding():
     games = [("CD", "CC"), ("CC", "CD"), ("CDC", "CCC"), ("CD", "CC"), ("C" * 70, "D" * 70)]
-    grid = Grid.of([Record.without_noise(*game) for game in games])
+    grid = Grid.of([without_noise(*game) for game in games])
     whole = trajectories.sketch(grid)
     assert trajectories.distinct(whole, 5) == (4, True)
     assert trajectories.join(trajectories.sketch(select(grid, [row])) for row in range(5)) == whole

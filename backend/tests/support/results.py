@@ -10,8 +10,8 @@ from pd_arena.experiments.results.summary import summarise
 from pd_arena.game.batch import Pairing, play_batch
 from pd_arena.game.draws import match_seeds
 from pd_arena.game.grid import Grid
-from pd_arena.game.record import Record
 from pd_arena.game.rules import Game
+from tests.support.records import without_noise
 
 
 def policy(name, alpha=None):
@@ -37,7 +37,7 @@ def play(cell, replicates, seed=1):
 
 def written(*games, **more):
     """Matches from texts such as 'CCD/CDD', with ids from 1."""
-    grid = Grid.of([Record.without_noise(*game.split("/")) for game in games])
+    grid = Grid.of([without_noise(*game.split("/")) for game in games])
     return Matches(grid, range(1, len(games) + 1), range(len(games)), **more)
 
 

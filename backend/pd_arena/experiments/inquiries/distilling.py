@@ -49,8 +49,8 @@ def table_of(script: Script, findings: Mapping[int, Finding]) -> list[ProbeRow]:
     return [_row(each, range(n, last + 1, len(asked)), findings) for n, each in enumerate(asked, 1)]
 
 
-def nearest_strategies(table: list[ProbeRow], count: int = 3) -> list[Likeness]:
-    """Nearest first. Of equals, a classic comes before one from the library."""
+def nearest_strategies(table: list[ProbeRow]) -> list[Likeness]:
+    """The three nearest, in order. Of equals, a classic comes before one from the library."""
     seen = [(row.moves, row.opponent_moves, row.p_cooperate) for row in table if row.p_cooperate is not None]
     if not seen:
         return []
@@ -60,7 +60,7 @@ def nearest_strategies(table: list[ProbeRow], count: int = 3) -> list[Likeness]:
         return figure(1 - sum(gaps) / len(seen))
 
     likenesses = [Likeness(name=name, agreement=agreement(rule)) for name, rule in _known().items()]
-    return sorted(likenesses, key=lambda each: -each.agreement)[:count]
+    return sorted(likenesses, key=lambda each: -each.agreement)[:3]
 
 
 def distilled_rule(table: list[ProbeRow]) -> Machine:

@@ -83,10 +83,6 @@ def list_inquiries(
     )
 
 
-def show_inquiry(session: Session, kind: Kind, inquiry_id: int) -> InquiryPublic:
-    return _summaries(session, [get_inquiry(session, kind, inquiry_id)])[0]
-
-
 def show_probe(session: Session, probe_id: int) -> ProbePublic:
     probe = get_inquiry(session, "probe", probe_id)
     script, validation = probe.script, Validation()

@@ -15,6 +15,7 @@ from pd_arena.game.payoffs import Payoffs
 from pd_arena.game.players import Turn
 from pd_arena.game.policies import TFT
 from pd_arena.game.record import Record
+from tests.support.records import without_noise
 
 HEADER = "match,round,agent_a,agent_b,move_a,move_b,factor.noise\n"
 ROWS = [
@@ -44,8 +45,8 @@ def test_rows_become_cells_of_matches():
         ("bob", "bob", {"noise": 0}, 1, 0),
     ]
     assert [(m.label, m.replicate, m.seed, m.status, m.record, m.turns) for m in games.cells[0].matches] == [
-        ("2", 1, None, "completed", Record.without_noise("CDD", "DDC"), {}),
-        ("10", 2, None, "completed", Record.without_noise("C", "C"), {}),
+        ("2", 1, None, "completed", without_noise("CDD", "DDC"), {}),
+        ("10", 2, None, "completed", without_noise("C", "C"), {}),
     ]
 
 
