@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -13,7 +14,9 @@ from pydantic import (
     Field,
     StringConstraints,
     ValidationError,
+    model_validator,
 )
+from pydantic_core import PydanticCustomError
 
 from pd_arena.errors import Invalid
 
@@ -29,6 +32,47 @@ class Strict(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, json_schema_serialization_defaults_required=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_write_it(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        known = cls.__pydantic_fields__
+        if not data.keys() <= known.keys():
+            _refuse_slips(cls, [str(key) for key in data if key not in known][:5])
+        return without_nulls(cls, data)
+
+
+@cache
+def _optional_containers(model: type[BaseModel]) -> list[str]:
+    containers = (BaseModel, dict, list, tuple)
+    return [name for name, field in model.model_fields.items() if isinstance(field.default, containers)]
+
+
+def without_nulls(model: type[BaseModel], data: dict[str, Any]) -> dict[str, Any]:
+    """Null for an optional object or list means left out.
+
+    Not for a number or a switch: JavaScript sends NaN as null, and a default in its place could cost money.
+    """
+    nulls = [name for name in _optional_containers(model) if data.get(name, ...) is None]
+    return {name: value for name, value in data.items() if name not in nulls} if nulls else data
+
+
+def _refuse_slips(model: type[BaseModel], unknown: list[str]) -> None:
+    """Pydantic refuses unknown fields too, but its error does not say which model's they are not."""
+    nested = {
+        inner: f" Did you mean '{inner}' inside '{name}'?"
+        for name, field in model.model_fields.items()
+        if isinstance(field.default, BaseModel)
+        for inner in type(field.default).model_fields
+    }
+    for key in unknown:
+        if hint := nested.get(key) or suggest(key, model.model_fields):
+            slip = PydanticCustomError("slip", hint)
+            raise ValidationError.from_exception_data(
+                model.__name__, [{"type": slip, "loc": (storable(key),), "input": None}]
+            )
 
 
 class Public(BaseModel):
@@ -77,8 +121,9 @@ def explain(errors: Iterable[Mapping[str, Any]]) -> str:
 
 def _sentence(error: Mapping[str, Any]) -> str:
     field = ".".join(str(part)[:100] for part in error["loc"] if not str(part).startswith("<"))
-    if error["type"] == "extra_forbidden":
-        return f"'{field}' is not a known field; remove it or correct its spelling."
+    if error["type"] in ("extra_forbidden", "slip"):
+        hint = error["msg"] if error["type"] == "slip" else ""
+        return f"'{field}' is not a known field; remove it or correct its spelling.{hint}"
     if error["type"] == "missing":
         return f"'{field}' is missing; add it."
     message = str(error["msg"]).removeprefix("Value error, ")

@@ -78,4 +78,9 @@ def _why_invalid(errors: list[Any]) -> str:
         return "This route needs a JSON body. Send one, with the header Content-Type: application/json."
     if first["type"] in ("union_tag_not_found", "union_tag_invalid"):
         return 'An agent\'s \'kind\' must be "llm" or "policy"; give one of them.'
-    return explain({**error, "loc": error["loc"][1:]} for error in errors)
+    return explain({**error, "loc": _field(*error["loc"])} for error in errors)
+
+
+def _field(source: str, *path: str | int) -> tuple[str | int, ...]:
+    """A body has nested fields. A parameter has only its name, even if it may be given several times."""
+    return path if source == "body" else path[:1]

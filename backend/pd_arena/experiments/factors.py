@@ -9,7 +9,7 @@ from typing import Any
 from pd_arena.agents.model_choice import Llm, ModelChoice, Temperature
 from pd_arena.errors import Invalid
 from pd_arena.game.rules import Game
-from pd_arena.schema import Strict, parse, suggest
+from pd_arena.schema import Strict, parse, suggest, without_nulls
 
 
 class ModelFactors(Strict):
@@ -32,7 +32,7 @@ class Condition:
 
 def condition(game: Game, levels: Mapping[str, Any]) -> Condition:
     models = parse(ModelFactors, {name: levels[name] for name in levels if name in ModelFactors.model_fields})
-    varied = {name: levels[name] for name in levels if name in Game.model_fields}
+    varied = without_nulls(Game, {name: levels[name] for name in levels if name in Game.model_fields})
     if isinstance(varied.get("payoffs"), dict):  # a level changes only the payoffs that it names
         varied["payoffs"] = {**game.payoffs.model_dump(), **varied["payoffs"]}
     game = parse(Game, {**game.model_dump(exclude_unset=True), **varied})
