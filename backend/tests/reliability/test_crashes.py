@@ -1,12 +1,15 @@
 import random
 import resource
 import signal
+import threading
 import time
 
 import pytest
 
 from tests.support.arena import eventually
+from tests.support.lab import soon
 from tests.support.model_server import bad_key
+from tests.support.secret_players import SECRETS
 
 
 def after_more_calls(model, calls):
@@ -25,6 +28,32 @@ def test_kill_9_at_random_moments(cluster, model, design, check_whole):
         api = cluster.serve()
     model.latency = 0
     check_whole(api, experiment_id, most_lost=3 * 6)
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_kill_9_in_a_probe_repeats_only_the_calls_in_flight(cluster, model):
+    killed = threading.Event()
+
+    async def held_after_eight(request):
+        if len(model.requests) > 8:
+            await soon(killed.is_set)
+        return SECRETS["WSLS"](request)
+
+    model.script = held_after_eight
+    doomed = cluster.start("probe", "selfish", "--depth", 2)
+    eventually(lambda: len(model.requests) == 8 + 6)  # eight are recorded, and every place is taken
+    doomed.kill()
+    doomed.wait()
+    killed.set()
+    probe = cluster.serve().until("/probes/1")
+
+    asked, table = [request.prompt for request in model.requests], probe["table"]
+    assert (probe["status"], probe["nearest"][0]) == ("completed", {"name": "WSLS", "agreement": 1})
+    assert {row["p_cooperate"] for row in table} == {0, 1}
+    assert probe["progress"] == {"total": len(table), "completed": len(table)}
+    assert (probe["usage"]["calls"], probe["usage"]["unconfirmed_calls"]) == (len(table), 6)
+    assert [asked.count(prompt) for prompt in asked[:14]] == [1] * 8 + [2] * 6
+    assert len(asked) == len(table) + 6
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
