@@ -13,6 +13,7 @@ from pd_arena.analysis.best_response import as_machine, best_response, likeliest
 from pd_arena.analysis.intervals import figure
 from pd_arena.errors import Invalid
 from pd_arena.experiments.expansion import Matchup
+from pd_arena.experiments.inquiries.questions import Script
 from pd_arena.game.machine import Machine
 from pd_arena.game.rules import Game, Rounds
 from pd_arena.runtime.lab import Lab
@@ -59,9 +60,15 @@ async def start_trial(lab: Lab, slug: str, trial: Trial) -> MatchPublic:
     policy = await _policy(lab, slug)
     origin = policy.origin
     name = trial.agent or (origin.agent if origin else slug)
-    probed = origin.model if origin and origin.agent == name else None
-    opponent = await seat_agent(lab, name, trial.llm or probed, trial.simulate, {})
-    game = trial.game or await lab.db.read(_game_of, slug, origin)
+    script = await lab.db.read(_script_of, slug, origin)
+    llm: Llm | None = trial.llm
+    definitions = {}
+    if script and name == script.player.slug:  # as it was probed, whatever was edited since
+        llm, definitions = llm or script.model, {name: script.agent}
+    elif origin and name == origin.agent:
+        llm = llm or origin.model
+    opponent = await seat_agent(lab, name, llm, trial.simulate, definitions)
+    game = trial.game or (script.game if script else Game())
     game = game.model_copy(update={"rounds": trial.rounds or game.rounds})
 
     rule, title = policy.rule(), f"Best response to {policy.name}"[:200]
@@ -81,10 +88,10 @@ async def _policy(lab: Lab, slug: str) -> PolicyAgent:
     return agent
 
 
-def _game_of(session: Session, slug: str, origin: Origin | None) -> Game:
+def _script_of(session: Session, slug: str, origin: Origin | None) -> Script | None:
     """An agent file can bring an origin from another database, so the probe must name this policy too."""
     probe = session.get(Inquiry, origin.probe) if origin else None
-    return probe.script.game if probe and probe.policy == slug else Game()
+    return probe.script if probe and probe.policy == slug else None
 
 
 def _size(rule: Machine, game: Game) -> int:
