@@ -15,8 +15,12 @@ from pd_arena.game.rules import Game
 
 _SEEN_BY_OTHER = [0, 2, 1, 3]
 _MAX_SITUATIONS = 200_000
+_HARDLY_EVER = 1e-4
 
 Step = tuple[bool, tuple[int, ...]]  # whether to defect, and the next step after each outcome
+LeadsTo = list[
+    list[list[int]]
+]  # the opposing machine's next state, by the move chosen, its state and the outcome
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +32,7 @@ class Plan:
     defects: NDArray[np.bool_]  # by round and the machine's state
     odds: Floats  # by the move chosen, outcome and state
     targets: NDArray[np.intp]  # by outcome and state
+    endless: bool  # the game hardly ever lasts until its cap changes a move
 
 
 def best_response(machine: Machine, game: Game) -> Plan:
@@ -53,7 +58,9 @@ def best_response(machine: Machine, game: Game) -> Plan:
         (gain, theirs_gain), tie = after_d - after_c, 1e-13 * largest * left
         defects[-left] = (gain > tie) | ((gain >= -tie) & (theirs_gain > tie))
         values = np.where(defects[-left], after_d, after_c)
-    return Plan(float(values[0, 0]), float(values[1, 0]), defects, odds, targets)
+    steady_rounds = np.logical_and.accumulate((defects == defects[0]).all(axis=1)).sum()
+    endless = bool((1 - game.stop_probability) ** steady_rounds < _HARDLY_EVER)
+    return Plan(float(values[0, 0]), float(values[1, 0]), defects, odds, targets, endless)
 
 
 def likeliest_play(plan: Plan) -> tuple[str, str]:
@@ -74,10 +81,41 @@ def as_machine(plan: Plan, *, surprises: bool) -> Machine:
     outcomes = np.where(possible, np.arange(4)[:, None], plan.odds.argmax(axis=1)[:, None])
     leads_to = plan.targets[outcomes, np.arange(plan.targets.shape[1])].transpose(0, 2, 1).tolist()
 
+    steps = _steady_steps(plan, leads_to) if plan.endless else _counting_steps(plan, leads_to)
+    places = {number: place for place, number in enumerate(steps)}
+    return Machine(
+        states=tuple(
+            State(
+                name=f"step {place + 1}",
+                cooperate=0 if defect else 1,
+                next=[places[each] for each in targets],
+            )
+            for place, (defect, targets) in enumerate(steps.values())
+        )
+    )
+
+
+def _step(defects: NDArray[np.bool_], leads_to: LeadsTo, state: int) -> Step:
+    return bool(defects[state]), tuple(leads_to[int(defects[state])][state])
+
+
+def _steady_steps(plan: Plan, leads_to: LeadsTo) -> dict[int, Step]:
+    """With no end in sight, it need only follow the opposing machine's state. The first step opens."""
+    steps: dict[int, Step] = {}
+    waiting = [0]
+    while waiting:
+        if (state := waiting.pop()) not in steps:
+            steps[state] = _step(plan.defects[0], leads_to, state)
+            waiting += steps[state][1]
+    return steps
+
+
+def _counting_steps(plan: Plan, leads_to: LeadsTo) -> dict[int, Step]:
+    """It follows the round too. The first step opens."""
     rounds: list[dict[int, Step]] = []
     states, situations = [0], 0
     for defects in plan.defects:
-        rounds.append({s: (bool(defects[s]), tuple(leads_to[int(defects[s])][s])) for s in states})
+        rounds.append({state: _step(defects, leads_to, state) for state in states})
         states = sorted({target for _, targets in rounds[-1].values() for target in targets})
         if (situations := situations + len(states)) > _MAX_SITUATIONS:
             raise _too_large()
@@ -93,17 +131,7 @@ def as_machine(plan: Plan, *, surprises: bool) -> Machine:
     if len(numbers) > MAX_STATES:
         raise _too_large()
     order = sorted(numbers, key=lambda step: (numbers[step] != later[0], -numbers[step]))
-    places = {numbers[step]: place for place, step in enumerate(order)}
-    return Machine(
-        states=tuple(
-            State(
-                name=f"step {place + 1}",
-                cooperate=0 if defect else 1,
-                next=[places[each] for each in targets],
-            )
-            for place, (defect, targets) in enumerate(order)
-        )
-    )
+    return {numbers[step]: step for step in order}
 
 
 def _too_large() -> Invalid:

@@ -99,3 +99,17 @@ def test_a_responder_that_need_not_count_is_small_and_one_that_must_may_be_refus
     assert len(as_machine(best_response(POLICIES["ALLC"], game), surprises=True).states) == 1
     with pytest.raises(Invalid, match="Play fewer rounds"):
         as_machine(best_response(POLICIES["TFT"], game), surprises=False)
+
+
+@pytest.mark.parametrize(
+    ("policy", "stop", "moves"), [("TFT", 0.001, "CCCC"), ("TF2T", 0.1, "DCDC"), ("GRIM", 0.9, "DDDD")]
+)
+def test_an_open_ended_game_needs_no_counting(policy, stop, moves):
+    machine = POLICIES[policy]
+    responder = as_machine(best_response(machine, Game(stop_probability=stop)), surprises=True)
+    assert len(responder.states) <= len(machine.states)
+    ours = theirs = ""
+    for _ in moves:
+        chances = chance_of_c(responder, ours, theirs), chance_of_c(machine, theirs, ours)
+        ours, theirs = ours + "DC"[int(chances[0])], theirs + "DC"[int(chances[1])]
+    assert ours == moves
