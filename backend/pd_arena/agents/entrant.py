@@ -48,7 +48,7 @@ def enter(
         if agent.rule() is None:
             raise Invalid(
                 f"'{slug}' is a custom persona, so it has no rule to simulate. "
-                "Play it with a model, or give it another persona_type."
+                "Play it with a model, with 'simulate' off, or give it another persona_type."
             )
         return Entrant.model_validate({**common, "simulated": True})
     choice = as_choice(llm or agent.llm or default_llm)

@@ -49,12 +49,17 @@ def provider_names(settings: Settings) -> list[str]:
     return list(dict.fromkeys([*_BUILT_IN, *(name.lower() for name in settings.endpoints)]))
 
 
-def split_model(settings: Settings, name: str) -> tuple[str, str]:
+def name_parts(name: str) -> tuple[str, str]:
     """The provider, and the model as that provider knows it."""
     provider, slash, model = name.partition("/")
     if not slash:
         return ("anthropic" if name.lower().startswith("claude-") else "openai"), name
-    provider, model, known = provider.strip().lower(), model.strip(), provider_names(settings)
+    return provider.strip().lower(), model.strip()
+
+
+def split_model(settings: Settings, name: str) -> tuple[str, str]:
+    """`name_parts`, of a model that this server can address."""
+    (provider, model), known = name_parts(name), provider_names(settings)
     if provider not in known:
         raise Invalid(
             f"'{storable(provider[:100])}' is not a known provider.{suggest(provider, known)} "

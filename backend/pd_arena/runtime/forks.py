@@ -12,12 +12,12 @@ from pd_arena.game.moves import SEATS, Move, Seat
 from pd_arena.game.record import Record
 from pd_arena.game.rules import Rounds
 from pd_arena.runtime.lab import Lab
-from pd_arena.runtime.matches import require_playable, seat_agent
+from pd_arena.runtime.matches import require_playable, require_still_known, seat_agent
 from pd_arena.schema import Name, Strict
 from pd_arena.store.forks import add_fork
 from pd_arena.store.interventions import Fork
 from pd_arena.store.matches import get_match, is_secret
-from pd_arena.store.tables.games import Cell
+from pd_arena.store.tables.games import Cell, Match
 from pd_arena.store.views.matches import MatchPublic, show_match
 
 
@@ -41,13 +41,11 @@ async def fork_match(lab: Lab, match_id: int, request: ForkRequest) -> MatchPubl
     moves: dict[Seat, Move] = {
         seat: move for seat, move in zip(SEATS, (request.move_a, request.move_b), strict=True) if move
     }
-    last = match.rounds_played + (not moves and match.status != "completed")
-    if request.round > last:
-        raise Invalid(
-            f"Match {match_id} has played {match.rounds_played} rounds, so fork it at one of those."
-        )
+    _require_round(match, request.round, changes_a_move=bool(moves))
     a, b = [await _successor(lab, cell, seat, request) for seat in SEATS]
     matchup = Matchup(a, b, cell.game, {})
+    kept = [model for model in matchup.models if model in (cell.a.model, cell.b.model)]
+    require_still_known(lab.settings, kept, "Give another in 'llm', or turn 'simulate' on.")
     require_playable(lab.settings, matchup)
     fork = Fork(match=match_id, round=request.round, changed_moves=list(moves))
     seed = fresh_seed() if match.seed is None else match.seed
@@ -55,6 +53,18 @@ async def fork_match(lab: Lab, match_id: int, request: ForkRequest) -> MatchPubl
     return await lab.db.write(
         lambda session: show_match(session, add_fork(session, fork, matchup, seed, past, lab.home))
     )
+
+
+def _require_round(match: Match, round_number: int, *, changes_a_move: bool) -> None:
+    played = match.rounds_played
+    last = played + (match.status != "completed")
+    if round_number > last:
+        raise Invalid(f"Match {match.id} can be forked up to round {last}, so choose an earlier round.")
+    if changes_a_move and round_number > played:
+        raise Invalid(
+            f"Round {round_number} of match {match.id} was not played, so it has no move to change. "
+            "Leave out the move, or choose an earlier round."
+        )
 
 
 def _past(record: Record, round_number: int, moves: dict[Seat, Move]) -> Record:

@@ -12,7 +12,7 @@ from pd_arena.errors import Conflict, Invalid
 from pd_arena.experiments.expansion import Matchup
 from pd_arena.game.draws import fresh_seed
 from pd_arena.game.rules import Game
-from pd_arena.llm.endpoints import require_ready, split_model
+from pd_arena.llm.endpoints import name_parts, provider_names, require_ready, split_model
 from pd_arena.runtime.lab import Lab
 from pd_arena.schema import IsNumber, Name, Seed, Strict
 from pd_arena.settings import Settings
@@ -42,6 +42,13 @@ def require_playable(settings: Settings, matchup: Matchup) -> None:
     if matchup.a.kind == matchup.b.kind == "human":
         raise Invalid("Only one seat can be 'human'. Name an agent for the other.")
     require_providers(settings, [matchup])
+
+
+def require_still_known(settings: Settings, models: Iterable[ModelChoice], mend: str) -> None:
+    """Of a stored match's models, which the user did not name and cannot have misspelt."""
+    for choice in models:
+        if name_parts(choice.model)[0] not in provider_names(settings):
+            raise Invalid(f"This match was played by '{choice.model}', which is not set up here. {mend}")
 
 
 async def start_match(
@@ -75,7 +82,9 @@ async def rematch(lab: Lab, match_id: int) -> MatchPublic:
         raise Conflict(
             "This match was imported, so its players cannot play here. Pick agents for a new match."
         )
-    return await queue_match(lab, Matchup(cell.a, cell.b, cell.game, {}), None, cell.pace_ms)
+    matchup = Matchup(cell.a, cell.b, cell.game, {})
+    require_still_known(lab.settings, matchup.models, "Start a new match with another model.")
+    return await queue_match(lab, matchup, None, cell.pace_ms)
 
 
 async def queue_match(lab: Lab, matchup: Matchup, seed: int | None, pace_ms: int) -> MatchPublic:

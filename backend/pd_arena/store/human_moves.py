@@ -42,8 +42,10 @@ def give_move(session: Session, match_id: int, round_number: int, move: Move) ->
     if match.status not in ACTIVE:
         mend = "Start a rematch." if match.status == "completed" else "Resume it first."
         raise Conflict(f"Match {match_id} is {match.status}, so it takes no move. {mend}")
-    if round_number != match.rounds_played + 1:
-        raise Conflict(f"The match is in round {match.rounds_played + 1}. Send the move for that round.")
+    if round_number != (due := match.rounds_played + 1):
+        moved = cell.open_round and cell.open_round.round == due and cell.open_round.move
+        mend = "Your move is in, so wait for that round to end." if moved else "Send the move for that round."
+        raise Conflict(f"The match is in round {due}. {mend}")
     cell.open_round = pending.model_copy(update={"move": move})
     if match.status == "waiting":
         set_status(session, match, "queued")

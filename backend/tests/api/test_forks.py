@@ -64,3 +64,38 @@ def test_a_bad_fork_is_refused(api, changes):
     match = api.match("tft", "tft", game={"rounds": 3})
     assert api.post(f"/matches/{match['id']}/fork", json=changes).status_code == 422
     assert api.read("/matches", fork_of=match["id"])["total"] == 0
+
+
+def test_the_origin_tells_who_made_the_past_through_a_line_of_forks(api, model):
+    match = api.match("forgiving", "tft", game={"rounds": 3}, simulate=True)
+    assert fork(api, match, round=2)["origin"] == f"A fork of match {match['id']} from round 2."
+    real = fork(api, match, round=2, move_b="D", simulate=False)
+    assert real["origin"].endswith("set by hand. In that match, A was Forgiving, simulated by its rule.")
+    assert fork(api, real, round=3, agent_b="alld", llm="other")["origin"] == (
+        f"A fork of match {real['id']} from round 3. In that match, A was Forgiving on gpt-6-luna at "
+        f"temperature 0. In that match, B was TFT. Match {real['id']}: {real['origin']}"
+    )
+
+
+def test_the_recording_needs_a_model_of_this_servers_and_stays_credited(api):
+    recording = api.ok("POST", "/matches/recorded")
+    for action, mend in (("fork", "'llm'"), ("rematch", "new match")):
+        detail = api.post(f"/matches/{recording['id']}/{action}", json={"round": 2}).json()["detail"]
+        assert "is not set up here" in detail and mend in detail
+    assert recording["origin"] in fork(api, recording, round=2, simulate=True)["origin"]
+    api.ok("DELETE", f"/matches/{recording['id']}")
+
+
+def test_a_round_that_failed_can_be_asked_again_but_has_no_move_to_change(api, model):
+    model.script = lambda request: "Hmm."
+    path = f"/matches/{api.match('selfish', 'tft')['id']}/fork"
+    assert "no move to change" in api.post(path, json={"round": 1, "move_a": "C"}).json()["detail"]
+    assert "up to round 1" in api.post(path, json={"round": 2}).json()["detail"]
+
+
+def test_a_fork_that_is_told_of_earlier_matches_is_not_warned_that_identity_is_idle(api, model):
+    game = {"rounds": 1, "identity": "persistent"}
+    experiment = api.experiment(agents=["selfish"], opponents=["tft"], replicates=2, game=game)
+    matches = api.read("/matches", experiment=experiment["id"])["items"]
+    idle = ["changes nothing" in " ".join(fork(api, match, round=1)["warnings"]) for match in matches]
+    assert idle == [False, True]

@@ -1,6 +1,9 @@
 import json
+import threading
 
 import pytest
+
+from tests.support.lab import soon
 
 
 def waiting(api, path, round_number):
@@ -46,6 +49,23 @@ def test_a_move_is_safe_to_repeat_and_cannot_be_taken_back(api):
     api.ok("POST", f"{path}/resume")
     move(api, path, 2, "C")
     assert (api.until(path)["moves_a"], move(api, path, 2, "C").status_code) == ("DC", 200)
+
+
+def test_a_move_for_a_later_round_says_what_the_match_waits_for(api, model):
+    answered = threading.Event()
+
+    async def held(request):
+        await soon(answered.is_set)
+        return "C"
+
+    model.script = held
+    path = f"/matches/{api.start_match('human', 'selfish', game={'rounds': 2})['id']}"
+    assert "Send the move" in move(api, path, 2, "C").json()["detail"]
+    move(api, path, 1, "C")
+    early = move(api, path, 2, "C").json()["detail"]
+    answered.set()
+    waiting(api, path, 2)
+    assert "Your move is in" in early
 
 
 def test_nothing_of_the_agents_move_can_be_seen_before_the_persons(api, model):

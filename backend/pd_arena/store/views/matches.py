@@ -86,7 +86,8 @@ def show_matches(session: Session, matches: Sequence[Match]) -> list[MatchPublic
     ids = [match.id for match in matches]
     usage, refusals = usage_by_owner(session, "match", ids)
     facts = _turn_facts(session, ids)
-    settings = {cell.id: _setting_warnings(cell) for cell in known.values()}
+    told = {match.cell_id for match in matches if match.acquaintance}  # a fork keeps what its parent was told
+    settings = {cell.id: _setting_warnings(cell, told=cell.id in told) for cell in known.values()}
     shown = []
     for match, cell, (of_a, of_b) in zip(matches, cells, metrics, strict=True):
         record, payoffs = match.record, cell.game.payoffs
@@ -129,9 +130,10 @@ def _open_round(match: Match, cell: Cell) -> OpenRound | None:
     return cell.open_round if cell.open_round and cell.open_round.round > match.rounds_played else None
 
 
-def _setting_warnings(cell: Cell) -> list[str]:
+def _setting_warnings(cell: Cell, *, told: bool) -> list[str]:
     matchup = Matchup(cell.a, cell.b, cell.game, cell.factors)
-    return [*cell.game.payoffs.warnings(), *setting_warnings(matchup, lone=cell.experiment_id is None)]
+    lone = cell.experiment_id is None and not told
+    return [*cell.game.payoffs.warnings(), *setting_warnings(matchup, lone=lone)]
 
 
 def _own_rule(entrant: Entrant) -> Machine | None:
