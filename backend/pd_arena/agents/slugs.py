@@ -10,7 +10,7 @@ from decimal import Decimal
 MAX_SLUG = 60
 
 # `human` names a seat, and the others are routes beside /agents/{slug}.
-RESERVED = frozenset({"human", "import", "library", "preview"})
+RESERVED = frozenset({"human", "export", "import", "library", "preview"})
 
 _RANDOM = re.compile(r"random ?\(([01](?:\.[0-9]+)?|\.[0-9]+)\)")
 # Latin letters that Unicode does not split into a base and an accent.

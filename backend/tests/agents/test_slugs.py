@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pd_arena.agents.slugs import MAX_SLUG, free_slug, slugify
+from pd_arena.api.routes import agents
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,12 @@ def test_names_without_latin_letters_get_slugs_of_their_own():
 def test_a_slug_in_use_or_reserved_is_numbered():
     assert free_slug("TFT", {"tft", "tft-2"}) == "tft-3"
     assert free_slug("Human", set()) == "human-2"
+
+
+def test_no_slug_is_also_a_route():
+    words = {found[1] for route in agents.router.routes if (found := re.match(r"/agents/(\w+)", route.path))}
+    assert "export" in words
+    assert [word for word in words if free_slug(word, set()) == word] == []
 
 
 @given(st.text(max_size=200) | st.text("a -", min_size=55, max_size=200))
