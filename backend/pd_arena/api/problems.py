@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
-from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
+from fastapi import FastAPI, Request, WebSocket
+from fastapi.exceptions import RequestValidationError, WebSocketRequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from pd_arena.api.sockets import refuse
 from pd_arena.errors import ArenaError
 from pd_arena.schema import Public, explain, storable
 
@@ -47,6 +48,10 @@ def answer_problems(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
         return problem(422, "invalid", _why_invalid(list(error.errors())))
+
+    @app.exception_handler(WebSocketRequestValidationError)
+    async def invalid_stream(socket: WebSocket, error: WebSocketRequestValidationError) -> None:
+        await refuse(socket, _why_invalid(list(error.errors())[:1]))
 
     @app.exception_handler(HTTPException)
     async def framework(request: Request, error: HTTPException) -> JSONResponse:

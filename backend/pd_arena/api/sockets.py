@@ -9,6 +9,18 @@ from fastapi import WebSocket, WebSocketDisconnect
 from pd_arena.errors import NotFound
 
 NOT_FOUND = 4404
+INVALID = 4422
+_REASON_BYTES = 123  # the most that a closing frame holds
+
+
+async def refuse(socket: WebSocket, reason: str) -> None:
+    """Accepted first: a refused handshake is a bare 403, which reads as a bad token."""
+    await socket.accept()
+    await _close(socket, INVALID, reason)
+
+
+async def _close(socket: WebSocket, code: int, reason: str) -> None:
+    await socket.close(code, reason.encode()[:_REASON_BYTES].decode(errors="ignore"))
 
 
 async def relay(socket: WebSocket, messages: AsyncGenerator[str]) -> None:
@@ -32,7 +44,7 @@ async def _send(socket: WebSocket, messages: AsyncGenerator[str]) -> None:
                 async for message in messages:
                     await socket.send_text(message)
         except NotFound as error:
-            await socket.close(NOT_FOUND, str(error))
+            await _close(socket, NOT_FOUND, str(error))
         else:
             await socket.close()
 

@@ -1,6 +1,7 @@
 """How any route reads a request that is nearly right."""
 
 import pytest
+from websockets.exceptions import ConnectionClosedError
 
 from pd_arena.experiments.design import Design
 
@@ -32,6 +33,20 @@ def test_an_unknown_field_names_the_one_that_was_meant(api, path, body, field, m
 @pytest.mark.parametrize(("query", "name"), [("status=failed&status=done", "status"), ("cell=-1", "cell")])
 def test_a_parameter_that_can_be_repeated_is_named_without_its_place(api, query, name):
     assert api.get(f"/matches?{query}").json()["detail"].startswith(f"'{name}' should be ")
+
+
+@pytest.mark.parametrize(
+    ("path", "closing"),
+    [
+        ("/matches/1/stream?after=-1", "4422 .* 'after' should be"),
+        ("/experiments/x/stream", "4422 .* 'id' should be"),
+        (f"/matches/{10**200}/stream", "4404 .* There is no match"),
+    ],
+    ids=["after", "id", "a reason longer than a frame"],
+)
+def test_a_stream_that_is_asked_for_wrongly_closes_with_the_reason(api, path, closing):
+    with pytest.raises(ConnectionClosedError, match=closing):
+        api.stream(path)
 
 
 def test_null_for_an_optional_object_or_list_means_left_out(api):
