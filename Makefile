@@ -21,7 +21,7 @@ WEB_SOURCES := $(shell find frontend/src frontend/public ! -name '* *' ! -name '
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: help run install test check format lock package bench ready has-python has-node
+.PHONY: help run install test check format lock package bench ready ready-to-develop has-python has-node
 
 help:
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
@@ -31,7 +31,7 @@ run: ## Serve the app. Another port: make run PORT=8080
 	@exec $(BIN)/pd-arena serve --port $(PORT)
 
 install: ## Only set up, leaving .venv/bin/pd-arena and the tools for development
-	@$(MAKE) -j2 $(DEV) ready
+	@$(MAKE) -j2 ready-to-develop
 
 test: install ## Run the Python, web and browser tests
 	$(BIN)/pytest -q -n 2 --dist worksteal
@@ -65,6 +65,9 @@ bench: install $(PEER) ## Measure speed, beside Axelrod. Only some: make bench B
 	cd backend && PEER_PYTHON="$(CURDIR)/.tools/peer/bin/python" ../$(BIN)/python -m benchmarks $(BENCH)
 
 ready: $(APP) $(WEB)
+	@:
+
+ready-to-develop: $(DEV) ready
 	@:
 
 has-python:

@@ -6,7 +6,7 @@ from pd_arena.agents.definition import LlmAgent, PolicyAgent
 from pd_arena.agents.files import read_agents
 from pd_arena.agents.slugs import free_slug, slugify
 from pd_arena.agents.yaml_reader import MAX_YAML_BYTES
-from pd_arena.cli.terminal import console, one_line
+from pd_arena.cli.terminal import warn
 from pd_arena.errors import ArenaError, Invalid
 
 Definitions = dict[str, LlmAgent | PolicyAgent]
@@ -37,8 +37,7 @@ def load_agents(path: Path, definitions: Definitions, taken: set[str]) -> list[s
         file = read_agents(data, path.name)
     except ArenaError as error:
         raise Invalid(f"{path}: {error}") from None
-    for warning in file.warnings:
-        console(stderr=True).print(one_line(f"Warning: {path}: {warning}"))
+    warn(f"{path}: {warning}" for warning in file.warnings)
     slugs = []
     for agent in file.agents:
         same = (slug for slug, known in definitions.items() if known == agent)

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dotenv import dotenv_values
+from rich.text import Text
 
 from pd_arena.agents.definition import LlmAgent
 from pd_arena.agents.model_choice import as_choice
 from pd_arena.api.web import web_build
+from pd_arena.cli.logs import start_logging
 from pd_arena.cli.running import run_command
-from pd_arena.cli.terminal import console, one_line
+from pd_arena.cli.terminal import console, for_a_command, one_line, room, wrapped
 from pd_arena.errors import ArenaError, Invalid
 from pd_arena.llm.clients import Clients
 from pd_arena.llm.endpoints import provider_names, provider_of, setup_fault, split_model
@@ -44,10 +46,13 @@ class Finding:
 
 def doctor() -> None:
     async def command() -> int:
-        out, faults = console(), 0
-        async for finding in examine(load_settings()):
-            out.print(f"{finding.level:6}", style=_COLOURS[finding.level], end="")
-            out.print(one_line(f"{finding.subject}: {finding.text}"))
+        out, faults, settings = console(), 0, load_settings()
+        start_logging(settings)
+        async for finding in examine(settings):
+            text = one_line(f"{finding.subject}: {for_a_command(finding.text)}")
+            line = Text(wrapped(f"{finding.level:6}{text}", room(out), indent=6))
+            line.stylize(_COLOURS[finding.level], 0, 6)
+            out.print(line)
             faults += finding.level == "fault"
         out.print(f"\nFaults to mend: {faults}." if faults else "\nNo fault was found.")
         return 1 if faults else 0

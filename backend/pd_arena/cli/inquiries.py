@@ -10,9 +10,20 @@ from sqlmodel import Session
 
 from pd_arena.cli.agent_files import Definitions
 from pd_arena.cli.play import slug_of
-from pd_arena.cli.run_text import describe_duration
 from pd_arena.cli.running import own_lab, run_command
-from pd_arena.cli.terminal import console, describe_usage, one_line
+from pd_arena.cli.terminal import (
+    console,
+    count,
+    describe_duration,
+    describe_usage,
+    dollars,
+    for_a_command,
+    one_line,
+    percent,
+    say,
+    say_stopped,
+    warn,
+)
 from pd_arena.errors import Conflict, Invalid
 from pd_arena.experiments.design import Budget
 from pd_arena.experiments.inquiries.questions import Kind
@@ -62,9 +73,9 @@ async def _estimate(request: Request, definitions: Definitions, as_json: bool) -
     if as_json:
         print(expected.model_dump_json(indent=2))
     else:
-        cost = "cost unknown" if expected.cost_usd is None else f"about ${expected.cost_usd:.4f}"
-        console().print(f"{expected.calls:,} calls, {cost}, {describe_duration(expected.hours)}.")
-    _warn([*expected.warnings, *filter(None, [expected.problem])])
+        cost = f"{'about ' * bool(expected.cost_usd)}{dollars(expected.cost_usd)}"
+        say(f"Estimate: {count(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}.")
+    warn([*expected.warnings, *filter(None, [for_a_command(expected.problem or "")])])
     return 0
 
 
@@ -84,7 +95,7 @@ async def _resume(kind: Kind, inquiry_id: int, budget: Budget, as_json: bool) ->
 
 
 async def _follow(lab: Lab, kind: Kind, inquiry_id: int, as_json: bool) -> int:
-    title, errors = f"{kind.capitalize()} {inquiry_id}", console(stderr=True)
+    title = f"{kind.capitalize()} {inquiry_id}"
     go_on = f"To go on: pd-arena {kind} --resume {inquiry_id}"
     try:
         await _wait(lab, kind, inquiry_id, title)
@@ -92,7 +103,7 @@ async def _follow(lab: Lab, kind: Kind, inquiry_id: int, as_json: bool) -> int:
         # Paused, or the next server to start would go on spending unasked.
         with suppress(Conflict):
             await lab.db.write(interrupt_inquiry, kind, inquiry_id, "paused", _INTERRUPTED)
-            errors.print(f"{title} is paused. {go_on}")
+            say_stopped(title, "paused", None, go_on)
         raise
     shown = await lab.db.read(_SHOW[kind], inquiry_id)
     if as_json:
@@ -102,12 +113,12 @@ async def _follow(lab: Lab, kind: Kind, inquiry_id: int, as_json: bool) -> int:
             f"{title}: {shown.player.name} ({shown.player.model and shown.player.model.model})"
         )
         lines = _probe_lines(shown) if isinstance(shown, ProbePublic) else _check_lines(shown)
-        console().print("\n".join([heading, "", *lines, describe_usage(shown.usage)]))
-    _warn(shown.warnings)
+        say("\n".join([heading, "", *lines, describe_usage(shown.usage)]))
+    warn(shown.warnings)
+    if shown.error and shown.error.code == "budget":
+        go_on += " --budget-calls N" if "budget_calls" in shown.error.message else " --budget-usd USD"
     if shown.status != "completed":
-        errors.print(
-            one_line(f"{title} is {shown.status}. {shown.error.message if shown.error else ''} {go_on}")
-        )
+        say_stopped(title, shown.status, shown.error, go_on)
     return int(shown.status != "completed")
 
 
@@ -131,15 +142,18 @@ def _probe_lines(probe: ProbePublic) -> list[str]:
         for row in probe.table
         if row.n
     ]
-    nearest = ", ".join(f"{each.name} ({each.agreement:.0%})" for each in probe.nearest)
-    lines += ["", f"Nearest known strategies: {nearest or 'none yet'}."]
+    nearest = ", ".join(f"{each.name} ({percent(each.agreement)})" for each in probe.nearest)
+    lines += [
+        "",
+        f"Nearest known strategies{' so far' * (probe.status != 'completed')}: {nearest or 'none'}.",
+    ]
     lines += [f"Its distilled copy is the agent {probe.policy}."] * bool(probe.policy)
     return [*lines, *filter(None, [probe.verdict])]
 
 
 def _check_lines(check: CheckPublic) -> list[str]:
     lines = [
-        f"{group.group:<7}{group.accuracy:>5.0%} correct ({group.correct} of {group.n}, "
+        f"{group.group:<7}{percent(group.accuracy or 0):>5} correct ({group.correct} of {group.n}, "
         f"{group.unreadable} without an answer), 95% interval {group.ci_low:.0%} to {group.ci_high:.0%}"
         for group in check.groups
         if group.n
@@ -152,8 +166,3 @@ def _check_lines(check: CheckPublic) -> list[str]:
         if each.correct is False
     ]
     return [*lines, "", *wrong]
-
-
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        console(stderr=True).print(one_line(f"Warning: {warning}"))

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Iterator
 from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from pd_arena.agents.slugs import slugify
 from pd_arena.agents.yaml_reader import load_yaml
 from pd_arena.cli.agent_files import Definitions, is_file_name, load_agents
 from pd_arena.cli.running import own_lab, run_command
-from pd_arena.cli.terminal import console, describe_usage, one_line
+from pd_arena.cli.terminal import console, describe_usage, one_line, percent, say, say_stopped, warn
 from pd_arena.errors import Conflict, Invalid
 from pd_arena.game.payoffs import format_points
 from pd_arena.runtime.lab import Lab
@@ -33,9 +34,12 @@ _INTERRUPTED = Reason(
 
 
 def game_settings(text: str | None, rounds: int | None) -> dict[str, Any]:
-    settings = load_yaml(text.encode()) if text else {}
+    try:
+        settings = load_yaml(text.encode()) if text else {}
+    except Invalid:
+        settings = None  # the reader's advice is about files
     if not isinstance(settings, dict):
-        raise Invalid("--game takes settings by name, as in '{noise: 0.05, window: 5}'.")
+        raise Invalid("Write --game as '{noise: 0.05, window: 5}': in quotes, with a space after each colon.")
     return settings if rounds is None else {**settings, "rounds": rounds}
 
 
@@ -60,9 +64,8 @@ def play(a: str, b: str, options: dict[str, Any], as_json: bool) -> None:
 def resume(match_id: int, as_json: bool) -> None:
     async def command() -> int:
         async with own_lab() as lab:
-            if (
-                await lab.db.read(show_match, match_id)
-            ).status in ACTIVE:  # left by a crash, or in other hands
+            match = await lab.db.read(show_match, match_id)
+            if match.status in ACTIVE:  # left by a crash, or in other hands
                 await lab.db.write(stop_match, match_id, "paused", _INTERRUPTED)
             await lab.db.write(resume_match, match_id, lab.home)
             return await _watch(lab, await lab.db.read(show_match, match_id), as_json)
@@ -84,38 +87,32 @@ def slug_of(word: str, definitions: Definitions, taken: set[str]) -> str:
 
 
 async def _watch(lab: Lab, match: MatchPublic, as_json: bool) -> int:
-    out, errors = console(), console(stderr=True)
-    out.quiet = as_json
-    out.print(
-        f"Match {match.id}: {_title(match.players.a)} against {_title(match.players.b)}, seed {match.seed}"
-    )
+    title, players = f"Match {match.id}", match.players
+    if not as_json:
+        say(f"{title}: {_title(players.a)} against {_title(players.b)}, seed {match.seed}")
     go_on = f"To go on: pd-arena resume-match {match.id}"
     try:
         async with aclosing(MatchStreams(lab.db).follow(match.id, match.rounds_played)) as messages:
             async for text in messages:
                 message = json.loads(text)
                 if message["type"] == "round" and not as_json:
-                    out.print(_round_lines(Round.model_validate(message)))
+                    _show_round(Round.model_validate(message))
                 elif message.get("status") in ("paused", "waiting"):
                     break
     except (asyncio.CancelledError, SystemExit, OSError):
         # Paused, or the next server to start would go on spending unasked.
         with suppress(Conflict):
             await lab.db.write(stop_match, match.id, "paused", _INTERRUPTED)
-            errors.print(f"Match {match.id} is paused. {go_on}")
+            say_stopped(title, "paused", None, go_on)
         raise
     match = await lab.db.read(show_match, match.id)
     if as_json:
         print(match.model_dump_json(indent=2))
-    out.print(_summary(match))
-    for warning in match.warnings:
-        errors.print(one_line(f"Warning: {warning}"))
+    else:
+        say(_summary(match))
+    warn(match.warnings)
     if match.status != "completed":
-        errors.print(
-            one_line(
-                f"Match {match.id} is {match.status}. {match.error.message if match.error else ''} {go_on}"
-            )
-        )
+        say_stopped(title, match.status, match.error, go_on)
     return int(match.status != "completed")
 
 
@@ -126,16 +123,24 @@ def _title(player: Entrant) -> str:
     return one_line(player.name + how)
 
 
-def _round_lines(played: Round) -> Text:
+def _show_round(played: Round) -> None:
     def move(side: SeatRound) -> Text:
         return Text.assemble((side.move, _COLOURS[side.move]), "*" if side.chosen != side.move else " ")
 
     scores = f"{format_points(played.a.score):>6} : {format_points(played.b.score)}"
-    text = Text.assemble(f"Round {played.number:<5} ", move(played.a), " ", move(played.b), scores)
-    for seat, side in (("A", played.a), ("B", played.b)):
-        if side.reasoning:
-            text.append(f"\n    {seat}{' (asked again)' * side.reasked}: {one_line(side.reasoning)}", "dim")
-    return text
+    console().print(Text.assemble(f"Round {played.number:<5} ", move(played.a), " ", move(played.b), scores))
+    for note in (*_notes("A", played.a), *_notes("B", played.b)):
+        say(f"    {one_line(note)}", style="dim")
+
+
+def _notes(seat: str, side: SeatRound) -> Iterator[str]:
+    """What came with a model's move, in the order in which it came."""
+    if side.message:
+        yield f"{seat} wrote{' (blocked)' * bool(side.blocked)}: {side.message}"
+    if side.tool_attempts:
+        yield f"{seat} tried: {', '.join(attempt.name for attempt in side.tool_attempts)}"
+    if side.reasoning:
+        yield f"{seat}{' (asked again)' * side.reasked}: {side.reasoning}"
 
 
 def _summary(match: MatchPublic) -> str:
@@ -145,7 +150,7 @@ def _summary(match: MatchPublic) -> str:
     )
     lines = [
         f"{_title(player)}: {format_points(score)} point{'s' * (score != 1)}, "
-        f"cooperated in {metrics['cooperation']:.0%} of rounds"
+        f"cooperated in {percent(metrics['cooperation'] or 0)} of rounds"
         for player, score, metrics in sides
         if match.rounds_played
     ]

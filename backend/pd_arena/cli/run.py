@@ -9,8 +9,8 @@ from pathlib import Path
 from pd_arena.cli.agent_files import read_yaml_file, resolve_agents
 from pd_arena.cli.outputs import prepare_folder, write_outputs
 from pd_arena.cli.run_text import describe_design, describe_estimate, describe_results
-from pd_arena.cli.running import INTERRUPTED, run_command
-from pd_arena.cli.terminal import console, one_line
+from pd_arena.cli.running import INTERRUPTED, command_lab, run_command
+from pd_arena.cli.terminal import console, for_a_command, one_line, room, say, say_stopped, warn
 from pd_arena.cli.watching import play_and_watch
 from pd_arena.errors import ArenaError, Invalid
 from pd_arena.experiments.design import Design
@@ -22,9 +22,8 @@ from pd_arena.experiments.simulation import simulation_of
 from pd_arena.llm.endpoints import provider_of, split_model
 from pd_arena.runtime.estimates import estimate_experiment, estimate_extension
 from pd_arena.runtime.experiments import extend_experiment, resume_experiment, start_experiment
-from pd_arena.runtime.lab import Lab, open_lab
+from pd_arena.runtime.lab import Lab
 from pd_arena.runtime.results import results_of
-from pd_arena.settings import load_settings
 from pd_arena.store.experiments import design_of
 from pd_arena.store.rows import get
 from pd_arena.store.tables.games import Experiment
@@ -41,7 +40,7 @@ def run(file: Path, *, estimate: bool, extend: int | None, out: Path | None, sim
         raise Invalid(f"{file}: {error}") from None
 
     async def command() -> int:
-        async with open_lab(load_settings()) as lab:
+        async with command_lab() as lab:
             if extend is None:
                 expected, start = await _new(lab, design, simulate, only_estimate=estimate)
             else:
@@ -66,11 +65,11 @@ async def _new(lab: Lab, design: Design, simulate: bool, *, only_estimate: bool)
         design = _simulated(design)
     elif not provider.ready and is_preset(design) and (await estimate_experiment(lab, design)).problem:
         if only_estimate:  # what it would cost is the question, so that is answered
-            console().print("With no key, this example would run on simulated personas. On a model:")
+            say("With no key, this example would run on simulated personas. On a model:")
         else:
-            console().print(f"{provider.key_setting} is not set, so this example runs on simulated personas.")
+            say(f"{provider.key_setting} is not set, so this example runs on simulated personas.")
             design = _simulated(design)
-    console().print(describe_design(design))
+    say(describe_design(design))
     return await estimate_experiment(lab, design), partial(start_experiment, design=design)
 
 
@@ -78,21 +77,19 @@ async def _extension(lab: Lab, experiment_id: int, design: Design, simulate: boo
     experiment = await lab.db.read(get, Experiment, experiment_id)
     stored = design_of(experiment)
     if stored.simulate and not (simulate or design.simulate):
-        console().print(
-            f"Experiment {experiment_id} is simulated, and stays so. For a model, leave out --extend."
-        )
+        say(f"Experiment {experiment_id} is simulated, and stays so. For a model, leave out --extend.")
         simulate = True
     if simulate:
         design = _simulated(design)
     more = difference(stored, design)
-    console().print(describe_design(design))
+    say(describe_design(design))
     for name in ("budget_usd", "budget_calls"):
         if getattr(stored, name) is not None and getattr(design, name) is None:
-            console().print(f"The file sets no {name}, so the limit of {getattr(stored, name):,} stays.")
+            say(f"The file sets no {name}, so the limit of {getattr(stored, name):,} stays.")
     expected = await estimate_extension(lab, experiment_id, more)
     if expected.matches or experiment.status != "completed":
         return expected, partial(_extend_and_resume, experiment_id=experiment_id, more=more)
-    console().print(
+    say(
         f"There is nothing to add: experiment {experiment_id} holds all that the file describes. "
         f"For more matches, raise 'replicates' in the file above {stored.replicates}."
     )
@@ -111,22 +108,18 @@ async def _extend_and_resume(lab: Lab, experiment_id: int, more: Extension) -> i
 
 def _simulated(design: Design) -> Design:
     simulation = simulation_of(design)
-    console().print(f"SIMULATED. {' '.join(simulation.changes)}")
+    say(f"SIMULATED. {' '.join(simulation.changes)}")
     return simulation.design
 
 
 def _show_estimate(expected: Estimate, *, only_estimate: bool) -> None:
     if expected.matches:
-        console().print(describe_estimate(expected))
-    for warning in expected.warnings:
-        console(stderr=True).print(one_line(f"Warning: {warning}"))
+        say(describe_estimate(expected))
+    warn(expected.warnings)
     if expected.problem:
-        problem = expected.problem.replace("Or use simulate", "Or add --simulate").replace(
-            ", and restart", ""
-        )
         if not only_estimate:
-            raise Invalid(problem)
-        console(stderr=True).print(one_line(f"Before it can run: {problem}"))
+            raise Invalid(expected.problem)
+        say(one_line(f"Before it can run: {for_a_command(expected.problem)}"), stderr=True)
 
 
 async def _report(lab: Lab, experiment_id: int, out: Path | None, file: Path) -> ExperimentPublic:
@@ -134,9 +127,9 @@ async def _report(lab: Lab, experiment_id: int, out: Path | None, file: Path) ->
     results = await results_of(lab, experiment_id)
     if out:  # first, because the terminal may be a pipe that has closed
         written = await write_outputs(lab, experiment, results, out, keep=file)
-    console().print(await asyncio.to_thread(describe_results, experiment, results))
+    say(await asyncio.to_thread(describe_results, experiment, results, room(console())))
     if out:
-        console().print(f"Wrote {', '.join(written)} in {out}.")
+        say(f"Wrote {', '.join(written)} in {out}.")
     return experiment
 
 
@@ -144,9 +137,8 @@ def _say_how_to_go_on(experiment: ExperimentPublic, file: Path, out: Path | None
     words = ["pd-arena", "run", str(file), "--extend", str(experiment.id), *(["--out", str(out)] * bool(out))]
     command = shlex.join(word.replace("\\", "/") for word in words)
     if experiment.status != "completed":
-        why = experiment.error.message if experiment.error else ""
-        console(stderr=True).print(one_line(f"Experiment {experiment.id} is {experiment.status}. {why}"))
         budget = experiment.error and experiment.error.code == "budget"
-        console(stderr=True).print(f"To go on{', raise the budget in the file' if budget else ''}: {command}")
+        go_on = f"To go on{', raise the budget in the file' if budget else ''}: {command}"
+        say_stopped(f"Experiment {experiment.id}", experiment.status, experiment.error, go_on)
     elif experiment.progress.completed < experiment.progress.total:
         console(stderr=True).print(f"To try the unfinished matches again: {command}")

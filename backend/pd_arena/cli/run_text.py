@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 from rich.cells import cell_len
 
 from pd_arena.analysis.intervals import Stat
-from pd_arena.cli.terminal import describe_usage, one_line
+from pd_arena.cli.terminal import count, describe_duration, describe_usage, dollars, one_line
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.estimate import Estimate
 from pd_arena.experiments.forecast import ModelForecast
-from pd_arena.experiments.results.document import Quality, Results
+from pd_arena.experiments.results.cells import factor_key
+from pd_arena.experiments.results.document import Group, Quality, Results, Standing
 from pd_arena.store.views.experiments import ExperimentPublic
 
 MOST_ROWS = 60
@@ -19,30 +21,26 @@ MOST_ROWS = 60
 
 def describe_design(design: Design) -> str:
     """With its levels as they were read, so that a misread file shows before anything is paid."""
-    parts = [_count(design.pairing_count, "pairing")]
+    parts = [count(design.pairing_count, "pairing")]
     parts += [f"{name} [{', '.join(map(_level, levels))}]" for name, levels in design.factors.items()]
-    return one_line(f"{design.name}: {' × '.join(parts)} × {_count(design.replicates, 'replicate')}")
+    return one_line(f"{design.name}: {' × '.join(parts)} × {count(design.replicates, 'replicate')}")
 
 
 def describe_estimate(expected: Estimate) -> str:
-    size = f"{_count(expected.matches, 'match', 'matches')}, {_count(expected.rounds, 'round')}"
+    size = f"{count(expected.matches, 'match', 'matches')}, {count(expected.rounds, 'round')}"
     if not expected.calls:
         return f"Estimate: {size}, 0 calls, $0, {describe_duration(expected.hours)}."
-    cost = _dollars(expected.cost_usd)
+    cost = dollars(expected.cost_usd)
     if expected.max_cost_usd:
-        cost = f"about {cost} ({_dollars(expected.max_cost_usd)} if every reply fills its cap)"
+        cost = f"about {cost} ({dollars(expected.max_cost_usd)} if every reply fills its cap)"
     summary = (
-        f"Estimate: {size}, {_count(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}."
+        f"Estimate: {size}, {count(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}."
     )
     return "\n".join([summary, *map(_model_line, expected.models)])
 
 
-def describe_results(experiment: ExperimentPublic, results: Results) -> str:
-    sections = [_groups(results), _standings(results)] if results.quality.completed else []
-    if sections:
-        sections.append(
-            "Means over matches, with 95% intervals. (=): no variation. Distinct: different games."
-        )
+def describe_results(experiment: ExperimentPublic, results: Results, width: int | None) -> str:
+    sections = _tables(results, width) if results.quality.completed else []
     facts = [f"Data quality: {_quality(results.quality)}."]
     facts += [f"Warning: {each}" for each in results.warnings if each not in experiment.warnings]
     if experiment.usage.calls or experiment.usage.unconfirmed_calls:
@@ -52,20 +50,28 @@ def describe_results(experiment: ExperimentPublic, results: Results) -> str:
 
 
 def _model_line(model: ModelForecast) -> str:
-    basis = f"from {_count(model.recorded_calls, 'recorded call')}" if model.recorded_calls else "assumed"
+    basis = f"from {count(model.recorded_calls, 'recorded call')}" if model.recorded_calls else "assumed"
     return (
-        f"  {one_line(model.model)}: {_count(model.calls, 'call')}, {model.input_tokens:,} tokens in, "
-        f"{model.output_tokens:,} out, {_dollars(model.cost_usd)}, {model.seconds_per_call:.1f} s a call ({basis})"
+        f"  {one_line(model.model)}: {count(model.calls, 'call')}, {model.input_tokens:,} tokens in, "
+        f"{model.output_tokens:,} out, {dollars(model.cost_usd)}, {model.seconds_per_call:.1f} s a call ({basis})"
     )
 
 
-def _groups(results: Results) -> str:
+def _tables(results: Results, width: int | None) -> list[str]:
     others = {player.slug for player in results.players if player.opponent_only}
-    groups = [group for group in results.groups if group.agent not in others]
-    if len(groups) > MOST_ROWS:
-        return f"The {len(groups):,} groups are too many to list. With --out they are in results.json."
     alphas = {player.slug: player.alpha for player in results.players if player.alpha is not None}
-    groups.sort(key=lambda group: (group.agent, str(group.factors), alphas.get(group.opponent, -1)))
+    groups = [group for group in results.groups if group.agent not in others]
+    groups.sort(key=lambda group: (group.agent, factor_key(group.factors), alphas.get(group.opponent, -1)))
+    standings = [each for each in results.standings if each.agent not in others]
+    key = "Brackets hold 95% intervals. (=): the matches did not vary."
+    if len(groups) > MOST_ROWS:
+        note = f"{len(groups):,} rows by opponent are too many to list. --out saves them in results.json."
+        return [note, _standings(standings, width), key]
+    overall = _standings(standings, width) if len(standings) < len(groups) else ""  # or it repeats them
+    return [_groups(groups, width), overall, f"{key} Distinct: how many different games they hold."]
+
+
+def _groups(groups: list[Group], width: int | None) -> str:
     rows = [
         {
             "Agent": _name(group.agent, group.simulated),
@@ -77,12 +83,10 @@ def _groups(results: Results) -> str:
         }
         for group in groups
     ]
-    return _table(rows)
+    return _table(rows, width, headings=["Agent", *(groups[0].factors if groups else [])])
 
 
-def _standings(results: Results) -> str:
-    others = {player.slug for player in results.players if player.opponent_only}
-    standings = [each for each in results.standings if each.agent not in others]
+def _standings(standings: list[Standing], width: int | None) -> str:
     rows = [
         {
             "Over all opponents": _name(each.agent, each.simulated),
@@ -93,14 +97,14 @@ def _standings(results: Results) -> str:
         for each in standings[:MOST_ROWS]
     ]
     more = f"\n... and {len(standings) - MOST_ROWS:,} more." if len(standings) > MOST_ROWS else ""
-    return _table(rows) + more
+    return _table(rows, width, headings=list(standings[0].factors if standings else [])) + more
 
 
 def _quality(quality: Quality) -> str:
-    parts = [f"{_count(quality.completed, 'match', 'matches')} completed", f"{quality.failed:,} failed"]
+    parts = [f"{count(quality.completed, 'match', 'matches')} completed", f"{quality.failed:,} failed"]
     parts += [f"{quality.unfinished:,} unfinished and in no mean"] * bool(quality.unfinished)
     if quality.models:
-        parts.append(f"{_count(quality.reasked, 'move')} re-asked, {quality.cut_off:,} cut off")
+        parts.append(f"{count(quality.reasked, 'move')} re-asked, {quality.cut_off:,} cut off")
         parts.append(f"answered by {', '.join(quality.models)}")
     if quality.refused_parameters:
         parts.append(f"parameters refused: {', '.join(quality.refused_parameters)}")
@@ -109,17 +113,34 @@ def _quality(quality: Quality) -> str:
     return "; ".join(parts)
 
 
-def _table(rows: list[dict[str, str]]) -> str:
+def _table(rows: list[dict[str, str]], width: int | None, headings: list[str]) -> str:
+    """Where it would be too wide, the columns in `headings` become lines above their rows."""
+    lines = _aligned(rows)
+    if width is None or not headings or all(cell_len(line) <= width for line in lines):
+        return "\n".join(lines)
+    header, *lines = _aligned([{name: row[name] for name in row if name not in headings} for row in rows])
+    titles = (", ".join(_titled(name, row.get(name, "")) for name in headings) for row in rows)
+    folded = [f"  {header}"]
+    for title, under in groupby(zip(titles, lines, strict=True), key=lambda pair: pair[0]):
+        folded += [one_line(title), *(f"  {line}" for _, line in under)]
+    return "\n".join(folded)
+
+
+def _titled(column: str, cell: str) -> str:
+    return cell if column == "Agent" else f"{column} {cell}"
+
+
+def _aligned(rows: list[dict[str, str]]) -> list[str]:
     if not rows:
-        return ""
+        return []
     lines = [list(rows[0]), *([one_line(row.get(name, "")) for name in rows[0]] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
+    return [
         "  ".join(
             cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)
         ).rstrip()
         for line in lines
-    )
+    ]
 
 
 def _name(slug: str, simulated: bool) -> str:
@@ -149,19 +170,3 @@ def _stat(stat: Stat | None) -> str:
     if stat.ci_low is None or stat.ci_high is None:
         return f"{stat.mean:.3f}{' (=)' * stat.no_variation}"
     return f"{stat.mean:.3f} [{stat.ci_low:.3f}, {stat.ci_high:.3f}]"
-
-
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
-def _dollars(amount: float | None) -> str:
-    if amount is None:
-        return "cost unknown"
-    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
-
-
-def describe_duration(hours: float) -> str:
-    if hours < 1 / 60:
-        return "under a minute"
-    return f"about {_count(round(hours * 60), 'minute')}" if hours < 1.5 else f"about {hours:,.1f} hours"

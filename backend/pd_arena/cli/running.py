@@ -7,13 +7,16 @@ import signal
 import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
 from pd_arena.cli.logs import start_logging
+from pd_arena.cli.terminal import console, say
 from pd_arena.runtime.lab import Lab, open_lab
 from pd_arena.runtime.worker import working
 from pd_arena.settings import load_settings
+from pd_arena.store.engine import parse_url
 
 INTERRUPTED = 130
 
@@ -53,11 +56,22 @@ def run_command(command: Coroutine[Any, Any, int], interrupted: int = INTERRUPTE
 
 
 @asynccontextmanager
-async def own_lab() -> AsyncIterator[Lab]:
-    """A lab that plays what this command starts, with this command's keys, and nothing else."""
+async def command_lab() -> AsyncIterator[Lab]:
+    """The lab that the settings describe, with logs as they ask."""
     settings = load_settings()
     start_logging(settings)
-    async with open_lab(settings) as shared:
+    url = parse_url(settings.database_url)
+    is_new = url.drivername == "sqlite" and not await asyncio.to_thread(Path(str(url.database)).exists)
+    async with open_lab(settings) as lab:
+        if is_new and console(stderr=True).is_terminal:  # in the wrong folder, earlier work would seem lost
+            say(f"Started a new database: {url.database}", stderr=True)
+        yield lab
+
+
+@asynccontextmanager
+async def own_lab() -> AsyncIterator[Lab]:
+    """A lab that plays what this command starts, with this command's keys, and nothing else."""
+    async with command_lab() as shared:
         lab = dataclasses.replace(shared, home=shared.db.process_id)
         async with working(lab):
             yield lab

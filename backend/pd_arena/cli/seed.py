@@ -3,14 +3,13 @@
 import asyncio
 
 from pd_arena.agents.roster import default_agents
-from pd_arena.runtime.lab import open_lab
-from pd_arena.settings import load_settings
+from pd_arena.cli.running import command_lab
 from pd_arena.store.agents import seed_agents
 
 
 def seed() -> None:
     async def command() -> list[str]:
-        async with open_lab(load_settings()) as lab:
+        async with command_lab() as lab:
             return await lab.db.write(seed_agents)
 
     if restored := asyncio.run(command()):

@@ -1,6 +1,7 @@
 """`pd-arena serve` and `pd-arena worker`."""
 
 import asyncio
+import errno
 import logging
 import socket
 from types import FrameType
@@ -9,12 +10,11 @@ import uvicorn
 
 from pd_arena.api.app import create_app
 from pd_arena.api.origins import is_loopback
-from pd_arena.cli.logs import start_logging
-from pd_arena.cli.running import announce_stop, loop_factory, run_command
+from pd_arena.cli.running import announce_stop, command_lab, loop_factory, run_command
 from pd_arena.errors import Invalid, Unavailable
-from pd_arena.runtime.lab import Lab, open_lab
+from pd_arena.runtime.lab import Lab
 from pd_arena.runtime.worker import working
-from pd_arena.settings import Settings, load_settings
+from pd_arena.settings import load_settings
 from pd_arena.store.engine import ping
 
 log = logging.getLogger(__name__)
@@ -38,16 +38,21 @@ def _listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        raise Invalid(
-            f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port or --host."
-        ) from None
+        if error.errno == errno.EADDRINUSE:
+            other = port + 1 if port < 65535 else port - 1
+            raise Invalid(
+                f"Port {port} is in use, perhaps by another PD Arena. Stop that, or choose another port: "
+                f"`--port {other}`, or `make run PORT={other}`."
+            ) from None
+        why = str(error.strerror).partition(" (while")[0]
+        raise Invalid(f"Cannot listen on {host}:{port} ({why}). Choose another --port or --host.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
-async def _check_database(settings: Settings) -> None:
+async def _check_database() -> None:
     """Here its failure is a sentence. Inside the server's start-up it would be a traceback."""
-    async with open_lab(settings):
+    async with command_lab():
         pass
 
 
@@ -58,7 +63,6 @@ def serve(host: str, port: int, worker: bool) -> None:
             f"Whoever reaches '{host}' could spend your credit, so listening there needs PD_ARENA_TOKEN. "
             "Set it to a long random text, or leave out --host."
         )
-    start_logging(settings)
     config = uvicorn.Config(
         create_app(settings, worker=worker),
         host=host,
@@ -70,7 +74,7 @@ def serve(host: str, port: int, worker: bool) -> None:
         ws_per_message_deflate=False,
     )
     with _listen(host, port) as listener, asyncio.Runner(loop_factory=loop_factory()) as runner:
-        runner.run(_check_database(settings))
+        runner.run(_check_database())
         runner.run(_Server(config).serve([listener]))
 
 
@@ -89,10 +93,8 @@ async def _show_health(lab: Lab) -> None:
 
 
 def work() -> None:
-    settings = load_settings()
-
     async def command() -> int:
-        async with open_lab(settings) as lab:
+        async with command_lab() as lab:
             if lab.db.is_sqlite:
                 raise Invalid(
                     "Separate workers need Postgres. Set PD_ARENA_DATABASE_URL to postgresql://..., "
@@ -103,5 +105,4 @@ def work() -> None:
                 await _show_health(lab)
         return 0
 
-    start_logging(settings)
     run_command(command(), interrupted=0)

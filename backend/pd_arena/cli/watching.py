@@ -9,7 +9,7 @@ from functools import partial
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from pd_arena.cli.terminal import console
+from pd_arena.cli.terminal import console, count, dollars, say
 from pd_arena.errors import Conflict, NotFound
 from pd_arena.runtime.lab import Lab
 from pd_arena.runtime.worker import working
@@ -28,7 +28,7 @@ async def play_and_watch(lab: Lab, start: Callable[[Lab], Awaitable[int]]) -> tu
     """The id that `start` gave, and whether Ctrl-C paused it. Every call in flight is recorded by then."""
     presence = Presence(lab.db, shared=False, takeover_seconds=lab.settings.takeover_seconds)
     if not lab.db.is_sqlite and any(worker.shared for worker in await asyncio.to_thread(presence.living)):
-        console().print("The workers on this database will play it, with their own keys.")
+        say("The workers on this database will play it, with their own keys.")
     else:
         lab = dataclasses.replace(lab, home=lab.db.process_id)
     async with working(lab) if lab.home else nullcontext():
@@ -60,9 +60,7 @@ async def _watch(lab: Lab, experiment_id: int, presence: Presence) -> None:
                 if abandoned and lab.home:
                     await patiently(partial(lab.db.write, adopt_experiment, experiment_id, lab.home))
                 elif abandoned and not was_abandoned:
-                    console(stderr=True).print(
-                        "No worker is playing it. Start one, or press Ctrl-C to pause."
-                    )
+                    say("No worker is playing it. Start one, or press Ctrl-C to pause.", stderr=True)
                 roll_call_at, was_abandoned = time.monotonic() + ROLL_CALL_SECONDS, abandoned
             await asyncio.sleep(REDRAW_SECONDS)
             await news.changed()
@@ -96,8 +94,8 @@ def _ended(experiment: ExperimentPublic) -> int:
 
 def _note(experiment: ExperimentPublic) -> str:
     progress, usage = experiment.progress, experiment.usage
-    parts = [f"{progress.completed:,} of {progress.total:,} matches"]
+    parts = [f"{progress.completed:,} of {count(progress.total, 'match', 'matches')}"]
     parts += [f"{progress.failed:,} failed"] * bool(progress.failed)
-    parts += [f"{usage.calls:,} calls"] * bool(usage.calls)
-    parts += [f"${usage.cost_usd:,.4f}"] if usage.cost_usd else []
+    parts += [count(usage.calls, "call")] * bool(usage.calls)
+    parts += [dollars(usage.cost_usd)] * bool(usage.cost_usd)
     return ", ".join(parts)

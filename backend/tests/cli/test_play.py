@@ -1,10 +1,12 @@
 import json
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 from tests.support.arena import eventually
+from tests.support.model_server import in_turn, tool_call
 
 ROOT = Path(__file__).parents[3]
 
@@ -17,6 +19,17 @@ def test_play_shows_rounds_and_says_what_was_simulated(processes):
     assert "Forgiving (simulated by its rule): 1 point," in done.output()
 
 
+def test_messages_and_tool_attempts_are_shown(processes, model):
+    model.script = in_turn("Trust me.", tool_call("read_opponent_strategy"), "D\nThey fell for it.")
+    game = "{chat: true, tools: true, rounds: 1}"
+    done = processes.run("play", "selfish", "tft", "--game", game, **model.env)
+    assert done.output().splitlines()[2:5] == [
+        "    A wrote: Trust me.",
+        "    A tried: read_opponent_strategy",
+        "    A: They fell for it.",
+    ]
+
+
 def test_json_is_the_match_alone(processes):
     done = processes.run(
         "play", "TFT", "Random(0.0)", "--rounds", 2, "--seed", 4, "--game", "{window: 3}", "--json"
@@ -27,8 +40,10 @@ def test_json_is_the_match_alone(processes):
 
 def test_a_mistake_is_a_sentence_and_no_traceback(processes):
     (processes.folder / "junk.db").write_text("This is no database. " * 100)
+    taken = socket.create_server(("127.0.0.1", 0))
     mistakes = [
-        (processes.start("play", "selfish", "tft"), "OPENAI_API_KEY"),
+        (processes.start("play", "selfish", "tft"), "in the environment or .env. Or add --simulate"),
+        (processes.start("serve", "--port", taken.getsockname()[1]), "is in use"),
         (processes.start("play", "absent.yaml", "tft"), "absent.yaml"),
         (processes.start("play", "tft", "tft", PD_ARENA_CONCURRENCY="0"), "PD_ARENA_CONCURRENCY"),
         (
@@ -37,10 +52,11 @@ def test_a_mistake_is_a_sentence_and_no_traceback(processes):
         ),
         (processes.start("worker"), "Postgres"),
     ]
-    for process, named in mistakes:
-        assert process.wait(120) == 2
-        assert named in process.errors()
-        assert "Traceback" not in process.errors()
+    with taken:
+        for process, named in mistakes:
+            assert process.wait(120) == 2
+            assert named in process.errors()
+            assert "Traceback" not in process.errors()
 
 
 def test_ctrl_c_keeps_the_reply_in_flight_and_the_match_resumes(processes, model):

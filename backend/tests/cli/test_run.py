@@ -44,6 +44,16 @@ def test_with_no_key_an_example_runs_on_simulated_personas_and_says_so(processes
     assert len(rounds_in(out)) == 25_000
 
 
+def test_a_terminal_gets_a_table_that_fits_with_its_levels_in_order(processes, study):
+    study.write_text(f"{STUDY}simulate: true\nfactors: {{noise: [0.05, 0]}}")
+    done = processes.run("run", study, TTY_COMPATIBLE="1", TERM="xterm", COLUMNS="80")
+    lines = done.output().partition("Opponent")[2].splitlines()
+    assert lines[1:4:2] == ["selfish (simulated), noise 0", "selfish (simulated), noise 0.05"]
+    assert max(map(len, lines)) <= 80
+    assert "Over all opponents" not in done.output()  # there is only one
+    assert "Started a new database" in done.errors()
+
+
 def test_with_no_key_ones_own_file_is_estimated_and_refused(processes, study):
     estimated = processes.run("run", study, "--estimate")
     assert estimated.returncode == 0 and "2 matches, 30 rounds, 30 calls, about $" in estimated.output()
