@@ -12,7 +12,7 @@ from pd_arena.store.halting import set_status
 from pd_arena.store.interventions import Fork
 from pd_arena.store.jobs import drop_jobs
 from pd_arena.store.matches import add_match, get_match
-from pd_arena.store.tables.games import Cell, TurnRow
+from pd_arena.store.tables.games import IMPORTED, Cell, TurnRow
 
 
 def add_fork(
@@ -46,7 +46,7 @@ def _origin(fork: Fork, parent: Cell, cell: Cell) -> str:
         for seat in SEATS
         if parent.entrant(seat) != cell.entrant(seat)
     ]
-    if parent.origin == "imported":
+    if parent.origin == IMPORTED:
         sentences.append("That match was imported.")
     elif parent.origin:
         sentences.append(f"Match {fork.match}: {parent.origin}")

@@ -14,7 +14,7 @@ from pd_arena.store.bulk import insert_matches
 from pd_arena.store.ledgers import open_ledger
 from pd_arena.store.matches import new_cell
 from pd_arena.store.rows import add, table
-from pd_arena.store.tables.games import Experiment, Match, TurnRow
+from pd_arena.store.tables.games import IMPORTED, Experiment, Match, TurnRow
 
 _COLUMNS = ("cell_id", "replicate", "seed", "status", "rounds_played", "moves", "subject", "label")
 _ROWS_AT_ONCE = 10_000  # so that the transaction never idles while rows are made
@@ -73,7 +73,7 @@ def add_import(session: Session, name: str, packed: PackedImport) -> int:
         new_cell(each.matchup, ledger.id, live=False, experiment_id=experiment.id) for each in packed.cells
     ]
     for cell, each in zip(cells, packed.cells, strict=True):
-        cell.origin, cell.completed = "imported", each.completed
+        cell.origin, cell.completed = IMPORTED, each.completed
         cell.replicates = cell.dealt = len(each.matches)
     session.add_all(cells)
     session.flush()

@@ -1,5 +1,7 @@
+from pd_arena.experiments.importing.mapping import ColumnMapping
+from pd_arena.runtime.imports import import_games
 from pd_arena.store.views.match_lists import MatchFilter, list_matches
-from tests.support.lab import play_experiment
+from tests.support.lab import play_experiment, play_match
 
 
 async def test_an_experiments_pages_hold_every_match_once_latest_replicate_first(lab, model):
@@ -13,3 +15,20 @@ async def test_an_experiments_pages_hold_every_match_once_latest_replicate_first
         listed = [(match.replicate, match.id) for page in pages for match in page.items]
         assert listed == sorted(set(listed), reverse=True)
         assert {page.total for page in pages} == {len(listed)} == {total}
+
+
+async def test_single_and_imported_matches_are_told_from_the_rest(lab):
+    await play_match(lab, "tft", "alld")
+    await play_experiment(lab, agents=["tft"], replicates=1)
+    file = b"match,round,agent_a,agent_b,move_a,move_b\n1,1,tft,hawk,C,D\n"
+    await import_games(lab, "Games", file, ColumnMapping())
+    await play_match(lab, "grim", "alld")
+    for only, ids in (
+        ({"single": True}, [4, 1]),
+        ({"single": False}, [3, 2]),
+        ({"imported": True}, [3]),
+        ({"imported": False, "agent": "tft"}, [2, 1]),
+        ({"single": True, "statuses": ["failed"]}, []),
+    ):
+        page = await lab.db.read(list_matches, MatchFilter(**only), 10, 0)
+        assert ([match.id for match in page.items], page.total) == (ids, len(ids))

@@ -2243,6 +2243,11 @@ export interface components {
              */
             method: "paired" | "welch" | "by_replicate";
             /**
+             * Units
+             * @description What the degrees of freedom rest on: for `welch` the matches of both sides, else replicates.
+             */
+            units: number;
+            /**
              * Left Out
              * @description Matches left out of a paired test for want of a partner.
              */
@@ -3866,6 +3871,11 @@ export interface components {
              */
             method: "paired" | "welch" | "by_replicate";
             /**
+             * Units
+             * @description What the degrees of freedom rest on: for `welch` the matches of both sides, else replicates.
+             */
+            units: number;
+            /**
              * Left Out
              * @description Matches left out of a paired test for want of a partner.
              */
@@ -4331,9 +4341,16 @@ export interface components {
             baseline: number | null;
             /**
              * Explained
-             * @description Whether this short a memory accounts for the model.
+             * @description False once the copy has missed a move. Null until it has had a fair test.
              */
             explained: boolean | null;
+            /**
+             * Grade
+             * @description `weak`: no move missed, but in too few or too uniform matches. `close`: few missed.
+             * @default untested
+             * @enum {string}
+             */
+            grade: "untested" | "weak" | "explained" | "close" | "unexplained";
             /** Verdict */
             verdict: string | null;
             /**
@@ -6974,6 +6991,10 @@ export interface operations {
                 experiment?: number | null;
                 fork_of?: number | null;
                 cell?: number[] | null;
+                /** @description True: in no experiment. False: in one. */
+                single?: boolean | null;
+                /** @description True: from a file. False: all others. */
+                imported?: boolean | null;
                 limit?: number;
                 offset?: number;
             };

@@ -56,10 +56,18 @@ async def list_matches(
     experiment: Id | None = None,
     fork_of: Id | None = None,
     cell: Annotated[list[Id] | None, Query(max_length=1000)] = None,
+    single: Annotated[bool | None, Query(description="True: in no experiment. False: in one.")] = None,
+    imported: Annotated[bool | None, Query(description="True: from a file. False: all others.")] = None,
 ) -> Page[MatchPublic]:
     """Newest first. An experiment's matches appear as they are started."""
     only = MatchFilter(
-        agent=agent, statuses=status or [], experiment=experiment, cells=cell or [], fork_of=fork_of
+        agent=agent,
+        statuses=status or [],
+        experiment=experiment,
+        cells=cell or [],
+        fork_of=fork_of,
+        single=single,
+        imported=imported,
     )
     return await lab.db.read(match_lists.list_matches, only, page.limit, page.offset)
 

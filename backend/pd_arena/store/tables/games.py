@@ -28,6 +28,7 @@ from pd_arena.store.tables.columns import (
 )
 
 UNFINISHED = sa.text("status <> 'completed'")
+IMPORTED = "imported"  # the `origin` of a cell that came from a file
 
 
 class Experiment(SQLModel, table=True):

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 from pd_arena.schema import Public
 from pd_arena.store.rows import Page, count
 from pd_arena.store.status import Status
-from pd_arena.store.tables.games import UNFINISHED, Cell, Match
+from pd_arena.store.tables.games import IMPORTED, UNFINISHED, Cell, Match
 from pd_arena.store.views.matches import MatchPublic, show_matches
 
 
@@ -18,6 +18,8 @@ class MatchFilter(Public):
     experiment: int | None = None
     cells: list[int] = []
     fork_of: int | None = None
+    single: bool | None = None
+    imported: bool | None = None
 
     @property
     def takes_completed(self) -> bool:
@@ -41,6 +43,12 @@ def _of_cells(only: MatchFilter) -> list[Any]:
         conditions.append(Cell.fork_of == only.fork_of)
     if only.cells:
         conditions.append(col(Cell.id).in_(only.cells))
+    if only.single is not None:
+        alone = col(Cell.experiment_id).is_(None)
+        conditions.append(alone if only.single else ~alone)
+    if only.imported is not None:
+        imported = col(Cell.origin).is_not_distinct_from(IMPORTED)
+        conditions.append(imported if only.imported else ~imported)
     return conditions
 
 
@@ -61,9 +69,10 @@ def _newest_first(only: MatchFilter, match_id: Any) -> list[Any]:
 def _ids_in_order(only: MatchFilter, needed: int) -> sa.Select[Any]:
     """At least the first `needed`, by a way that does not read a million matches."""
     ids = select(Match.id)
-    if not only.takes_completed:
-        # The sum keeps SQLite from walking every row by id, and on the index of these few.
-        return ids.where(*_of_matches(only), UNFINISHED).order_by(*_newest_first(only, col(Match.id) + 0))
+    if only.single or not only.takes_completed:
+        # These are few. The sum keeps the planner on their index, and from walking every row by id.
+        ids = ids.where(*_of_matches(only)).order_by(*_newest_first(only, col(Match.id) + 0))
+        return ids if only.takes_completed else ids.where(UNFINISHED)
     ids = ids.order_by(*_newest_first(only, col(Match.id)))
     if only.experiment is None:
         return ids.where(*_of_matches(only))
