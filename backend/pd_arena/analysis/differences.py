@@ -39,6 +39,9 @@ class Difference(Stat):
     first_mean: float
     second_mean: float
     method: Method = Field(description="`by_replicate` takes a whole replicate as the unit.")
+    units: int = Field(
+        description="What the degrees of freedom rest on: for `welch` the matches of both sides, else replicates."
+    )
     left_out: int = Field(description="Matches left out of a paired test for want of a partner.")
     p_value: float | None = Field(description="Two-sided; null where there is no interval.")
 
@@ -81,15 +84,17 @@ def difference(contrasts: Sequence[Contrast], span: Span) -> Difference:
         method = "by_replicate" if shared and len(contrasts) > 1 else "welch"
     error, freedom = _welch([values for values, _ in terms]) if method == "welch" else _by_replicate(terms)
 
+    matches = sum(len(sample) for _, sample in terms)
     first = float(np.mean([each.first.values.mean() for each in contrasts]))
     second = float(np.mean([each.second.values.mean() for each in contrasts]))
     error, width = error / len(contrasts), span[1] - span[0]
-    stat = t_stat(first - second, error, freedom, sum(len(sample) for _, sample in terms), (-width, width))
+    stat = t_stat(first - second, error, freedom, matches, (-width, width))
     return Difference(
         **stat.model_dump(),
         first_mean=figure(first),
         second_mean=figure(second),
         method=method,
+        units=matches if method == "welch" else min(_replicates(terms)),
         left_out=sum(each.left_out for each in contrasts),
         p_value=None if stat.ci_low is None else _digits(t_test((first - second) / error, freedom)),
     )
@@ -125,9 +130,13 @@ def _welch(terms: Sequence[Floats]) -> tuple[float, float]:
     return math.sqrt(variances.sum()), max(1, float(variances.sum() ** 2 / spread)) if spread else 1
 
 
+def _replicates(terms: Sequence[tuple[Floats, Sample]]) -> list[int]:
+    return [len(np.unique(sample.replicates)) for _, sample in terms]
+
+
 def _by_replicate(terms: Sequence[tuple[Floats, Sample]]) -> tuple[float, float]:
     """The same where terms are correlated within a replicate. For one term it is the usual standard error."""
-    sizes = [len(np.unique(sample.replicates)) for _, sample in terms]
+    sizes = _replicates(terms)
     if min(sizes) < 2:
         return math.nan, 0
     residuals = [

@@ -155,3 +155,11 @@ def test_talk_and_tools_are_measured_in_matches_results_comparisons_and_the_repo
     assert compared["overall"]["mean"] == 1
     report = api.get(f"/experiments/{number}/report").text
     assert all(part in report for part in ("Promises kept", "Tools offered", "send your opponent"))
+
+
+def test_a_comparison_says_how_many_units_its_interval_rests_on(api):
+    experiment = api.experiment(agents=["allc", "alld", "gtft"], replicates=5, seed=1, game={"noise": 0.1})
+    found = api.read(f"/experiments/{experiment['id']}/compare", a="allc", b="alld")
+    rows = {(row["method"], row["n"], row["units"]) for row in found["opponents"]}
+    assert rows == {("paired", 5, 5), ("welch", 10, 10)}
+    assert (found["overall"]["method"], found["overall"]["units"]) == ("by_replicate", 5)
