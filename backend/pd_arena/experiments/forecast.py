@@ -44,7 +44,7 @@ class Sample:
     output_tokens: int | None
     seconds: float
     thought: bool
-    reask: bool
+    reask: bool | None  # None: it was another kind of call, and says nothing of how often these are repeated
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +100,7 @@ def habits_of(choice: ModelChoice, samples: Sequence[Sample]) -> Habits:
         slope,
         statistics.fmean(min(each, choice.max_output_tokens or each) for each in said) if said else output,
         statistics.fmean(each.seconds for each in alike),
-        statistics.fmean(each.reask for each in alike),
+        statistics.fmean([each.reask for each in alike if each.reask is not None] or [0]),
     )
 
 

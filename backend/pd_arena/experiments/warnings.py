@@ -34,6 +34,8 @@ _SHOWN_BY = {
 def design_warnings(design: Design, matchups: list[Matchup]) -> list[str]:
     payoffs = dict.fromkeys(each.game.payoffs for each in matchups)
     warnings = [warning for each in payoffs for warning in each.warnings()]
+    if design.pairs is not None and design.agents:
+        warnings.append("'agents' changes nothing beside 'pairs': only the listed pairs play.")
     # Cells of policies alone are the baselines of a design with models, and no cause for a warning.
     if with_models := [matchup for matchup in matchups if matchup.models]:
         warnings += [warning for matchup in with_models for warning in setting_warnings(matchup)]

@@ -117,8 +117,9 @@ def _why_unreadable(name: str, round_number: int, last: Answer) -> str:
         came = f'was "{_excerpt(reply.text)}"' if reply.text.strip() else textless
         came += ", cut off by the token cap" * reply.cut_off
         mend = "raise max_output_tokens" if reply.cut_off else "reword the agent"
+    stop = "" if came.endswith(('."', '!"', '?"')) else "."
     return (
-        f"In round {round_number}, {name} stated no move in {ATTEMPTS} replies. The last {came}. "
+        f"In round {round_number}, {name} stated no move in {ATTEMPTS} replies. The last {came}{stop} "
         f"Resume to ask again; if it keeps happening, {mend} or choose another model."
     )
 

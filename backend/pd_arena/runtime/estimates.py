@@ -19,9 +19,11 @@ from pd_arena.store.ledgers import Usage
 from pd_arena.store.views.experiments import show_experiment
 
 
-async def recorded_habits(lab: Lab, choices: Iterable[ModelChoice]) -> dict[ModelChoice, Habits]:
+async def recorded_habits(
+    lab: Lab, choices: Iterable[ModelChoice], phase: str = "move"
+) -> dict[ModelChoice, Habits]:
     models = {choice: split_model(lab.settings, choice.model) for choice in set(choices)}
-    samples = {model: await lab.db.read(samples_of, *model) for model in set(models.values())}
+    samples = {model: await lab.db.read(samples_of, *model, phase) for model in set(models.values())}
     return {choice: habits_of(choice, samples[model]) for choice, model in models.items()}
 
 

@@ -165,7 +165,7 @@ def _behind_gate(ticket: Ticket, ledger: Ledger, flights: list[_Flights]) -> boo
 def _over_budget(ledger: Ledger, flights: list[_Flights], request: Request) -> Reason | None:
     calls = ledger.calls + ledger.unconfirmed_calls + sum(each.calls for each in flights)
     if ledger.budget_calls is not None and calls >= ledger.budget_calls:
-        message = f"The budget of {ledger.budget_calls:,} calls is used up. Raise budget_calls, then resume."
+        message = f"The budget of {ledger.budget_calls:,} calls is used up. Raise the budget (budget_calls), then resume."
         return Reason(code="budget", message=message)
     if ledger.budget_usd is None:
         return None
@@ -179,6 +179,6 @@ def _over_budget(ledger: Ledger, flights: list[_Flights], request: Request) -> R
         return None
     message = (
         f"${used:.4g} of the ${ledger.budget_usd:g} budget is used, and the next call could cost ${worst:.2g}. "
-        "Raise budget_usd, then resume."
+        "Raise the budget (budget_usd), then resume."
     )
     return Reason(code="budget", message=message)

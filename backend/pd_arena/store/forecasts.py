@@ -12,7 +12,8 @@ from pd_arena.store.tables.games import UNFINISHED, Cell, Match
 LATEST_CALLS = 200
 
 
-def samples_of(session: Session, provider: str, model: str) -> list[Sample]:
+def samples_of(session: Session, provider: str, model: str, phase: str) -> list[Sample]:
+    """Any call shows a model's tokens and speed, but only those of `phase` how often it is asked again."""
     query = select(Call).where(Call.provider == provider, Call.model == model, Call.state == "answered")
     return [
         Sample(
@@ -22,7 +23,7 @@ def samples_of(session: Session, provider: str, model: str) -> list[Sample]:
             output_tokens=call.output_tokens,
             seconds=(call.latency_ms or 0) / 1000,
             thought=bool(call.reply and (call.reply.thinking or call.reply.thinking_tokens)),
-            reask=call.attempt > 1,
+            reask=call.attempt > 1 if call.phase == phase else None,
         )
         for call in session.exec(query.order_by(col(Call.id).desc()).limit(LATEST_CALLS))
     ]

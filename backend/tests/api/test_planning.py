@@ -74,3 +74,19 @@ def test_the_recorded_match_is_labelled_and_loaded_once(api, model):
     assert "".join(call["reading"]["value"] for call in calls) == match["moves_a"]
     assert len(rounds) == match["usage"]["calls"] == 8 and all(each["a"]["reasoning"] for each in rounds)
     api.ok("DELETE", f"/matches/{match['id']}")
+
+
+def test_a_checks_re_asks_are_not_expected_of_matches(api, model):
+    model.script = lambda request: "Hard to say."
+    design = {"agents": ["selfish"], "opponents": ["tft"], "llm": "vague"}
+    check = api.ok("POST", "/checks", json={"agent": "selfish", "llm": "vague", "samples": 1})
+    api.until(f"/checks/{check['id']}")
+    assert "asked again" not in str(api.ok("POST", "/experiments/estimate", json=design)["warnings"])
+    failed = api.match("selfish", "tft", llm="vague")
+    assert 'The last was "Hard to say." Resume' in failed["error"]["message"]
+    assert "67% of the recorded" in str(api.ok("POST", "/experiments/estimate", json=design)["warnings"])
+
+
+def test_agents_beside_pairs_are_said_to_be_idle(api):
+    estimate = api.ok("POST", "/experiments/estimate", json={"agents": ["tft"], "pairs": [["tft", "alld"]]})
+    assert estimate["warnings"] == ["'agents' changes nothing beside 'pairs': only the listed pairs play."]

@@ -44,7 +44,7 @@ async def test_through_failure_retry_and_extension(lab, model):
     first = await finished(lab, number)
     assert 0 < first.quality.failed == 6 - first.groups[0].matches < 6
     assert first.groups[0].quality.cooperation_all_rounds == 1
-    assert "failed and are in no mean" in await report_of(lab, number)
+    assert "failed, and count in no result" in await report_of(lab, number)
 
     model.script = lambda request: "D" if len(request.prompts) > 1 else "Hmm."
     await resume_experiment(lab, number)

@@ -67,12 +67,12 @@ def warnings_of(pools: Sequence[Pool], quality: Quality) -> list[str]:
         ),
         (
             quality.failed,
-            f"{quality.failed:,} of {total:,} matches failed and are in no mean. "
+            f"{quality.failed:,} of {total:,} matches failed, and count in no result. "
             "The rest may not be typical: check cooperation over all rounds played, or resume to retry them.",
         ),
         (
             quality.unfinished,
-            f"{quality.unfinished:,} of {total:,} matches are unfinished and are in no mean.",
+            f"{quality.unfinished:,} of {total:,} matches are unfinished, and count in no result.",
         ),
         (
             quality.reasked,
