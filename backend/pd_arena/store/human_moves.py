@@ -7,7 +7,7 @@ from pd_arena.game.moves import Move
 from pd_arena.store.halting import set_status, stop_matches
 from pd_arena.store.interventions import OpenRound
 from pd_arena.store.jobs import add_jobs, may_go_on
-from pd_arena.store.matches import get_match
+from pd_arena.store.matches import get_match, is_secret
 from pd_arena.store.status import ACTIVE
 from pd_arena.store.tables.work import Job
 
@@ -40,7 +40,7 @@ def give_move(session: Session, match_id: int, round_number: int, move: Move) ->
             f"You already played {given} in round {round_number}, and a move cannot be taken back."
         )
     if match.status not in ACTIVE:
-        mend = "Start a rematch." if match.status == "completed" else "Resume it first."
+        mend = "Resume it first." if is_secret(match, cell) else "Start a rematch."
         raise Conflict(f"Match {match_id} is {match.status}, so it takes no move. {mend}")
     if round_number != (due := match.rounds_played + 1):
         moved = cell.open_round and cell.open_round.round == due and cell.open_round.move

@@ -66,6 +66,11 @@ def resume_match(session: Session, match_id: int, home: str | None) -> None:
         raise Conflict(f"Match {match_id} is over, so there is nothing to resume. Start a rematch instead.")
     if match.status in ACTIVE:
         return
+    if cell.human_seat and not is_secret(match, cell):
+        raise Conflict(
+            f"Match {match_id} was cancelled, which gave away its seed, so a person cannot play on. "
+            "Start a rematch, or fork it."
+        )
     experiment = get(session, Experiment, cell.experiment_id) if cell.experiment_id else None
     if experiment and experiment.status not in ("running", "completed"):
         raise Conflict(

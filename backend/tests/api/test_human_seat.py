@@ -44,11 +44,22 @@ def test_a_move_is_safe_to_repeat_and_cannot_be_taken_back(api):
         409,
         422,
     ]
-    api.ok("POST", f"{path}/cancel")
-    assert "Resume" in move(api, path, 2, "C").json()["detail"]
-    api.ok("POST", f"{path}/resume")
     move(api, path, 2, "C")
     assert (api.until(path)["moves_a"], move(api, path, 2, "C").status_code) == ("DC", 200)
+
+
+def test_a_failed_match_resumes_but_not_a_cancelled_one_whose_seed_is_out(api, model):
+    model.script = lambda request: "Hmm."
+    path = f"/matches/{api.start_match('human', 'selfish', game={'rounds': 2}, seed=4)['id']}"
+    move(api, path, 1, "D")
+    assert api.until(path).items() >= {"status": "failed", "seed": None}.items()
+    assert "Resume" in move(api, path, 2, "C").json()["detail"]
+    model.script = lambda request: "C"
+    api.ok("POST", f"{path}/resume")
+    assert waiting(api, path, 2)["moves_a"] == "D"
+    assert api.ok("POST", f"{path}/cancel")["seed"] == 4
+    for refused in (api.post(f"{path}/resume"), move(api, path, 2, "C")):
+        assert (refused.status_code, "rematch" in refused.json()["detail"]) == (409, True)
 
 
 def test_a_move_for_a_later_round_says_what_the_match_waits_for(api, model):
