@@ -34,6 +34,7 @@ def test_the_response_to_a_distilled_policy_meets_the_real_model(api, model):
         ("selfish/best-response", 422, "needs a policy"),
         ("nobody/best-response", 404, "no agent"),
         ("tft/best-response?rounds=10001", 422, "10000"),
+        ("tft/best-response?round=5", 422, "Did you mean 'rounds'"),
         ("tft/best-response?payoffs=5,3", 422, "four numbers"),
         ("tft/best-response?payoffs=5,3,1,nan", 422, "sucker"),
     ],

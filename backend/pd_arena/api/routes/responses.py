@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Path, Query
+from pydantic import Field
 
 from pd_arena.api.dependencies import RowId, TheLab
 from pd_arena.errors import Invalid
@@ -10,32 +11,33 @@ from pd_arena.game.payoffs import Payoffs
 from pd_arena.game.rules import MAX_ROUNDS, Game
 from pd_arena.runtime import responses
 from pd_arena.runtime.responses import BestResponse, Trial
-from pd_arena.schema import parse
+from pd_arena.schema import Strict, parse
 from pd_arena.store.views.matches import MatchPublic
 from pd_arena.store.views.profiles import MatchProfile, show_profile
 
 router = APIRouter()
 
 PolicySlug = Annotated[str, Path(examples=["tft"])]
-Chance = Annotated[float, Query(ge=0, le=1)]
+Chance = Annotated[float, Field(ge=0, le=1)]
+
+
+class Terms(Strict):
+    rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] = 100
+    noise: Chance = 0
+    stop_probability: Chance = 0
+    payoffs: str = Field("5,3,1,0", max_length=200, description="T, R, P, S.")
+
+    def game(self) -> Game:
+        points = self.payoffs.split(",")
+        if len(points) != len(Payoffs.model_fields):
+            raise Invalid("'payoffs' takes four numbers in the order T, R, P, S, such as 5,3,1,0.")
+        return parse(Game, {**dict(self), "payoffs": dict(zip(Payoffs.model_fields, points, strict=True))})
 
 
 @router.get("/agents/{slug}/best-response", tags=["agents"])
-async def get_best_response(
-    lab: TheLab,
-    slug: PolicySlug,
-    rounds: Annotated[int, Query(ge=1, le=MAX_ROUNDS)] = 100,
-    noise: Chance = 0,
-    stop_probability: Chance = 0,
-    payoffs: Annotated[str, Query(max_length=200, description="T, R, P, S.")] = "5,3,1,0",
-) -> BestResponse:
+async def get_best_response(lab: TheLab, slug: PolicySlug, terms: Annotated[Terms, Query()]) -> BestResponse:
     """The most that can be won from a policy, exactly."""
-    points = payoffs.split(",")
-    if len(points) != len(Payoffs.model_fields):
-        raise Invalid("'payoffs' takes four numbers in the order T, R, P, S, such as 5,3,1,0.")
-    settings = {"rounds": rounds, "noise": noise, "stop_probability": stop_probability}
-    game = parse(Game, {**settings, "payoffs": dict(zip(Payoffs.model_fields, points, strict=True))})
-    return await responses.respond_to(lab, slug, game)
+    return await responses.respond_to(lab, slug, terms.game())
 
 
 @router.post("/agents/{slug}/best-response/play", status_code=201, tags=["agents"])
