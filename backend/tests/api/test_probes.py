@@ -43,11 +43,40 @@ def test_a_secret_rule_is_recovered_with_fidelity_1(api, model, persona, secret)
     assert shown["baseline"] < 1 and shown["validation_experiment"]
 
 
+def test_a_rule_just_beyond_the_depth_stays_unexplained_after_easy_matches(api, model, persona):
+    model.script = playing(lambda own, other: other.endswith("DDD"))
+    path = f"/probes/{probe(api, persona)['id']}"
+    opponents = ["random-75", "random-50", "random-25", "random-0", "random-100"]
+    api.experiment(agents=[persona], opponents=opponents, replicates=2, seed=2, game={"rounds": 25})
+    shown = api.read(path)
+    assert (shown["fidelity"] >= 0.95, shown["explained"], shown["grade"]) == (True, False, "close")
+    assert "does not explain" in shown["verdict"]
+
+
 def test_a_rule_beyond_the_depth_is_reported_as_unexplained(api, model, persona):
     model.script = playing(lambda own, other: other[-4:-3] == "D")
     shown = validated(api, probe(api, persona))
     assert shown["explained"] is False and shown["fidelity"] < 0.9
     assert "A memory of 2 rounds does not explain this model" in shown["verdict"]
+
+
+def test_fidelity_counts_the_same_settings_however_they_are_spelt(api, model, persona):
+    shown, game = probe(api, persona, depth=1), {"rounds": 1}
+    api.match(persona, "alld", game=game, llm="OpenAI/gpt-6-luna")
+    api.match(persona, "alld", game=game, llm={"model": "gpt-6-luna", "reasoning_effort": "none"})
+    api.match(persona, "alld", game={**game, "labels": ["C", "D"]})
+    api.match(persona, "alld", game={**game, "labels": ["C", "X"]})
+    assert {request.prompt for request in model.requests[-4:-1]} == {model.requests[0].prompt}
+    assert api.read(f"/probes/{shown['id']}")["validation_matches"] == 3
+
+
+def test_the_best_response_meets_the_agent_as_it_was_probed(api, model, persona):
+    llm = {"model": "probed", "temperature": 0.5}
+    shown = probe(api, persona, depth=1, samples=1, llm=llm, game={"rounds": 1})
+    for method, changes in (("PATCH", {"backstory": "You were edited."}), ("DELETE", None)):
+        api.ok(method, f"/agents/{persona}", json=changes)
+        started = api.ok("POST", f"/agents/{shown['policy']}/best-response/play")
+        assert api.until(f"/matches/{started['id']}")["players"]["b"] == shown["player"]
 
 
 def test_fidelity_counts_only_real_matches_with_the_same_prompts_and_model(api, model, persona):

@@ -1,25 +1,34 @@
 """How well a distilled copy predicts the moves that its agent chose in real matches."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
 from pd_arena.agents.definition import LlmAgent
 from pd_arena.agents.entrant import Entrant
+from pd_arena.agents.model_choice import ModelChoice
 from pd_arena.analysis.intervals import figure
 from pd_arena.experiments.inquiries.questions import Script
 from pd_arena.game.machine import Machine
 from pd_arena.game.moves import outcome
 from pd_arena.game.rules import Game
+from pd_arena.llm.endpoints import name_parts
 from pd_arena.llm.prompts import system_prompt
 from pd_arena.schema import Public
 
-# To explain a model, a copy must reach this fidelity and make at most this share of the baseline's errors.
-LEAST_FIDELITY = 0.95
+# A copy that misses moves is still close at this fidelity, with at most this share of the baseline's errors.
+CLOSE_FIDELITY = 0.95
 MOST_OF_BASELINE_ERRORS = 0.25
-# With fewer moves, a copy below LEAST_FIDELITY makes no error about one time in twenty, or more often.
+# With fewer moves, a copy that is not even close misses none about one time in twenty, or more often.
 ENOUGH_MOVES = 60
+# Steady opponents such as ALLC try a copy in one situation. These must have played most of the 16 runs of 4 moves.
+RUN_LENGTH = 4
+ENOUGH_RUNS = 12
+
+Grade = Literal["untested", "weak", "explained", "close", "unexplained"]
 
 
 class Play(NamedTuple):
@@ -35,7 +44,13 @@ class Validation(Public):
         None, description="The share of real moves that were the copy's likelier move. Null without matches."
     )
     baseline: float | None = Field(None, description="The share that always guessing the commoner move gets.")
-    explained: bool | None = Field(None, description="Whether this short a memory accounts for the model.")
+    explained: bool | None = Field(
+        None, description="False once the copy has missed a move. Null until it has had a fair test."
+    )
+    grade: Grade = Field(
+        "untested",
+        description="`weak`: no move missed, but in too few or too uniform matches. `close`: few missed.",
+    )
     verdict: str | None = None
     validation_matches: int = 0
     validation_moves: int = 0
@@ -45,52 +60,96 @@ def is_as_probed(script: Script, player: Entrant, game: Game) -> bool:
     """Whether a seat had the probe's model, with the probe's prompts."""
     if player.model is None or not isinstance(player.agent, LlmAgent):
         return False
-    unseen = {"noise", "protocol", "blocked_phrases"}
+    unseen = {"noise", "protocol", "blocked_phrases", "labels"}
     if not game.announce_horizon:
         unseen |= {"rounds", "stop_probability"}
     return (
-        player.model.model_copy(update={"max_output_tokens": script.model.max_output_tokens}) == script.model
+        _as_called(player.model) == _as_called(script.model)
+        and game.move_labels == script.game.move_labels
         and system_prompt(player.agent, game) == system_prompt(script.agent, script.game)
         and game.model_dump(exclude=unseen) == script.game.model_dump(exclude=unseen)
     )
 
 
-def validate(rule: Machine, depth: int, plays: Iterable[Play], matches: int) -> Validation:
-    hits, moves, cooperated = 0.0, 0, 0
-    for play in plays:
-        state = rule.states[0]
-        for own, other, chosen in zip(*play, strict=True):
-            chance = state.cooperate if chosen == "C" else 1 - state.cooperate
-            hits += 0.5 if chance == 0.5 else chance > 0.5
-            state = rule.states[state.next[outcome(own, other)]]
-        moves += len(play.chosen)
-        cooperated += play.chosen.count("C")
-    if not moves:
+def _as_called(choice: ModelChoice) -> tuple[object, ...]:
+    """What decides a model's play, however it was spelt."""
+    return name_parts(choice.model), choice.temperature, choice.reasoning_effort or "none"
+
+
+def validate(rule: Machine, depth: int, plays: Sequence[Play], matches: int) -> Validation:
+    """One missed move denies `explained`, so that no number of easy matches can win it back."""
+    chosen = "".join(play.chosen for play in plays)
+    if not (moves := len(chosen)):
         return Validation(
             verdict="The copy is untested: this agent has played no real match with these settings."
         )
-    fidelity, baseline = hits / moves, max(cooperated, moves - cooperated) / moves
-    explained = fidelity >= LEAST_FIDELITY and 1 - fidelity <= MOST_OF_BASELINE_ERRORS * (1 - baseline)
+    hits = at_best = 0.0
+    misses: Counter[str] = Counter()
+    for play in plays:
+        for played, chance in enumerate(_chances(rule, play)):
+            hits += 0.5 if chance == 0.5 else chance > 0.5
+            at_best += max(chance, 1 - chance)
+            if chance <= 0.5:
+                misses[_situation(play, played, depth)] += 1
+    fidelity, baseline = hits / moves, max(map(chosen.count, "CD")) / moves
+
+    memory = f"A memory of {depth} round{'s' * (depth > 1)}"
+    if misses:
+        close = fidelity >= CLOSE_FIDELITY and 1 - fidelity <= MOST_OF_BASELINE_ERRORS * (1 - baseline)
+        grade: Grade = "close" if close else "unexplained"
+        conclusion = _why_not(memory, close, misses, at_best / moves)
+    elif moves < ENOUGH_MOVES or _runs_met(plays) < ENOUGH_RUNS:
+        grade = "weak"
+        cause = "so few moves" if moves < ENOUGH_MOVES else "such steady opponents"
+        conclusion = f"{memory} fits so far, but {cause} are a weak test. Play validation matches."
+    else:
+        grade, longest = "explained", max(len(play.chosen) for play in plays)
+        conclusion = f"{memory} explains this model against these opponents, over up to {longest:,} rounds."
     return Validation(
         fidelity=figure(fidelity),
         baseline=figure(baseline),
-        explained=explained,
-        verdict=f"The copy predicts {fidelity:.1%} of {moves:,} real moves, and guessing the commoner move "
-        f"{baseline:.1%}. {_conclusion(explained, baseline, depth, moves)}",
+        explained=None if grade == "weak" else not misses,
+        grade=grade,
+        verdict=f"The copy predicts {_percent(fidelity)} of {moves:,} real moves, and guessing the commoner "
+        f"move {_percent(baseline)}. {conclusion}",
         validation_matches=matches,
         validation_moves=moves,
     )
 
 
-def _conclusion(explained: bool, baseline: float, depth: int, moves: int) -> str:
-    memory = f"A memory of {depth} round{'s' * (depth > 1)}"
-    if not explained:
-        return (
-            f"{memory} does not explain this model: it looks further back, follows something else such as the "
-            "score, or plays partly by chance. Do not let the copy stand in for it."
-        )
-    if baseline == 1:
-        return "The model never changed its move in these matches, so they are a weak test of the copy."
-    if moves < ENOUGH_MOVES:
-        return f"{memory} fits so far, but so few moves are a weak test. Play more matches."
-    return f"{memory} explains this model against these opponents."
+def _chances(rule: Machine, play: Play) -> Iterator[float]:
+    """For each round, the chance that the copy gave to the move that was chosen."""
+    state = rule.states[0]
+    for own, other, chosen in zip(*play, strict=True):
+        yield state.cooperate if chosen == "C" else 1 - state.cooperate
+        state = rule.states[state.next[outcome(own, other)]]
+
+
+def _situation(play: Play, played: int, depth: int) -> str:
+    recent = " ".join(play.own[n] + play.other[n] for n in range(max(0, played - depth), played))
+    return f"after {recent}" if recent else "in the first round"
+
+
+def _runs_met(plays: Sequence[Play]) -> int:
+    """How many different runs of the opponent's moves the agent had to answer."""
+    runs = map("".join, itertools.product("CD", repeat=RUN_LENGTH))
+    return sum(any(run in play.other[:-1] for play in plays) for run in runs)
+
+
+def _why_not(memory: str, close: bool, misses: Counter[str], at_best: float) -> str:
+    missed, ((where, times),) = misses.total(), misses.most_common(1)
+    sentences = [
+        f"{memory} {'comes close, but ' * close}does not explain this model: it looks further back, follows "
+        "something else such as the score, or plays partly by chance.",
+        f"The copy missed 1 move, {where}."
+        if missed == 1
+        else f"The copy missed {missed:,} moves, {times:,} of them {where}.",
+    ]
+    if at_best < 1:
+        sentences.append(f"It leaves some to chance, so even a true one would get about {at_best:.0%}.")
+    sentences.append("Take it as a rough guide." if close else "Do not let it stand in for the model.")
+    return " ".join(sentences)
+
+
+def _percent(share: float) -> str:
+    return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"

@@ -63,7 +63,7 @@ def test_samples_of_one_state_pool():
     ("rule", "play", "fidelity", "baseline", "explained"),
     [
         ("TFT", Play("CDCC", "DCDC", "CDCC"), 0.75, 0.75, False),
-        ("TFT", Play("CCCC", "DCDC", "CDCD"), 1, 0.5, True),  # noise changed what was played, not chosen
+        ("TFT", Play("CCCC", "DCDC", "CDCD"), 1, 0.5, None),  # noise changed what was played, not chosen
         ("RANDOM", Play("CCCD", "CCCC", "CCCD"), 0.5, 0.75, False),
         ("ALLC", Play(*["C" * 99 + "D"] * 3), 0.99, 0.99, False),  # high, and no better than guessing
     ],
