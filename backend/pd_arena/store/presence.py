@@ -16,6 +16,7 @@ from pd_arena.store.database import Database
 from pd_arena.store.engine import now, reading, sibling, writing
 from pd_arena.store.tables.work import Job, WorkerRow
 
+_UPTIME = sa.text("SELECT extract(epoch FROM clock_timestamp() - pg_postmaster_start_time())")
 _DISCONNECT = sa.text(
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
     "WHERE application_name = ANY(:workers) AND datname = current_database() AND state <> 'idle'"
@@ -58,11 +59,11 @@ class Presence:
         with suppress(OSError):
             self._lock_path(worker).unlink()
 
-    def _is_alive(self, worker: WorkerRow, time: float) -> bool:
+    def _is_alive(self, worker: WorkerRow, silent_seconds: float) -> bool:
         if worker.id == self._db.process_id:
             return True
         if not self._db.is_sqlite:
-            return time - worker.seen_at < self._takeover_seconds
+            return silent_seconds < self._takeover_seconds
         try:
             with FileLock(self._lock_path(worker.id), blocking=False):
                 pass
@@ -86,6 +87,8 @@ class Presence:
         with self._db.outages(), reading(self._db.engine) as session:
             time, workers = now(session), session.exec(select(WorkerRow)).all()
             holders = session.exec(select(Job.worker).where(col(Job.worker).is_not(None)).distinct()).all()
-        living = [worker for worker in workers if self._is_alive(worker, time)]
+            # Nobody could write a heartbeat while Postgres was down, so that time is held against nobody.
+            uptime = 0.0 if self._db.is_sqlite else float(session.connection().execute(_UPTIME).scalar_one())
+        living = [worker for worker in workers if self._is_alive(worker, min(time - worker.seen_at, uptime))]
         known = {worker.id for worker in workers} | {str(holder) for holder in holders}
         return living, sorted(known - {worker.id for worker in living} - {self._db.process_id})

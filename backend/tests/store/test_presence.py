@@ -1,0 +1,15 @@
+import pytest
+
+from pd_arena.runtime.lab import open_lab
+from pd_arena.store.presence import Presence
+from pd_arena.store.tables.work import WorkerRow
+
+
+@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+async def test_nobody_is_dead_for_the_time_that_postgres_was_down(database_url, model):
+    """A worker that waited out the outage holds paid replies, which one that starts now must not write off."""
+    async with open_lab(model.settings(database_url=database_url)) as lab:
+        await lab.db.write(lambda session: session.add(WorkerRow(id="patient", shared=True, seen_at=0)))
+        longer_than_postgres_has_run, shorter = 10**6, 0.001
+        assert Presence(lab.db, shared=True, takeover_seconds=longer_than_postgres_has_run).dead() == []
+        assert Presence(lab.db, shared=True, takeover_seconds=shorter).dead() == ["patient"]
