@@ -1,7 +1,7 @@
 """The operator's settings, from the environment or `.env`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -12,6 +12,8 @@ from pydantic import (
     PositiveInt,
     SecretStr,
     ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
@@ -41,6 +43,22 @@ def _trim_token(token: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _for_all_or_each(number: str) -> WrapValidator:
+    """One sentence, in place of one for each form that the value failed to be."""
+
+    def check(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return handler(value)
+        except ValidationError:
+            raise ValueError(
+                f'should be {number} above 0, or one by provider, as in {{"ollama": 1}}'
+            ) from None
+
+    return WrapValidator(check)
+
+
+_Concurrency = Annotated[PositiveInt | dict[str, PositiveInt], _for_all_or_each("a whole number")]
+_Rate = Annotated[PositiveFloat | dict[str, PositiveFloat] | None, _for_all_or_each("a number")]
 _AnyCase = BeforeValidator(lambda value: str(value).strip().lower())
 
 
@@ -77,8 +95,8 @@ class Settings(BaseSettings):
     prices: dict[str, Price] = {}
 
     # One number for every provider, or a mapping by provider.
-    concurrency: PositiveInt | dict[str, PositiveInt] = DEFAULT_CONCURRENCY
-    calls_per_minute: PositiveFloat | dict[str, PositiveFloat] | None = None
+    concurrency: _Concurrency = DEFAULT_CONCURRENCY
+    calls_per_minute: _Rate = None
 
     call_timeout_seconds: PositiveFloat = 120
     retry_base_seconds: PositiveFloat = 0.5

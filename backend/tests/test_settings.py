@@ -50,6 +50,15 @@ def test_a_wrong_setting_is_named_and_not_echoed(env_file, line):
     assert "sk-secret" not in str(refusal.value)
 
 
+@pytest.mark.parametrize("name", ["PD_ARENA_CONCURRENCY", "PD_ARENA_CALLS_PER_MINUTE"])
+@pytest.mark.parametrize("value", ["many", '{"ollama": 0}'])
+def test_a_wrong_limit_gets_one_sentence_that_shows_both_forms(env_file, name, value):
+    env_file.write_text(f"{name}={value}", "utf-8")
+    with pytest.raises(Invalid, match=r'above 0, or one by provider, as in \{"ollama": 1\}\.$') as refusal:
+        load_settings()
+    assert str(refusal.value).count(name) == 1
+
+
 def test_a_file_that_powershell_wrote_in_utf_16_is_explained(env_file):
     env_file.write_text("PD_ARENA_CONCURRENCY=4", "utf-16")
     with pytest.raises(Invalid, match="not in UTF-8"):

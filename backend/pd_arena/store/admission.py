@@ -165,7 +165,8 @@ def _behind_gate(ticket: Ticket, ledger: Ledger, flights: list[_Flights]) -> boo
 def _over_budget(ledger: Ledger, flights: list[_Flights], request: Request) -> Reason | None:
     calls = ledger.calls + ledger.unconfirmed_calls + sum(each.calls for each in flights)
     if ledger.budget_calls is not None and calls >= ledger.budget_calls:
-        message = f"The budget of {ledger.budget_calls:,} calls is used up. Raise the budget (budget_calls), then resume."
+        used_up = f"The budget of {ledger.budget_calls:,} calls is used up."
+        message = f"{used_up} Raise the budget (budget_calls), then resume."
         return Reason(code="budget", message=message)
     if ledger.budget_usd is None:
         return None

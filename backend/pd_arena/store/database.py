@@ -167,7 +167,8 @@ class Database:
                 raise
             cause = str(error.orig).partition("\n")[0]
             raise Unavailable(
-                f"The database is not available ({cause}). Check that it is running and that its disk has room."
+                f"The database is not available ({cause}). "
+                "Check that it is running, that its disk has room, and that PD_ARENA_DATABASE_URL is right."
             ) from error
         except sa.exc.TimeoutError as error:
             raise Unavailable("The database is too busy to answer. Try again shortly.") from error
