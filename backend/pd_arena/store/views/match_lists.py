@@ -59,7 +59,9 @@ def _of_status(only: MatchFilter) -> list[Any]:
 def _of_matches(only: MatchFilter) -> list[Any]:
     cells = _of_cells(only)
     in_cells = [col(Match.cell_id).in_(select(Cell.id).where(*cells))] if cells else []
-    return [*in_cells, *_of_status(only)]
+    # Always so for a single match. Without it, Postgres expects an experiment's share and reads every row.
+    first = [Match.replicate == 1] if only.single else []
+    return [*in_cells, *first, *_of_status(only)]
 
 
 def _newest_first(only: MatchFilter, match_id: Any) -> list[Any]:
