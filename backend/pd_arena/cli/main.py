@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["--help", "-h"]},
     epilog="Settings come from the environment or .env, and data goes to pd-arena.db, both in the current "
-    "folder. To begin: pd-arena play tft random-50 --rounds 10",
+    "folder.\n\nTo begin: pd-arena play tft random-50 --rounds 10",
 )
 
 Json = Annotated[bool, typer.Option("--json", help="Print only the result, as JSON.")]

@@ -102,7 +102,7 @@ def _standings(standings: list[Standing], width: int | None) -> str:
 
 def _quality(quality: Quality) -> str:
     parts = [f"{count(quality.completed, 'match', 'matches')} completed", f"{quality.failed:,} failed"]
-    parts += [f"{quality.unfinished:,} unfinished and in no mean"] * bool(quality.unfinished)
+    parts += [f"{quality.unfinished:,} unfinished"] * bool(quality.unfinished)
     if quality.models:
         parts.append(f"{count(quality.reasked, 'move')} re-asked, {quality.cut_off:,} cut off")
         parts.append(f"answered by {', '.join(quality.models)}")

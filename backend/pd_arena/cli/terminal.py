@@ -46,7 +46,8 @@ def warn(warnings: Iterable[str]) -> None:
 def say_stopped(title: str, status: Status, why: Reason | None, go_on: str) -> None:
     """`go_on` holds a command, so it is left unbroken for copying."""
     state = "has failed" if status == "failed" else f"is {status}"
-    say(one_line(f"{title} {state}. {for_a_command(why.message) if why else ''}"), stderr=True)
+    cause = for_a_command(why.message) if why and why.code != "paused" else ""  # that one adds nothing
+    say(one_line(f"{title} {state}. {cause}"), stderr=True)
     console(stderr=True).print(go_on)
 
 

@@ -100,7 +100,7 @@ def test_after_ctrl_c_and_after_a_crash_it_goes_on(processes, model, study, tmp_
     eventually(lambda: len(model.requests) > 2)
     first.send_signal(signal.SIGINT)
     assert first.wait(60) == 130
-    assert "is paused" in first.errors() and "--extend 1" in first.errors()
+    assert "is paused.\nTo go on: " in first.errors() and "--extend 1" in first.errors()
     asked = len(model.requests)
     assert len((tmp_path / "out" / "calls.jsonl").read_text("utf-8").splitlines()) == asked
 
