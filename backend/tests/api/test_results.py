@@ -129,6 +129,16 @@ def test_the_report_stands_alone_and_its_design_runs_again(api, model):
     assert api.games(again) == api.games(number)
 
 
+def test_the_report_lists_coins_in_order_and_draws_one_band_through_rounds_without_variation(api):
+    opponents = ["random-100", "random-25", "random-50"]
+    experiment = api.experiment(agents=["tft"], opponents=opponents, replicates=3, seed=1, game={"rounds": 5})
+    report = api.get(f"/experiments/{experiment['id']}/report").text
+    listed = re.findall(r"<td>Random\((.*?)\)</td>", report)
+    assert listed == ["0.25", "0.5", "1.0"]
+    (band,) = re.findall(r'<path d="([^"]*)" stroke="none"', report)
+    assert (band.count("M"), band.count("L")) == (1, 2 * 5 - 1)
+
+
 def test_talk_and_tools_are_measured_in_matches_results_comparisons_and_the_report(api, model):
     """The selfish persona promises C and defects; the other keeps its word."""
     selfish = api.read("/agents/selfish")["role"]

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import TypeVar
 
 from pd_arena.experiments.results.cells import FactorKey, Factors, factor_key
@@ -122,8 +121,8 @@ def heat_maps(groups: Iterable[Group], names: Mapping[str, str]) -> list[HeatMap
     low, high = min(means, default=0), max(means, default=0)
     maps = []
     for panel in by_condition(scored):
-        rows = sorted({group.agent for group in panel}, key=_in_number_order)
-        columns = sorted({group.opponent for group in panel}, key=_in_number_order)
+        rows = sorted({group.agent for group in panel}, key=in_number_order)
+        columns = sorted({group.opponent for group in panel}, key=in_number_order)
         if len(panel) > 1 and max(len(rows), len(columns)) <= _WIDEST_HEAT_MAP:
             tiles = [
                 _tile(
@@ -141,7 +140,7 @@ def heat_maps(groups: Iterable[Group], names: Mapping[str, str]) -> list[HeatMap
     return maps
 
 
-def _in_number_order(slug: str) -> tuple[str, int, str]:
+def in_number_order(slug: str) -> tuple[str, int, str]:
     """random-25 before random-100."""
     return slug.rstrip("0123456789"), len(slug), slug
 
@@ -156,7 +155,7 @@ def _panels(subjects: Iterable[S]) -> list[list[S]]:
     """No more lines in one chart than there are colours."""
     panels = []
     for condition in by_condition(
-        sorted(subjects, key=lambda each: (factor_key(each.factors), _in_number_order(each.agent)))
+        sorted(subjects, key=lambda each: (factor_key(each.factors), in_number_order(each.agent)))
     ):
         size = math.ceil(len(condition) / math.ceil(len(condition) / len(_COLOURS)))
         panels += [condition[start : start + size] for start in range(0, len(condition), size)]
@@ -170,22 +169,22 @@ def _x_of(share: float) -> float:
 def _series(index: int, label: str, points: Sequence[Point], *, dense: bool = False) -> Series:
     """Dense points get a band for their intervals; others get marks and whiskers."""
     centres = [f"{_x_of(x)} {y_of(mean)}" for x, mean, _, _ in points if mean is not None]
-    bounds = [
-        None if low is None or high is None else (_x_of(x), y_of(low), y_of(high))
-        for x, _, low, high in points
+    # The band narrows to the line where the matches all agreed, and there is no interval.
+    spans = [
+        (_x_of(x), y_of(mean if low is None else low), y_of(mean if high is None else high))
+        for x, mean, low, high in points
+        if mean is not None
     ]
-    runs = [[each for each in run if each] for _, run in groupby(bounds, bool)]
-    outlines = [
-        [f"{x} {low}" for x, low, _ in run] + [f"{x} {high}" for x, _, high in run[::-1]] for run in runs
-    ]
-    whiskers = (f"M{x} {low}V{high}m-3 0h6M{x} {low}m-3 0h6" for run in runs for x, low, high in run)
+    outline = [f"{x} {low}" for x, low, _ in spans] + [f"{x} {high}" for x, _, high in spans[::-1]]
+    whiskers = (f"M{x} {low}V{high}m-3 0h6M{x} {low}m-3 0h6" for x, low, high in spans if low != high)
+    wide = any(low != high for _, low, high in spans)
     return Series(
         label,
         _COLOURS[index],
         _DASHES[index],
         mark="" if dense else _MARKS[index],
         line="M" + "L".join(centres),
-        band="".join(f"M{'L'.join(outline)}z" for outline in outlines if outline) if dense else "",
+        band=f"M{'L'.join(outline)}z" if dense and wide else "",
         whiskers="" if dense else "".join(whiskers),
         marks="" if dense else "".join(f"M{centre}{_MARKS[index]}" for centre in centres),
     )

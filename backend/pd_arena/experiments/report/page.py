@@ -9,6 +9,7 @@ from typing import Any
 from pd_arena.analysis.catalogue import BY_NAME
 from pd_arena.analysis.intervals import Stat
 from pd_arena.experiments.report import figures
+from pd_arena.experiments.results.cells import factor_key
 from pd_arena.experiments.results.document import Results
 from pd_arena.experiments.results.strategies import Fit
 
@@ -52,7 +53,13 @@ def render_report(about: Provenance, results: Results, fits: list[Fit] | None) -
         each.slug: each.name + " (simulated)" * (each.played_by == "simulated") for each in results.players
     }
     studied = {each.slug for each in results.players if not each.opponent_only}
-    groups = [each for each in results.groups if each.agent in studied]
+    groups = sorted(
+        (each for each in results.groups if each.agent in studied),
+        key=lambda each: (
+            factor_key(each.factors),
+            *map(figures.in_number_order, (each.agent, each.opponent)),
+        ),
+    )
     standings = [each for each in results.standings if each.agent in studied]
     return jinja.get_template("report.html").render(
         about=about,
