@@ -56,7 +56,7 @@ async def estimate_inquiry(
     lab: Lab, request: Request, definitions: Definitions | None = None
 ) -> InquiryEstimate:
     script = await _script(lab, request, definitions)
-    habits = await recorded_habits(lab, [script.model])
+    habits = await recorded_habits(lab, [script.model], "question" if script.kind == "check" else "move")
 
     def work_out() -> InquiryEstimate:
         questions, with_tools = questions_of(script), script.kind == "probe" and script.game.tools
