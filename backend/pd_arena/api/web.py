@@ -17,13 +17,18 @@ _DOCS = """<!doctype html>
 <meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>PD Arena API</title>
 <link rel="icon" href="/favicon.svg"><link rel="stylesheet" href="/swagger/swagger-ui.css">
+<script src="/theme.js"></script>
 </head>
-<body><div id="api"></div><script src="/swagger/swagger-ui-bundle.js"></script><script src="/docs.js"></script></body>
+<body style="margin: 0">
+<nav class="swagger-ui"><p class="wrapper" style="margin-top: 1rem"><a href="/">← Back to the app</a></p></nav>
+<main id="api"></main><script src="/swagger/swagger-ui-bundle.js"></script><script src="/docs.js"></script>
+</body>
 </html>
 """
-_DOCS_SCRIPT = (
-    'SwaggerUIBundle({url: "/openapi.json", dom_id: "#api", deepLinking: true, validatorUrl: null});'
-)
+_DOCS_SCRIPT = """
+document.documentElement.classList.toggle("dark-mode", document.documentElement.dataset.theme === "dark");
+SwaggerUIBundle({url: "/openapi.json", dom_id: "#api", deepLinking: true, validatorUrl: null});
+"""
 _UNBUILT = (
     "The web app is not built. Run `make install` in the checkout, then restart. The API is at /api/v1."
 )
