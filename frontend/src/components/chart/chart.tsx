@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { ErrorState } from "@/components/ui/states";
 import { useTheme } from "@/hooks/use-theme";
+import { useWidth } from "@/hooks/use-width";
 import type { mount } from "./engine";
 import type { Figure, Point } from "./figure";
 import { readPalette } from "./palette";
@@ -8,6 +9,7 @@ import { readPalette } from "./palette";
 export type ChartProps = {
   /** Redrawn whenever its identity changes, so memoise it. */
   figure: Figure;
+  /** For a figure that has none of its own. */
   height?: number | string;
   /** On a narrower screen the chart scrolls sideways. */
   minWidth?: number;
@@ -24,6 +26,7 @@ export function Chart({
   onPick,
 }: ChartProps & { label: string }) {
   const element = useRef<HTMLDivElement>(null);
+  const width = useWidth(element);
   const theme = useTheme();
   const live = useRef<ReturnType<typeof mount>>(undefined);
   const [failed, setFailed] = useState(false);
@@ -61,7 +64,7 @@ export function Chart({
         role="img"
         aria-label={label}
         className="overflow-hidden"
-        style={{ height, minWidth }}
+        style={{ height: figure.height?.(width) ?? height, minWidth }}
       />
     </div>
   );

@@ -10,7 +10,8 @@ import {
 } from "echarts/components";
 import { format, init, use as register } from "echarts/core";
 import { CanvasRenderer, SVGRenderer } from "echarts/renderers";
-import type { Figure, Point } from "./figure";
+import { wrap } from "@/lib/wrap";
+import { type Figure, LETTER_WIDTH, type Point } from "./figure";
 import { type Palette, readPalette } from "./palette";
 
 register([
@@ -39,7 +40,7 @@ function themeOf(palette: Palette, fontFamily: string, fontSize: number) {
   const axis = {
     nameLocation: "middle",
     nameGap: fontSize * 2.4,
-    nameTextStyle: { color: palette.ink, fontSize },
+    nameTextStyle: { color: palette.ink, fontSize, lineHeight: fontSize * 1.25 },
     axisLabel: { color: palette.muted, fontSize: fontSize - 1, hideOverlap: true },
     axisLine: { lineStyle: { color: palette.lineStrong } },
     axisTick: { lineStyle: { color: palette.lineStrong } },
@@ -87,7 +88,7 @@ function legendRows(names: string[], { width, font }: Sheet): number {
 }
 
 function optionOf(figure: Figure, palette: Palette, sheet: Sheet) {
-  const { grid, legend, ...drawn } = figure.draw(palette);
+  const { grid, legend, xAxis, yAxis, ...drawn } = figure.draw(palette, sheet.width);
   const names = [
     ...new Set([drawn.series ?? []].flat().flatMap((series) => (series.name ? String(series.name) : []))),
   ];
@@ -113,12 +114,20 @@ function optionOf(figure: Figure, palette: Palette, sheet: Sheet) {
       itemGap: LEGEND.gap,
       ...legend,
     },
-    xAxis: { type: "value", splitLine: { show: false }, ...figure.x } as EChartsOption["xAxis"],
+    xAxis: {
+      type: "value",
+      splitLine: { show: false },
+      ...figure.x,
+      // Less than the whole width, because row labels push the plot and its title to the right.
+      name: wrap(figure.x.name, (0.8 * sheet.width) / LETTER_WIDTH).join("\n"),
+      ...xAxis,
+    } as EChartsOption["xAxis"],
     yAxis: {
       type: "value",
       axisLine: { show: false },
       axisTick: { show: false },
       ...figure.y,
+      ...yAxis,
     } as EChartsOption["yAxis"],
     ...drawn,
     tooltip: {
@@ -169,7 +178,7 @@ export function mount(element: HTMLElement, palette: Palette, fontSize: number) 
 export async function exportFigure(figure: Figure, kind: "svg" | "png"): Promise<Blob> {
   const palette = readPalette("light");
   const theme = themeOf(palette, PAPER_FONT.family, PAPER_FONT.size);
-  const size = { ...PAPER, height: figure.paperHeight ?? PAPER.height };
+  const size = { ...PAPER, height: figure.height ? figure.height(PAPER.width) + 40 : PAPER.height };
   const canvas = document.createElement("canvas");
   const chart =
     kind === "svg"

@@ -10,14 +10,20 @@ export type Figure = {
   /** An axis is a value axis unless it says otherwise. */
   x: XAXisOption & { name: string };
   y: YAXisOption & { name: string };
-  /** The series, and anything else that ECharts should know. Named series enter the legend. */
-  draw: (palette: Palette) => EChartsOption;
+  /**
+   * The series, and anything else that ECharts should know at this width. Named series enter the legend,
+   * and what it says of an axis is added to `x` or `y`.
+   */
+  draw: (palette: Palette, width: number) => EChartsOption;
   /** Lines of plain text, the first a heading. An `axis` trigger gives a point per series. */
   tooltip: (points: Point[]) => string[];
   trigger?: "axis" | "item";
-  /** For a download, where the usual height will not do. */
-  paperHeight?: number;
+  /** For a figure that grows with its rows, on the screen and in a download. */
+  height?: (width: number) => number;
 };
+
+/** Of an axis label, in pixels and on the wide side. */
+export const LETTER_WIDTH = 7;
 
 const DASHES = ["solid", "dashed", "dotted"] as const;
 const SYMBOLS = ["circle", "rect", "triangle", "diamond"];

@@ -34,6 +34,26 @@ export function errorBars(name: string, color: string | undefined, ends: number[
   };
 }
 
+/** Pale level bars, each from x = 0 to a point: [x, y]. */
+export function bars(name: string, color: string | undefined, ends: number[][]): CustomSeriesOption {
+  return {
+    type: "custom",
+    name,
+    color,
+    silent: true,
+    data: ends,
+    renderItem(_params, api) {
+      const [start = 0, y = 0] = api.coord([0, api.value(1)]);
+      const [end = 0] = api.coord([api.value(0), api.value(1)]);
+      return {
+        type: "rect",
+        shape: { x: start, y: y - 8, width: end - start, height: 16 },
+        style: { fill: color, opacity: 0.28 },
+      };
+    },
+  };
+}
+
 /** A shaded interval along a line, from [x, low, high] in the order of x. */
 export function band(
   name: string,

@@ -24,7 +24,8 @@ export const statColumns = ({ mean, ci_low, ci_high, n }: Stat) => ({ mean, ci_l
 
 type Props = {
   stat: Stat | undefined;
-  format: Format /** The row's own n. Only another is shown. */;
+  format: Format;
+  /** The row's own n. Only another is shown. */
   n?: number;
 };
 

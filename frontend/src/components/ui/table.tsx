@@ -5,22 +5,29 @@ import type { ComponentProps, ReactNode } from "react";
 export function Table({ label, children }: { label: string; children: ReactNode }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <section aria-label={label} tabIndex={0} className="relative overflow-x-auto -outline-offset-2">
+    <section aria-label={label} tabIndex={0} className="scrolls-sideways relative -outline-offset-2">
       <table className="w-full text-left [&_tbody_tr]:border-t">{children}</table>
     </section>
   );
 }
 
-const CELL = "px-3 py-2 first:pl-4 last:pr-4";
+const CELL = "px-2 py-2 first:pl-4 last:pr-4 sm:px-3";
 
-export function Th({
-  numeric,
-  className,
-  scope = "col",
-  ...rest
-}: ComponentProps<"th"> & { numeric?: boolean }) {
-  const style = scope === "col" ? "whitespace-nowrap font-medium text-muted text-xs" : "font-normal";
-  return <th scope={scope} className={clsx(CELL, style, numeric && "text-right", className)} {...rest} />;
+type ThProps = ComponentProps<"th"> & {
+  numeric?: boolean;
+  /** It stays in view while the other columns scroll. */
+  pinned?: boolean;
+};
+
+export function Th({ numeric, pinned, className, scope = "col", ...rest }: ThProps) {
+  const style = clsx(
+    CELL,
+    scope === "col" ? "whitespace-nowrap font-medium text-muted text-xs" : "font-normal",
+    numeric && "text-right",
+    pinned && "sticky left-0 z-1 bg-surface bg-clip-padding",
+    className,
+  );
+  return <th scope={scope} className={style} {...rest} />;
 }
 
 export function Td({ numeric, className, ...rest }: ComponentProps<"td"> & { numeric?: boolean }) {

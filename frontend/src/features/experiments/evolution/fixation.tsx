@@ -33,7 +33,7 @@ export function Fixation({
         rows={ranked}
         head={
           <>
-            <Th>Agent</Th>
+            <Th pinned>Agent</Th>
             <Th numeric className="border-r">
               <Term
                 explanation={`The share of ${plural(settings.runs, "Moran run")} from an even mix that it took over, with a 95% interval.`}
@@ -51,7 +51,7 @@ export function Fixation({
       >
         {([row, mutant]) => (
           <>
-            <Th scope="row" className="whitespace-nowrap">
+            <Th scope="row" pinned className="truncate max-sm:max-w-32">
               <span className="font-medium">{slice.nameOf(mutant)}</span>
             </Th>
             <Td numeric className="border-r">

@@ -7,7 +7,7 @@ import { PagedTable } from "@/components/ui/paged-table";
 import { Td, Th } from "@/components/ui/table";
 import { number, plural, words } from "@/lib/format";
 import type { Slice } from "../slice";
-import { INTERVALS, MetricCells, MetricHeads, SubjectCell } from "./cells";
+import { MetricCells, MetricHeads, OVER_REPLICATES, SubjectCell } from "./cells";
 
 type Row = Results["adherence"][number];
 
@@ -17,13 +17,17 @@ export function Adherence({ slice }: { slice: Slice }) {
   const names = [...new Set(rows.flatMap(({ metrics }) => Object.keys(metrics)))];
   if (rows.length === 0) return null;
   return (
-    <Card flush title="Adherence" description={`How closely each persona kept to its own rule. ${INTERVALS}`}>
+    <Card
+      flush
+      title="Adherence"
+      description={`How closely each persona kept to its own rule. ${OVER_REPLICATES}`}
+    >
       <PagedTable
         label="Adherence"
         rows={rows}
         head={
           <>
-            <Th>Agent</Th>
+            <Th pinned>Agent</Th>
             <Th>Rule</Th>
             <MetricHeads names={names} />
             <Th numeric>Against the rule</Th>
@@ -56,8 +60,10 @@ function Deviations({ slice, row, onClose }: { slice: Slice; row: Row; onClose: 
   const unlisted = row.deviations - row.examples.reduce((sum, { total }) => sum + total, 0);
   return (
     <Dialog
-      title={`Where ${slice.labelOf(row)} left its rule`}
-      description="Open a round for its prompt and the reply."
+      title={`Where ${slice.nameOf(row.agent)} left its rule`}
+      description={[words(slice.conditionOf(row)), "Open a round for its prompt and the reply."]
+        .filter(Boolean)
+        .join(". ")}
       onClose={onClose}
     >
       <ul className="flex flex-col gap-3">

@@ -12,7 +12,9 @@ import { Td, Th } from "@/components/ui/table";
 import { fixed, number } from "@/lib/format";
 import type { Slice, Subject } from "../slice";
 
-export const INTERVALS = "Means with 95% intervals over matches, not rounds.";
+export const OVER_MATCHES = "Means with 95% intervals over matches, not rounds.";
+/** For a figure that pools opponents, whose matches in one replicate can share a seed. */
+export const OVER_REPLICATES = "Means with 95% intervals over replicates, not rounds.";
 
 /** More lines than this cannot be told apart. */
 export const MOST_LINES = 12;
@@ -32,9 +34,9 @@ export function useMetrics() {
 
 export function SubjectCell({ slice, subject }: { slice: Slice; subject: Subject }) {
   return (
-    <Th scope="row" className="min-w-40">
-      <span className="flex items-center gap-2">
-        <span className="max-w-56 truncate font-medium">{slice.nameOf(subject.agent)}</span>
+    <Th scope="row" pinned className="min-w-28 sm:min-w-40">
+      <span className="flex items-center gap-x-2 gap-y-0.5 max-sm:flex-col max-sm:items-start">
+        <span className="max-w-28 truncate font-medium sm:max-w-56">{slice.nameOf(subject.agent)}</span>
         {subject.simulated && <SimulatedBadge />}
       </span>
       <span className="wrap-anywhere block text-muted text-xs">{slice.conditionOf(subject)}</span>

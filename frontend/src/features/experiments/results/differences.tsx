@@ -2,7 +2,7 @@ import { useMemo } from "react";
 import type { Schemas } from "@/api/client";
 import { ChartCard } from "@/components/chart/chart-card";
 import { SimulatedBadge } from "@/components/game/status-badge";
-import { intervalFigure, intervalHeight } from "@/components/results/interval-figure";
+import { intervalFigure } from "@/components/results/interval-figure";
 import { describeFactors, levelKey } from "@/components/results/levels";
 import { StatValue, spreadOf, statColumns } from "@/components/results/stat";
 import { Card } from "@/components/ui/card";
@@ -11,7 +11,7 @@ import { Notice } from "@/components/ui/notice";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Td, Th } from "@/components/ui/table";
 import { Term } from "@/components/ui/tooltip";
-import { fixed, number, range, words } from "@/lib/format";
+import { fixed, number, plural, range, words } from "@/lib/format";
 import type { Slice } from "../slice";
 import { LinkedCell, useMetrics } from "./cells";
 
@@ -22,6 +22,10 @@ type Props = { slice: Slice; comparison: Comparison; first: string; second: stri
 const MOST_DRAWN = 30;
 
 const pValue = (p: number | null) => (p !== null && p < 0.001 ? "< 0.001" : fixed(p, 3));
+
+/** With what its degrees of freedom rest on. */
+const testOf = ({ method, units }: Pick<Row, "method" | "units">) =>
+  `${words(method)}, ${method === "welch" ? plural(units, "match", "matches") : plural(units, "replicate")}`;
 
 function rowLabel(slice: Slice, { agent, opponent, factors }: Row): string {
   const pairing = [agent, opponent].flatMap((slug) => (slug === null ? [] : slice.nameOf(slug))).join(" vs ");
@@ -42,7 +46,7 @@ export function Differences({ slice, comparison, first, second }: Props) {
   const inPoints = info?.range?.[0] === 0 && info.range[1] === 1;
   const quantity = `${info?.label ?? metric}: ${first} minus ${second}${inPoints ? ", percentage points" : ""}`;
 
-  const { figure, height, signed } = useMemo(() => {
+  const { figure, signed } = useMemo(() => {
     const signed = (value: number | null | undefined) =>
       value == null
         ? "–"
@@ -61,7 +65,7 @@ export function Differences({ slice, comparison, first, second }: Props) {
       format: signed,
       lines: (stat) => [`${signed(stat.mean)} (${spreadOf(stat, signed)})`, `n = ${number(stat.n)}`],
     });
-    return { figure, height: intervalHeight(rows, 1), signed };
+    return { figure, signed };
   }, [slice, comparison.simulated, overall, opponents, quantity, inPoints]);
 
   function linkTo(row: Row, arm: string) {
@@ -99,12 +103,12 @@ export function Differences({ slice, comparison, first, second }: Props) {
             <Fact label={second}>{format(overall.second_mean)}</Fact>
             <Fact
               label={
-                <Term explanation="Matches that met the same seeds are paired, which takes their shared luck out. Otherwise Welch’s test is used.">
+                <Term explanation="Matches that met the same seeds are paired, which takes their shared luck out. Otherwise Welch’s test is used. Where only some are paired, errors are clustered by replicate.">
                   Test
                 </Term>
               }
             >
-              {words(overall.method)}, n = {number(overall.n)}
+              {testOf(overall)}
             </Fact>
           </Facts>
         </Card>
@@ -114,8 +118,6 @@ export function Differences({ slice, comparison, first, second }: Props) {
         description={`With unadjusted 95% intervals, n = ${range(opponents.map(({ n }) => n))} a row.${opponents.length > MOST_DRAWN ? ` The first ${MOST_DRAWN} rows are drawn; the table has all.` : ""}`}
         filename={slice.filename("comparison")}
         figure={figure}
-        height={height}
-        minWidth={560}
         rows={() =>
           opponents.map((row) => ({
             against: rowLabel(slice, row),
@@ -138,7 +140,7 @@ export function Differences({ slice, comparison, first, second }: Props) {
           rows={opponents}
           head={
             <>
-              <Th>Against</Th>
+              <Th pinned>Against</Th>
               <Th numeric>{first}</Th>
               <Th numeric>{second}</Th>
               <Th numeric>Difference</Th>
@@ -153,17 +155,17 @@ export function Differences({ slice, comparison, first, second }: Props) {
         >
           {(row) => (
             <>
-              <Th scope="row" className="min-w-40">
+              <Th scope="row" pinned className="min-w-28 sm:min-w-40">
                 {rowLabel(slice, row)}
               </Th>
               <LinkedCell link={linkTo(row, comparison.a)}>{format(row.first_mean)}</LinkedCell>
               <LinkedCell link={linkTo(row, comparison.b)}>{format(row.second_mean)}</LinkedCell>
               <Td numeric>
-                <StatValue stat={row} format={signed} />
+                <StatValue stat={row} format={signed} n={row.n} />
               </Td>
               <Td numeric>{pValue(row.p_holm)}</Td>
               <Td className="whitespace-nowrap text-muted">
-                {words(row.method)}
+                {testOf(row)}
                 {row.left_out > 0 && `, ${number(row.left_out)} without a partner`}
               </Td>
             </>

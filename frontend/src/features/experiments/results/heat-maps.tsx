@@ -1,8 +1,9 @@
 import { type LinkOptions, useNavigate } from "@tanstack/react-router";
 import { useMemo } from "react";
 import { ChartCard } from "@/components/chart/chart-card";
-import type { Figure } from "@/components/chart/figure";
+import { type Figure, LETTER_WIDTH } from "@/components/chart/figure";
 import { linesOf, targetOf } from "@/components/chart/marks";
+import { inkOnShade, shades } from "@/components/chart/shade";
 import { statColumns, statLines } from "@/components/results/stat";
 import { fixed, range } from "@/lib/format";
 import { conditionKey, type Slice } from "../slice";
@@ -56,14 +57,12 @@ function heatFigure(slice: Slice, groups: Groups, [min, max]: readonly [number, 
   const simulated = groups.some(({ quality }) => quality.simulated);
   const axis = { type: "category", axisLine: { show: false }, axisTick: { show: false } } as const;
   const label = { interval: 0, hideOverlap: false, width: 110, overflow: "truncate" } as const;
-  const height = 140 + 32 * rows.length + (columns.length > 6 ? 30 : 0);
+  const widest = (slugs: string[]) =>
+    Math.min(label.width, LETTER_WIDTH * Math.max(...slugs.map((slug) => slice.nameOf(slug).length)));
+  const margins = 45 + widest(rows);
+  const slanted = (width: number) => (width - margins) / columns.length < widest(columns);
   const figure: Figure = {
-    x: {
-      ...axis,
-      name: "Opponent",
-      data: columns.map(slice.nameOf),
-      axisLabel: { ...label, rotate: columns.length > 6 ? 35 : 0 },
-    },
+    x: { ...axis, name: "Opponent", data: columns.map(slice.nameOf) },
     y: {
       ...axis,
       name: simulated ? "Agent (personas simulated)" : "Agent",
@@ -73,9 +72,10 @@ function heatFigure(slice: Slice, groups: Groups, [min, max]: readonly [number, 
     },
     trigger: "item",
     tooltip: linesOf,
-    paperHeight: height + 20,
-    draw: (palette) => ({
-      grid: { top: 44 },
+    height: (width) => 130 + 32 * rows.length + (slanted(width) ? 0.6 * widest(columns) : 0),
+    draw: (palette, width) => ({
+      grid: { top: 44, right: 4 },
+      xAxis: { axisLabel: { ...label, rotate: slanted(width) ? 40 : 0 } },
       visualMap: {
         min,
         max,
@@ -86,7 +86,7 @@ function heatFigure(slice: Slice, groups: Groups, [min, max]: readonly [number, 
         itemHeight: 100,
         hoverLink: false,
         text: [String(max), `Points per round  ${min}`],
-        inRange: { color: [palette.sunken, palette.accent] },
+        inRange: { color: shades(palette) },
       },
       series: {
         type: "heatmap",
@@ -101,7 +101,7 @@ function heatFigure(slice: Slice, groups: Groups, [min, max]: readonly [number, 
             label: {
               show: columns.length <= 18,
               formatter: fixed(stat.mean),
-              color: (stat.mean - min) / (max - min) > 0.62 ? palette.surface : palette.ink,
+              color: inkOnShade(palette, (stat.mean - min) / (max - min)),
             },
             lines: [
               `${slice.labelOf(group)} against ${slice.nameOf(group.opponent)}`,
@@ -113,7 +113,8 @@ function heatFigure(slice: Slice, groups: Groups, [min, max]: readonly [number, 
       },
     }),
   };
-  return { figure, height, columns: columns.length, cut: Math.max(everyone.length, met.length) > MOST_ROWS };
+  const minWidth = margins + Math.min(34 * columns.length, 760);
+  return { figure, minWidth, cut: Math.max(everyone.length, met.length) > MOST_ROWS };
 }
 
 function HeatMap({
@@ -126,10 +127,7 @@ function HeatMap({
   scale: readonly [number, number];
 }) {
   const navigate = useNavigate();
-  const { figure, height, columns, cut } = useMemo(
-    () => heatFigure(slice, groups, scale),
-    [slice, groups, scale],
-  );
+  const { figure, minWidth, cut } = useMemo(() => heatFigure(slice, groups, scale), [slice, groups, scale]);
   const condition = groups[0] && slice.conditionOf(groups[0]);
   return (
     <ChartCard
@@ -137,8 +135,7 @@ function HeatMap({
       description={`What the row earns against the column, n = ${range(groups.map(({ matches }) => matches))} matches a cell. Point at one for its interval, or click for its matches.${cut ? ` Only the first ${MOST_ROWS} agents are drawn; the CSV has all.` : ""}`}
       filename={slice.filename("payoffs")}
       figure={figure}
-      height={height}
-      minWidth={140 + columns * (columns > 6 ? Math.min(42, 760 / columns) : 78)}
+      minWidth={minWidth}
       rows={() =>
         groups.flatMap((group) =>
           group.metrics.payoff

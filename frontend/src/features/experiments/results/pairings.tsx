@@ -6,7 +6,7 @@ import { Term } from "@/components/ui/tooltip";
 import { number, words } from "@/lib/format";
 import type { Slice } from "../slice";
 import { useChoices } from "../use-choices";
-import { INTERVALS, MatchesCell, MetricCells, MetricHeads, SubjectCell, useMetrics } from "./cells";
+import { MatchesCell, MetricCells, MetricHeads, OVER_MATCHES, SubjectCell, useMetrics } from "./cells";
 
 /** Every metric of every pairing, one family of metrics at a time. */
 export function Pairings({ slice }: { slice: Slice }) {
@@ -31,13 +31,13 @@ export function Pairings({ slice }: { slice: Slice }) {
     </Select>
   );
   return (
-    <Card flush title="Pairings" description={INTERVALS} actions={picker}>
+    <Card flush title="Pairings" description={OVER_MATCHES} actions={picker}>
       <PagedTable
         label="Pairings"
         rows={slice.groups}
         head={
           <>
-            <Th>Agent</Th>
+            <Th pinned>Agent</Th>
             <Th>Opponent</Th>
             <MetricHeads names={names} />
             <Th numeric>

@@ -2,14 +2,22 @@ import { useMemo } from "react";
 import { ChartCard } from "@/components/chart/chart-card";
 import { SHARE_AXIS } from "@/components/chart/figure";
 import { TRAITS } from "@/components/game/metric-label";
-import { intervalFigure, intervalHeight } from "@/components/results/interval-figure";
+import { intervalFigure } from "@/components/results/interval-figure";
 import { statColumns } from "@/components/results/stat";
 import { Card } from "@/components/ui/card";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Th } from "@/components/ui/table";
 import { percent, range, words } from "@/lib/format";
 import type { Slice } from "../slice";
-import { INTERVALS, LeftOut, MatchesCell, MetricCells, MetricHeads, SubjectCell, useMetrics } from "./cells";
+import {
+  LeftOut,
+  MatchesCell,
+  MetricCells,
+  MetricHeads,
+  OVER_REPLICATES,
+  SubjectCell,
+  useMetrics,
+} from "./cells";
 
 const MOST_DRAWN = 8;
 
@@ -23,7 +31,6 @@ const ELSEWHERE = ["outcomes", "rule"];
 export function Profile({ slice }: { slice: Slice }) {
   const { standings } = slice;
   const { catalogue } = useMetrics();
-  const drawn = Math.min(MOST_DRAWN, standings.length);
   const figure = useMemo(
     () =>
       intervalFigure({
@@ -57,7 +64,6 @@ export function Profile({ slice }: { slice: Slice }) {
         description={`The five traits of Fontana, Pierri and Aiello, over all opponents. Means with 95% intervals, n = ${range(cells.map(({ n }) => n).filter(Boolean))} matches. A trait whose situation never arose has no mark.`}
         filename={slice.filename("profile")}
         figure={figure}
-        height={intervalHeight(TRAITS, drawn)}
         rows={() => cells}
       >
         <LeftOut shown={MOST_DRAWN} total={standings.length} what="agents" />
@@ -76,13 +82,13 @@ export function Profile({ slice }: { slice: Slice }) {
 
 function MetricsCard({ slice, title, names }: { slice: Slice; title: string; names: string[] }) {
   return (
-    <Card flush title={title} description={INTERVALS}>
+    <Card flush title={title} description={OVER_REPLICATES}>
       <PagedTable
         label={title}
         rows={slice.standings}
         head={
           <>
-            <Th>Agent</Th>
+            <Th pinned>Agent</Th>
             <MetricHeads names={names} />
             <Th numeric>Matches</Th>
           </>

@@ -34,7 +34,7 @@ export function QualityTable({ slice }: { slice: Slice }) {
         rows={rows}
         head={
           <>
-            <Th>Agent</Th>
+            <Th pinned>Agent</Th>
             {COUNTS.map(({ key, label, about }) => (
               <Th key={key} numeric>
                 <Term explanation={about}>{label}</Term>

@@ -25,7 +25,7 @@ export function Robustness({ slice }: { slice: Slice }) {
         size={6}
         head={
           <>
-            <Th>Agent</Th>
+            <Th pinned>Agent</Th>
             <Th>Metric</Th>
             <Th numeric>Lowest</Th>
             <Th numeric>Highest</Th>

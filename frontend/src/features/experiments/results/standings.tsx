@@ -2,7 +2,7 @@ import { Card } from "@/components/ui/card";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Td, Th } from "@/components/ui/table";
 import { conditionKey, type Slice } from "../slice";
-import { INTERVALS, MatchesCell, MetricCells, MetricHeads, SubjectCell } from "./cells";
+import { MatchesCell, MetricCells, MetricHeads, OVER_REPLICATES, SubjectCell } from "./cells";
 
 const METRICS = ["payoff", "cooperation", "mutual_cooperation", "exploiting", "exploited"];
 
@@ -13,15 +13,15 @@ export function Standings({ slice }: { slice: Slice }) {
     <Card
       flush
       title="Standings"
-      description={`By points per round, with every opponent weighed alike. ${INTERVALS}`}
+      description={`By points per round, with every opponent weighed alike. ${OVER_REPLICATES}`}
     >
       <PagedTable
         label="Standings"
         rows={ranked}
         head={
           <>
-            <Th className="w-0">Rank</Th>
-            <Th>Agent</Th>
+            <Th className="w-0 max-sm:pr-0">Rank</Th>
+            <Th pinned>Agent</Th>
             <MetricHeads names={METRICS} />
             <Th numeric>Matches</Th>
           </>

@@ -5,7 +5,7 @@ import { analysisOf, type Experiment, type Stat } from "@/api/experiments";
 import { policiesQuery } from "@/api/policies";
 import { ChartCard } from "@/components/chart/chart-card";
 import { SHARE_AXIS } from "@/components/chart/figure";
-import { intervalFigure, intervalHeight } from "@/components/results/interval-figure";
+import { intervalFigure } from "@/components/results/interval-figure";
 import { spreadOf, statColumns } from "@/components/results/stat";
 import { Card } from "@/components/ui/card";
 import { Checkbox } from "@/components/ui/field";
@@ -29,10 +29,32 @@ function shareOf(fit: Fit, name: string): Stat {
   return { mean: fit.shares[name] ?? null, ci_low, ci_high, n: fit.units, no_variation: false };
 }
 
-/** Left out where even the interval stays at nothing: such marks would be most of the chart. */
-function markOf(fit: Fit, name: string): Stat | undefined {
-  const stat = shareOf(fit, name);
-  return Math.max(stat.mean ?? 0, stat.ci_high ?? 0) >= LEAST_SHARE ? stat : undefined;
+/** The strategies that even the interval leaves at nothing would be most of the chart. */
+const foundIn = (fit: Fit) =>
+  Object.keys(fit.shares)
+    .map((name) => ({ fit, name, stat: shareOf(fit, name) }))
+    .filter(({ stat }) => Math.max(stat.mean ?? 0, stat.ci_high ?? 0) >= LEAST_SHARE)
+    .sort((a, b) => (b.stat.mean ?? 0) - (a.stat.mean ?? 0));
+
+/** A bar for each strategy found in each agent, in the agent's colour. */
+function sharesFigure(slice: Slice, fits: Fit[]) {
+  const found = fits.flatMap(foundIn);
+  return intervalFigure({
+    rows: found.map(({ fit, name }) => `${slice.labelOf(fit)}: ${name}`),
+    rowTitle: "Agent and strategy",
+    series: fits.map((fit) => ({
+      name: "",
+      look: slice.lookOf(fit),
+      stats: found.map((each) => (each.fit === fit ? each.stat : undefined)),
+    })),
+    barred: true,
+    x: { name: "Estimated share", ...SHARE_AXIS },
+    format: (value) => percent(value, 1),
+    lines: (stat, format) => [
+      `${format(stat.mean)} (${spreadOf(stat, format)})`,
+      `n = ${number(stat.n)} units`,
+    ],
+  });
 }
 
 export function Strategies({ experiment, slice }: { experiment: Experiment; slice: Slice }) {
@@ -66,38 +88,15 @@ export function Strategies({ experiment, slice }: { experiment: Experiment; slic
 function Shares({ slice, fits }: Props) {
   const [{ candidates }, choose] = useChoices();
   const policies = useQuery(policiesQuery).data ?? [];
-  const names = useMemo(() => Object.keys(fits[0]?.shares ?? {}), [fits]);
+  const names = Object.keys(fits[0]?.shares ?? {});
   const chosen = candidates?.split(",") ?? names;
-  const rows = useMemo(
-    () => names.filter((name) => fits.slice(0, MOST_DRAWN).some((fit) => markOf(fit, name))),
-    [fits, names],
-  );
-  const figure = useMemo(
-    () =>
-      intervalFigure({
-        rows,
-        rowTitle: "Strategy",
-        series: fits.slice(0, MOST_DRAWN).map((fit) => ({
-          name: slice.labelOf(fit),
-          look: slice.lookOf(fit),
-          stats: rows.map((name) => markOf(fit, name)),
-        })),
-        x: { name: "Estimated share", ...SHARE_AXIS },
-        format: (value) => percent(value, 1),
-        lines: (stat, format) => [
-          `${format(stat.mean)} (${spreadOf(stat, format)})`,
-          `n = ${number(stat.n)} units`,
-        ],
-      }),
-    [slice, fits, rows],
-  );
+  const figure = useMemo(() => sharesFigure(slice, fits.slice(0, MOST_DRAWN)), [slice, fits]);
   return (
     <ChartCard
       title="Estimated strategies"
-      description={`The mix of known strategies that best explains the moves (SFEM), with 95% bootstrap intervals, n = ${range(fits.map(({ units }) => units))} units. A unit is a subject, or else a match. A share of nothing has no mark.`}
+      description={`The mix of known strategies that best explains the moves (SFEM), with 95% bootstrap intervals, n = ${range(fits.map(({ units }) => units))} units. A unit is a subject, or else a match. Strategies with no share are left out.`}
       filename={slice.filename("strategies")}
       figure={figure}
-      height={intervalHeight(rows, Math.min(MOST_DRAWN, fits.length))}
       rows={() =>
         fits.flatMap((fit) =>
           names.map((strategy) => ({
@@ -148,7 +147,7 @@ function Fits({ slice, fits }: Props) {
         rows={fits}
         head={
           <>
-            <Th>Agent</Th>
+            <Th pinned>Agent</Th>
             <Th>Shares</Th>
             {Object.entries(COLUMNS).map(([name, explanation]) => (
               <Th key={name} numeric>
@@ -162,7 +161,7 @@ function Fits({ slice, fits }: Props) {
         {(fit) => (
           <>
             <SubjectCell slice={slice} subject={fit} />
-            <Td className="min-w-64">
+            <Td className="min-w-44 sm:min-w-64">
               <p className="flex flex-wrap gap-x-4">
                 {Object.entries(fit.shares)
                   .filter(([, share]) => share >= LEAST_SHARE)
