@@ -72,7 +72,7 @@ test("a run paused by its budget goes on once that is raised, and shows where a 
   const { id } = await (await request.post("/api/v1/experiments", { data: design })).json();
   await page.goto(`/experiments/${id}?tab=strategies`);
   await expect(page.getByText("Paused", { exact: true })).toBeVisible();
-  await press(page, "Change the budget");
+  await press(page, "Raise it now");
   await page.getByLabel("Budget in calls").fill("100");
   await press(page, "Save and resume");
   await expect(page.getByText("2 of 2 matches completed")).toBeVisible();
@@ -112,6 +112,10 @@ test("a round robin is split by its factor, compared, extended and deleted", asy
   await page.getByRole("combobox", { name: "Compare" }).selectOption("noise");
   await expect(page.getByRole("row", { name: /^ALLD vs ALLC/ })).toContainText("0.0%");
   await audit(page);
+  await page.setViewportSize({ width: 375, height: 900 });
+  const chart = page.getByRole("img", { name: /^Difference by opponent/ });
+  await chart.scrollIntoViewIfNeeded();
+  await expect(chart).toBeInViewport({ ratio: 0.99 });
 
   await openTab(page, "Evolution");
   await expect(page.getByRole("region", { name: "Fixation" }).getByRole("row").nth(1)).toContainText(

@@ -27,6 +27,9 @@ test("a probe pauses at its budget, resumes, finds a secret Tit-for-Tat, and its
   await expect(page.getByRole("listitem").first()).toHaveText("TFT 100%");
   await expect(page.getByText("Untested", { exact: true })).toBeVisible();
   expect(calls).toBe(13);
+  await expect(page.getByRole("table", { name: "Hostile past" }).locator("tbody button")).toHaveText([
+    ..."CDCD",
+  ]);
 
   await page.getByRole("button", { name: /^Hostile past, after CD: 0% C.*I <b>mirror<\/b> them/ }).click();
   await page.reload();
@@ -40,11 +43,16 @@ test("a probe pauses at its budget, resumes, finds a secret Tit-for-Tat, and its
   await audit(page);
 
   await page.getByRole("link", { name: "Find its weak spot" }).click();
+  await expect(page.getByText("Explained", { exact: true })).toBeVisible();
+  await expect(page.getByTestId("recipe")).toHaveText("It playsC99 timesthenD");
   await page.getByLabel("Rounds", { exact: true }).fill("3");
   await expect(page.getByRole("definition")).toHaveText(["11", "6", "9", "+2"]);
   await page.getByRole("button", { name: "Play it against the model" }).click();
   const id = await openedMatch(page);
   await expect.poll(() => readMatch(request, id)).toMatchObject({ score_a: 11, usage: { calls: 3 } });
+
+  await page.goto("/agents/cooperative?tab=probes");
+  await expect(page.getByRole("region", { name: "Its probes" })).toContainText("Nearest TFT Explained");
 });
 
 test("a comprehension check gives accuracy by group, and the reply behind a wrong answer", async ({

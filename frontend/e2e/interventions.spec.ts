@@ -49,6 +49,7 @@ test("a person plays a model by key and by touch, through a reload, and gets a p
   };
   await page.goto("/?b=cooperative");
   await page.getByLabel("Player A").selectOption("You");
+  await expect(page.getByText(/^20 rounds · /)).toBeVisible();
   await page.getByRole("radio", { name: "A model" }).check();
   await page.getByLabel("Model", { exact: true }).fill(MODEL);
   await page.getByText("Game settings").click();

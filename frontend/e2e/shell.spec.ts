@@ -39,11 +39,35 @@ test("a wrong address says what to do, and the chosen theme outlives a reload", 
   await expect(page).toHaveTitle("Agent · PD Arena");
   await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
   await page.goto("/matches/999999");
-  await page.getByRole("link", { name: "Go to the Arena" }).click();
-  await expect(page).toHaveTitle("Arena · PD Arena");
+  await page.getByRole("link", { name: "See all matches" }).click();
+  await expect(page).toHaveTitle("Matches · PD Arena");
 });
 
-test("the API's reference page needs no other host", async ({ page }) => {
+test("an experiment does not push a single match out of the Arena or out of reach", async ({
+  page,
+  request,
+}) => {
+  const { id } = await playMatch(request, { agent_a: "wsls", agent_b: "grim", game: { rounds: 1 } });
+  const design = { agents: ["allc"], replicates: 30, game: { rounds: 1 } };
+  const experiment = await (await request.post("/api/v1/experiments", { data: design })).json();
+  await page.goto(`/matches?experiment=${experiment.id}&status=completed`);
+  await expect(page.getByText("1–20 of 30")).toBeVisible();
+
+  const newest = page.getByRole("link", { name: /^Match \d+:/ }).first();
+  await page.goto("/matches");
+  await page.getByLabel("Part of an experiment").selectOption("Single matches");
+  await expect(newest).toHaveAccessibleName(`Match ${id}: WSLS vs GRIM`);
+  await page.goto("/");
+  await expect(
+    page.getByRole("region", { name: "Recent matches" }).getByRole("link").first(),
+  ).toHaveAccessibleName(`Match ${id}: WSLS vs GRIM`);
+});
+
+test("the API's reference page needs no other host, keeps the theme, and leads back", async ({ page }) => {
+  await page.emulateMedia({ colorScheme: "dark" });
   await page.goto("/docs");
   await expect(page.getByText("/api/v1/agents/import")).toBeVisible();
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+  await page.getByRole("link", { name: "Back to the app" }).click();
+  await expect(page).toHaveTitle("Arena · PD Arena");
 });

@@ -48,6 +48,8 @@ serverWith({ PD_ARENA_SPECTATORS: "true" })(
     const actions = page
       .getByRole("link", { name: /^(Play|Edit|Duplicate)$/ })
       .or(page.getByRole("button", { name: /Play|Delete/ }));
+    await page.goto("/");
+    await expect(page.getByText("They appear here as they end.")).toBeVisible();
     await page.goto("/new-experiment");
     await expect(page.getByText("Spectators cannot do this")).toBeVisible();
     await page.goto("/agents/tft?tab=best-response");

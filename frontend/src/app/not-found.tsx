@@ -1,4 +1,5 @@
 import { Link } from "@tanstack/react-router";
+import { Signpost } from "lucide-react";
 import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
@@ -11,6 +12,7 @@ export function NotFound() {
       <Card>
         <Empty
           title="Nothing is at this address"
+          icon={Signpost}
           action={
             <Link to="/" className={buttonStyle("primary")}>
               Go to the Arena

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { type ComponentProps, useState } from "react";
 import type { Usage } from "@/api/types";
 import { Acting } from "@/components/ui/acting";
 import { Button } from "@/components/ui/button";
@@ -11,7 +11,7 @@ import { type Budget, BudgetFields } from "./budget-fields";
 
 type Props = {
   /** An experiment, a probe or a check. */
-  run: Required<Budget> & { status: string; usage: Usage };
+  run: Required<Budget> & { status: string; usage: Usage; error: { code: string; message: string } | null };
   onSave: (budget: Budget, resume: boolean) => Promise<unknown>;
 };
 
@@ -26,25 +26,38 @@ export function BudgetFact(props: Props) {
     <Fact label="Budget">
       {limits.filter(Boolean).join(", ") || "None"}{" "}
       <Acting>
-        <BudgetButton {...props} />
+        <BudgetButton {...props} aria-label="Change the budget" className="link ml-1 font-normal">
+          Change
+        </BudgetButton>
       </Acting>
     </Fact>
   );
 }
 
-function BudgetButton(props: Props) {
+/** Why a run stopped. If it was the budget, resuming alone would not help, so the way to raise it is here. */
+export function StopNotice(props: Props) {
+  const { status, error } = props.run;
+  if (!error) return null;
+  return (
+    <Notice tone={status === "failed" ? "danger" : "caution"}>
+      {error.message}{" "}
+      {error.code === "budget" && (
+        <Acting>
+          <BudgetButton {...props} className="font-medium underline underline-offset-2">
+            Raise it now
+          </BudgetButton>
+        </Acting>
+      )}
+    </Notice>
+  );
+}
+
+function BudgetButton({ run, onSave, ...button }: Props & ComponentProps<"button">) {
   const [open, setOpen] = useState(false);
   return (
     <>
-      <button
-        type="button"
-        aria-label="Change the budget"
-        className="link ml-1 font-normal"
-        onClick={() => setOpen(true)}
-      >
-        Change
-      </button>
-      {open && <BudgetDialog {...props} onClose={() => setOpen(false)} />}
+      <button type="button" onClick={() => setOpen(true)} {...button} />
+      {open && <BudgetDialog run={run} onSave={onSave} onClose={() => setOpen(false)} />}
     </>
   );
 }

@@ -28,7 +28,8 @@ type Props = Omit<ComponentProps<typeof ModelInput>, "value" | "onChange"> & {
 /** A model's name, with its parameters a click away. */
 export function LlmInput({ value, onChange, ...rest }: Props) {
   const choice = value && typeof value === "object" ? value : { model: value ?? "" };
-  const [open, setOpen] = useState(hasParameters(choice));
+  // A temperature of 0 is the usual one, and not worth the room.
+  const [open, setOpen] = useState(hasParameters({ ...choice, temperature: choice.temperature || null }));
   function change(changes: Partial<ModelChoice>) {
     const next = { ...choice, ...changes };
     onChange(hasParameters(next) ? next : next.model);

@@ -51,7 +51,7 @@ function Row({ match }: { match: Match }) {
           aria-label={`Match ${match.id}: ${players.a.name} vs ${players.b.name}`}
           className="flex items-center gap-3 after:absolute after:inset-0"
         >
-          <span className="@max-lg:hidden min-w-7 text-muted text-xs">#{match.id}</span>
+          <span className="@max-lg:hidden min-w-8 text-muted text-xs tabular-nums">#{match.id}</span>
           <span className="@lg:max-w-64 @lg:min-w-32 min-w-0">
             {SEATS.map((seat) => (
               <span key={seat} className="block truncate">

@@ -1,11 +1,14 @@
 import clsx from "clsx";
 import { type KeyboardEvent, useId, useLayoutEffect, useRef, useState } from "react";
+import { useWidth } from "@/hooks/use-width";
 import { MoveChip, moveName } from "./move-chip";
 
 export type Ribbon = {
   name: string;
-  moves: string /** The moves before noise. */;
-  chosen?: string /** Drawn smaller, for comparison. */;
+  moves: string;
+  /** The moves before noise. */
+  chosen?: string;
+  /** Drawn smaller, for comparison. */
   aside?: boolean;
 };
 
@@ -33,13 +36,18 @@ const KEY_STEPS: Record<string, number> = {
   End: Infinity,
 };
 
+/** A line sets the ribbons for comparison off from the others. */
+const ruleAbove = (ribbons: Ribbon[], row: number) =>
+  ribbons[row]?.aside && !ribbons[row - 1]?.aside && "border-line-strong border-t";
+
 /** Moves side by side, a column a round. Only the columns in view exist, so any length stays smooth. */
 export function MoveRibbons({ ribbons, length = 0, current, onOpen, branchAt, large }: Props) {
   const id = useId();
+  const frame = useRef<HTMLDivElement>(null);
   const scroller = useRef<HTMLDivElement>(null);
   const [left, setLeft] = useState(0);
   const [browsed, setBrowsed] = useState<number>();
-  const fontSize = large ? 22 : 13;
+  const fontSize = useWidth(frame) > 600 && large ? 22 : 13;
   const column = fontSize * COLUMN_EM;
   const played = Math.max(0, ...ribbons.map((ribbon) => ribbon.moves.length));
   const total = Math.max(played, length);
@@ -50,14 +58,14 @@ export function MoveRibbons({ ribbons, length = 0, current, onOpen, branchAt, la
     if (!box) return;
     // The marked round stands at the right, with as many whole rounds of its past as fit.
     const follow = () => {
-      box.scrollLeft = (marked + 1 - Math.floor(box.clientWidth / column)) * column;
+      box.scrollLeft = (Math.min(marked + 1, total) - Math.floor(box.clientWidth / column)) * column;
       setLeft(box.scrollLeft);
     };
     follow();
     const observer = new ResizeObserver(follow);
     observer.observe(box);
     return () => observer.disconnect();
-  }, [marked, column]);
+  }, [marked, total, column]);
 
   function onKeyDown(event: KeyboardEvent) {
     const step = KEY_STEPS[event.key];
@@ -72,15 +80,19 @@ export function MoveRibbons({ ribbons, length = 0, current, onOpen, branchAt, la
   const rounds = Array.from({ length: Math.max(0, last - first + 1) }, (_, index) => first + index);
 
   return (
-    <div className="flex min-w-0 gap-[0.8em]" style={{ fontSize }}>
-      <div aria-hidden className="max-w-[min(11em,26%)] shrink-0 font-medium">
+    <div ref={frame} className="flex min-w-0 gap-[0.8em]" style={{ fontSize }}>
+      <div aria-hidden className="max-w-[min(11em,30%)] shrink-0 font-medium">
         <div className="h-[1.9em] content-center font-normal text-muted">
           <span className="text-[0.85em]">Round</span>
         </div>
         {ribbons.map((ribbon, row) => (
           <div
             key={row}
-            className={clsx("h-[2.4em] content-center truncate", ribbon.aside && "font-normal text-muted")}
+            className={clsx(
+              "h-[2.4em] content-center truncate",
+              ribbon.aside && "font-normal text-muted",
+              ruleAbove(ribbons, row),
+            )}
           >
             {ribbon.name}
           </div>
@@ -152,7 +164,7 @@ function Cells({ ribbons, round, markedRound }: { ribbons: Ribbon[]; round: numb
       {ribbons.map(({ moves, chosen, aside }, row) => {
         const move = moves[round - 1];
         return (
-          <div key={row} className="grid h-[2.4em] place-items-center">
+          <div key={row} className={clsx("grid h-[2.4em] place-items-center", ruleAbove(ribbons, row))}>
             {move ? (
               <MoveChip
                 move={move}

@@ -16,7 +16,12 @@ function stripPaths(moves: string, length: number) {
   return paths;
 }
 
-type Props = { moves: string /** Rounds across the full width. */; length?: number; className?: string };
+type Props = {
+  moves: string;
+  /** Rounds across the full width. */
+  length?: number;
+  className?: string;
+};
 
 /** A whole match from one seat at a glance, like a trace: C runs high and D runs low. */
 export const MoveStrip = memo(function MoveStrip({ moves, length = 0, className = "h-3 w-full" }: Props) {

@@ -77,7 +77,7 @@ export function StateDiagram({ machine, active, bare }: Props) {
             <path key={d} d={d} />
           ))}
         </g>
-        <text x={entry - 22} y="-8" className="fill-muted">
+        <text x={entry - 26} y="-8" className="fill-muted">
           start
         </text>
         {edges.map(({ d, x, y, label }) => (

@@ -14,14 +14,11 @@ export function StateTable({ machine: { states } }: { machine: Machine }) {
   const start = (page - 1) * PAGE_SIZE;
   const rows = states.slice(start, start + PAGE_SIZE).map((state, row) => ({ ...state, index: start + row }));
   return (
-    <div className="rounded-lg border">
+    <div className="overflow-clip rounded-lg border">
       <Table label="States">
-        <caption className="caption-bottom border-t px-4 py-2 text-left text-muted text-xs">
-          Play starts in the first state. Each outcome, own move first, leads to the state in its column.
-        </caption>
         <thead>
           <tr>
-            <Th>State</Th>
+            <Th pinned>State</Th>
             <Th>Plays</Th>
             {OUTCOMES.map((outcome) => (
               <Th key={outcome}>After {outcome}</Th>
@@ -31,7 +28,9 @@ export function StateTable({ machine: { states } }: { machine: Machine }) {
         <tbody className="whitespace-nowrap">
           {rows.map(({ index, name, cooperate, next }) => (
             <tr key={index}>
-              <Th scope="row">{name}</Th>
+              <Th scope="row" pinned>
+                {name}
+              </Th>
               <Td>{cooperate % 1 ? `${percent(cooperate)} C` : <MoveChip move={cooperate ? "C" : "D"} />}</Td>
               {OUTCOMES.map((outcome, column) => (
                 <Td key={outcome} className="text-muted">
@@ -42,6 +41,9 @@ export function StateTable({ machine: { states } }: { machine: Machine }) {
           ))}
         </tbody>
       </Table>
+      <p className="border-t px-4 py-2 text-muted text-xs">
+        Play starts in the first state. Each outcome, own move first, leads to the state in its column.
+      </p>
       <Pager page={page} size={PAGE_SIZE} total={states.length} onChange={setPage} />
     </div>
   );

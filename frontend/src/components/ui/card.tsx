@@ -25,7 +25,14 @@ export function Card({ title, description, actions, flush, className, children }
           {description && <p className="mt-1 text-muted text-xs">{description}</p>}
         </div>
       )}
-      <div className={clsx("flex flex-1 flex-col", flush ? title && "pt-2" : "gap-4 p-4")}>{children}</div>
+      <div
+        className={clsx(
+          "flex flex-1 flex-col",
+          flush ? ["overflow-clip rounded-b-[inherit]", title ? "pt-2" : "rounded-t-[inherit]"] : "gap-4 p-4",
+        )}
+      >
+        {children}
+      </div>
     </section>
   );
 }

@@ -12,6 +12,12 @@ type Props = {
   children: ReactNode;
 };
 
+/** For `onOpenAutoFocus`. Otherwise the first button, which closes the view, takes the focus and the space bar. */
+export function focusItself(event: Event) {
+  event.preventDefault();
+  (event.currentTarget as HTMLElement).focus();
+}
+
 /** Open for as long as it is rendered. */
 export function Dialog({ title, description, onClose, wide, children }: Props) {
   const [opener] = useState(() => document.activeElement);
@@ -21,9 +27,10 @@ export function Dialog({ title, description, onClose, wide, children }: Props) {
         <Radix.Overlay className="fixed inset-0 z-40 grid grid-cols-1 items-start justify-items-center overflow-y-auto bg-scrim p-3 sm:py-[8vh]">
           <Radix.Content
             data-modal
+            onOpenAutoFocus={focusItself}
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
             className={clsx(
-              "flex w-full flex-col gap-4 rounded-xl border bg-surface p-4 shadow-2xl sm:p-5",
+              "flex w-full flex-col gap-4 rounded-xl border bg-surface p-4 shadow-2xl outline-none sm:p-5",
               wide ? "max-w-6xl" : "max-w-xl",
             )}
           >

@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { CircleAlert, CircleDashed, LoaderCircle, type LucideIcon } from "lucide-react";
+import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { isPassing } from "@/api/client";
 import { Button, buttonStyle } from "./button";
@@ -16,10 +16,10 @@ export function Loading({ children = "Loading…" }: { children?: ReactNode }) {
   );
 }
 
-type EmptyProps = { title: string; icon?: LucideIcon; action?: ReactNode; children: ReactNode };
+type EmptyProps = { title: string; icon: LucideIcon; action?: ReactNode; children: ReactNode };
 
 /** The children say what to do next. */
-export function Empty({ title, icon: Icon = CircleDashed, action, children }: EmptyProps) {
+export function Empty({ title, icon: Icon, action, children }: EmptyProps) {
   return (
     <div className="flex flex-1 flex-col items-center justify-center px-4 py-10 text-center">
       <Icon className="mb-3 size-6 text-muted" strokeWidth={1.5} />
@@ -30,12 +30,29 @@ export function Empty({ title, icon: Icon = CircleDashed, action, children }: Em
   );
 }
 
-export function ErrorState({ error, onRetry }: { error: unknown; onRetry: () => void }) {
+const WAYS_OUT = {
+  "/": "Go to the Arena",
+  "/matches": "See all matches",
+  "/experiments": "See all experiments",
+  "/agents": "See all agents",
+};
+
+type List = keyof typeof WAYS_OUT;
+
+export function ErrorState({
+  error,
+  onRetry,
+  list = "/",
+}: {
+  error: unknown;
+  onRetry: () => void;
+  list?: List;
+}) {
   const action = isPassing(error) ? (
     <Button onClick={onRetry}>Try again</Button>
   ) : (
-    <Link to="/" className={buttonStyle()}>
-      Go to the Arena
+    <Link to={list} className={buttonStyle()}>
+      {WAYS_OUT[list]}
     </Link>
   );
   return (
@@ -56,14 +73,19 @@ export function Loaded<T>({ query, children }: LoadedProps<T>) {
   return <Loading />;
 }
 
-/** The same for a page about one thing, which gives way if that is gone. `title` heads the error. */
-export function LoadedPage<T>({ title, query, children }: LoadedProps<T> & { title: string }) {
+/** The same for a page about one thing, which gives way to `title` and a link to `list` if that is gone. */
+export function LoadedPage<T>({
+  title,
+  list,
+  query,
+  children,
+}: LoadedProps<T> & { title: string; list: List }) {
   if (query.error && (query.data === undefined || !isPassing(query.error))) {
     return (
       <>
         <PageHeader title={title} />
         <Card>
-          <ErrorState error={query.error} onRetry={() => query.refetch()} />
+          <ErrorState error={query.error} list={list} onRetry={() => query.refetch()} />
         </Card>
       </>
     );

@@ -1,12 +1,20 @@
+import clsx from "clsx";
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "./button";
 import { toast } from "./toast";
 
-type Props = { label: string; text: string /** The text with parts marked. */; children?: ReactNode };
+type Props = {
+  label: string;
+  text: string;
+  /** For a file whose line breaks matter: it scrolls sideways and does not wrap. */
+  file?: boolean;
+  /** The text with parts marked. */
+  children?: ReactNode;
+};
 
 /** Exact text, such as a prompt or a reply, with a way to copy it. */
-export function TextBlock({ label, text, children }: Props) {
+export function TextBlock({ label, text, file, children }: Props) {
   const [copied, setCopied] = useState<string>();
   async function copy() {
     try {
@@ -28,7 +36,13 @@ export function TextBlock({ label, text, children }: Props) {
           onClick={copy}
         />
       </div>
-      <pre className="wrap-anywhere whitespace-pre-wrap px-3 pb-3 font-mono text-xs leading-relaxed">
+      <pre
+        tabIndex={file ? 0 : undefined}
+        className={clsx(
+          "rounded-b-lg px-3 pb-3 font-mono text-xs leading-relaxed -outline-offset-2",
+          file ? "scrolls-sideways [--ground:var(--sunken)]" : "wrap-anywhere whitespace-pre-wrap",
+        )}
+      >
         {children ?? text}
       </pre>
     </figure>

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { Swords } from "lucide-react";
+import { ScanSearch, Swords } from "lucide-react";
 import { ownModel } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
 import { matchesQuery } from "@/api/matches";
@@ -8,6 +8,7 @@ import type { Agent, Persona } from "@/api/types";
 import { MatchTable } from "@/components/game/match-table";
 import { MetricLabel } from "@/components/game/metric-label";
 import { RuleView } from "@/components/game/state-diagram";
+import { Acting } from "@/components/ui/acting";
 import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -39,8 +40,17 @@ export function AgentOverview({ agent }: { agent: Agent }) {
               )}
             </>
           ) : (
-            <Empty title="A custom persona has no rule">
-              Only a model can play it. To simulate it, edit it and give it a persona type.
+            <Empty title="A custom persona has no set rule" icon={ScanSearch}>
+              Only a model can play it.{" "}
+              <Link
+                to="/agents/$slug"
+                params={{ slug: agent.slug }}
+                search={{ tab: "probes" }}
+                className="link"
+              >
+                A probe
+              </Link>{" "}
+              finds the rule that the model follows. To simulate it, give it a persona type.
             </Empty>
           )}
         </Card>
@@ -78,7 +88,7 @@ function Character({ agent }: { agent: Persona }) {
 }
 
 function RecordCard({ slug }: { slug: string }) {
-  const matches = useQuery(matchesQuery({ agent: slug, limit: 5 }));
+  const matches = useQuery(matchesQuery({ agent: slug, imported: false, limit: 5 }));
   const record = useQuery({
     queryKey: ["agents", slug, "record"],
     queryFn: () => unwrap(api.GET("/api/v1/agents/{slug}/record", { params: { path: { slug } } })),
@@ -98,7 +108,7 @@ function RecordCard({ slug }: { slug: string }) {
     </Link>
   );
   return (
-    <Card flush title="Record" description={covered} actions={all} className="overflow-hidden">
+    <Card flush title="Record" description={covered} actions={all}>
       <Loaded query={record}>
         {({ matches, wins, draws, losses, payoff, cooperation }) =>
           matches > 0 && (
@@ -120,7 +130,7 @@ function RecordCard({ slug }: { slug: string }) {
             <MatchTable label="Its latest matches" matches={items} />
           ) : (
             <Empty title="It has not played yet" icon={Swords}>
-              Press Play to give it an opponent.
+              <Acting otherwise="Its matches will be listed here.">Press Play to give it an opponent.</Acting>
             </Empty>
           )
         }

@@ -15,7 +15,9 @@ import { toast } from "@/components/ui/toast";
 import { AgentOverview } from "./agent-overview";
 import { AgentYaml } from "./agent-yaml";
 import { BestResponse } from "./best-response";
+import { GradeBadge } from "./inquiries/grade-badge";
 import { InquiryTab } from "./inquiries/inquiry-tab";
+import { probeQuery } from "./inquiries/kinds";
 import { useOriginProbe } from "./inquiries/use-origin-probe";
 import { PromptCard } from "./prompt-card";
 import { TestChat } from "./test-chat";
@@ -25,7 +27,7 @@ const route = getRouteApi("/agents/$slug");
 export function AgentPage() {
   const agent = useQuery(agentQuery(route.useParams().slug));
   return (
-    <LoadedPage title="Agent" query={agent}>
+    <LoadedPage title="Agent" list="/agents" query={agent}>
       {(found) => <AgentView agent={found} />}
     </LoadedPage>
   );
@@ -62,6 +64,18 @@ function tabsOf(agent: Agent) {
   ];
 }
 
+function Faithfulness({ probeId }: { probeId: number }) {
+  const probe = useQuery(probeQuery(probeId)).data;
+  return (
+    <>
+      <Link to="/probes/$id" params={{ id: String(probeId) }} className="link">
+        See how faithful it is
+      </Link>{" "}
+      {probe && <GradeBadge probe={probe} />}
+    </>
+  );
+}
+
 function AgentView({ agent }: { agent: Agent }) {
   const { slug, name } = agent;
   const origin = agent.kind === "policy" && agent.origin;
@@ -93,13 +107,9 @@ function AgentView({ agent }: { agent: Agent }) {
         description={
           origin && (
             <>
-              A table that imitates {origin.agent}
+              A table that imitates {probe?.player.name ?? origin.agent}
               {origin.model && ` on ${origin.model}`}, and calls no model.{" "}
-              {probe && (
-                <Link to="/probes/$id" params={{ id: String(probe.id) }} className="link">
-                  See how faithful it is
-                </Link>
-              )}
+              {probe && <Faithfulness probeId={probe.id} />}
             </>
           )
         }

@@ -24,7 +24,7 @@ export function AgentYaml({ slug }: { slug: string }) {
   );
   return (
     <Card title="As a file" description="Importing it gives the same agent." actions={save}>
-      <Loaded query={yaml}>{(text) => <TextBlock label={`${slug}.yaml`} text={text} />}</Loaded>
+      <Loaded query={yaml}>{(text) => <TextBlock file label={`${slug}.yaml`} text={text} />}</Loaded>
     </Card>
   );
 }

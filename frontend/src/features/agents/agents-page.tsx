@@ -4,6 +4,7 @@ import { BookOpen, Download, FileUp, Plus, Search } from "lucide-react";
 import { useState } from "react";
 import { agentsQuery, groupAgents } from "@/api/agents";
 import type { Agent } from "@/api/types";
+import { NoAgents } from "@/components/game/no-agents";
 import { Acting } from "@/components/ui/acting";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -109,9 +110,7 @@ export function AgentsPage() {
                   Try fewer or other words.
                 </Empty>
               ) : (
-                <Empty title="There are no agents">
-                  Create one, or bring the default agents back with <code>pd-arena seed-agents</code>.
-                </Empty>
+                <NoAgents />
               )}
             </Card>
           );

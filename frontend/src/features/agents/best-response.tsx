@@ -7,6 +7,7 @@ import { costLine } from "@/components/design/estimate-facts";
 import { AgentSelect } from "@/components/game/agent-select";
 import { describeTreatments, RuleSettings, roundsOf } from "@/components/game/game-settings";
 import { type Llm, LlmInput, namedLlm } from "@/components/game/llm-input";
+import { MoveChip } from "@/components/game/move-chip";
 import { MoveStrip } from "@/components/game/move-strip";
 import { PAYOFFS } from "@/components/game/settings";
 import { Acting } from "@/components/ui/acting";
@@ -21,6 +22,7 @@ import { useKeptState } from "@/hooks/use-kept-state";
 import { useLiveAnswer } from "@/hooks/use-live-answer";
 import { useWatchMatch } from "@/hooks/use-watch-match";
 import { number } from "@/lib/format";
+import { repeatsOf } from "@/lib/repeats";
 import { useOriginProbe } from "./inquiries/use-origin-probe";
 
 type Policy = Schemas["PolicyAgentPublic"];
@@ -77,6 +79,7 @@ function Answer({ name, stale, ...answer }: Schemas["BestResponse"] & { name: st
           <Fact label="Gain">{`${gain > 0 ? "+" : ""}${number(gain)}`}</Fact>
         </Facts>
       </div>
+      <Recipe moves={moves} />
       <figure className="grid grid-cols-[auto_minmax(0,1fr)] items-center gap-x-3 gap-y-2 border-t pt-4 text-[0.8125rem]">
         <span>Best response</span>
         <MoveStrip moves={moves} className="h-7 w-full" />
@@ -89,6 +92,28 @@ function Answer({ name, stale, ...answer }: Schemas["BestResponse"] & { name: st
         </figcaption>
       </figure>
     </>
+  );
+}
+
+const MOST_PARTS = 4;
+const MOST_IN_A_PART = 8;
+
+/** The exploit in a line, where it is that simple. */
+function Recipe({ moves }: { moves: string }) {
+  const parts = repeatsOf(moves);
+  if (parts.length > MOST_PARTS || parts.some((part) => part.moves.length > MOST_IN_A_PART)) return null;
+  return (
+    <p data-testid="recipe" className="flex flex-wrap items-center gap-x-2 gap-y-1">
+      {[...parts.entries()].map(([index, { moves: cycle, times }]) => (
+        <span key={index} className="flex items-center gap-1">
+          <span className="mr-0.5">{index === 0 ? "It plays" : "then"}</span>
+          {[...[...cycle].entries()].map(([place, move]) => (
+            <MoveChip key={place} move={move} />
+          ))}
+          {times > 1 && <span className="ml-0.5 tabular-nums">{number(times)} times</span>}
+        </span>
+      ))}
+    </p>
   );
 }
 

@@ -1,12 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
 import { agentsQuery } from "@/api/agents";
 import { providersQuery } from "@/api/providers";
+import { NoAgents } from "@/components/game/no-agents";
 import { Acting } from "@/components/ui/acting";
-import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
-import { Empty, Loaded } from "@/components/ui/states";
+import { Loaded } from "@/components/ui/states";
 import { useCanAct } from "@/hooks/use-session";
 import { MatchForm } from "./match-form";
 import { LiveMatches, RecentMatches } from "./match-lists";
@@ -51,20 +50,5 @@ export function ArenaPage() {
         </div>
       </div>
     </>
-  );
-}
-
-function NoAgents() {
-  return (
-    <Empty
-      title="There are no agents"
-      action={
-        <Link to="/new-agent" className={buttonStyle("primary")}>
-          New agent
-        </Link>
-      }
-    >
-      Create one, or bring the default agents back with <code>pd-arena seed-agents</code>.
-    </Empty>
   );
 }

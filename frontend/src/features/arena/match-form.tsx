@@ -21,6 +21,8 @@ import { SeatPicker } from "./seat-picker";
 const route = getRouteApi("/");
 
 const STAND_IN = "a-person";
+/** Offered in place of the usual 100 while a person is seated. */
+const ROUNDS_BY_HAND = 20;
 
 type Choices = { game: GameInput; seed?: number; llm?: string; playedBy?: "model" | "rule" };
 
@@ -36,8 +38,13 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
     wanted === HUMAN ? HUMAN : (find(wanted) ?? find(usual) ?? (agents[0] as Agent)).slug;
   const a = seated(search.a, "tit-for-tat");
   const b = seated(a === HUMAN && search.b === HUMAN ? undefined : search.b, "random-50");
-  const seat = (next: { a: string; b: string }) =>
+  function seat(next: { a: string; b: string }) {
+    const [before, after] = [{ a, b }, next].map((each) =>
+      Object.values(each).includes(HUMAN) ? ROUNDS_BY_HAND : undefined,
+    );
+    if (game.rounds === before && !game.stop_probability) choose({ game: { ...game, rounds: after } });
     navigate({ search: next, replace: true, resetScroll: false });
+  }
   const personas = [find(a), find(b)].filter((agent) => agent?.kind === "llm");
   const simulate = personas.length > 0 && playedBy === "rule";
   const withModel = personas.length > 0 && playedBy === "model";

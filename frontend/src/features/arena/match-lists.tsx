@@ -4,6 +4,7 @@ import { Swords } from "lucide-react";
 import { matchesQuery } from "@/api/matches";
 import { isActive, STATUSES } from "@/api/status";
 import { MatchTable } from "@/components/game/match-table";
+import { Acting } from "@/components/ui/acting";
 import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Empty, Loaded } from "@/components/ui/states";
@@ -23,28 +24,31 @@ export function LiveMatches() {
     </Link>
   );
   return (
-    <Card flush title="Live now" actions={live.total > live.items.length && all} className="overflow-hidden">
+    <Card flush title="Live now" actions={live.total > live.items.length && all}>
       <MatchTable label="Running matches" matches={live.items} />
     </Card>
   );
 }
 
 export function RecentMatches() {
-  const recent = useQuery({ ...matchesQuery({ status: STOPPED, limit: 6 }), refetchInterval: 3000 });
+  const recent = useQuery({
+    ...matchesQuery({ status: STOPPED, single: true, limit: 6 }),
+    refetchInterval: 3000,
+  });
   const all = (
     <Link to="/matches" className={buttonStyle("ghost", "sm")}>
       All matches
     </Link>
   );
   return (
-    <Card flush title="Recent matches" actions={all} className="overflow-hidden">
+    <Card flush title="Recent matches" description="Outside experiments." actions={all}>
       <Loaded query={recent}>
         {({ items }) =>
           items.length > 0 ? (
             <MatchTable label="Recent matches" matches={items} />
           ) : (
             <Empty title="No match has finished yet" icon={Swords}>
-              Press Play to start one.
+              <Acting otherwise="They appear here as they end.">Press Play to start one.</Acting>
             </Empty>
           )
         }

@@ -33,9 +33,9 @@ export function ProvidersCard() {
                 Put a provider’s setting in a file named <code>.env</code>, in the folder where you start PD
                 Arena, and restart. Keys stay on the server.
               </p>
-              <TextBlock label="With a key" text="OPENAI_API_KEY=your-key" />
-              <TextBlock label="With Ollama, no key" text={LOCAL_EXAMPLE} />
-              <TextBlock label="Any OpenAI-compatible server" text={SERVER_EXAMPLE} />
+              <TextBlock file label="With a key" text="OPENAI_API_KEY=your-key" />
+              <TextBlock file label="With Ollama, no key" text={LOCAL_EXAMPLE} />
+              <TextBlock file label="Any OpenAI-compatible server" text={SERVER_EXAMPLE} />
             </Disclosure>
           </>
         )}

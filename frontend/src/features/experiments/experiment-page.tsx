@@ -18,7 +18,7 @@ export function ExperimentPage() {
   const { id } = route.useParams();
   const { experiment, lost } = useExperiment(Number(id));
   return (
-    <LoadedPage title={`Experiment ${id}`} query={experiment}>
+    <LoadedPage title={`Experiment ${id}`} list="/experiments" query={experiment}>
       {(found) => <ExperimentView experiment={found} lost={lost} />}
     </LoadedPage>
   );
@@ -29,6 +29,8 @@ function ExperimentView({ experiment, lost }: { experiment: Experiment; lost: bo
     ...analysisOf(experiment, "results", null, 1500),
     queryFn: () => unwrap(api.GET("/api/v1/experiments/{id}/results", experimentPath(experiment.id))),
   });
+  // While there are no results, there is nothing to doubt.
+  const doubts = results.data?.quality.completed ? results.data.warnings : [];
 
   return (
     <>
@@ -48,13 +50,8 @@ function ExperimentView({ experiment, lost }: { experiment: Experiment; lost: bo
           The server is not answering. Check that it is running; this page catches up by itself.
         </Notice>
       )}
-      {experiment.error && (
-        <Notice tone={experiment.status === "failed" ? "danger" : "caution"}>
-          {experiment.error.message}
-        </Notice>
-      )}
       <ProgressCard experiment={experiment} />
-      <Warnings of={[...(results.data?.warnings ?? []), ...experiment.warnings]} />
+      <Warnings of={[...doubts, ...experiment.warnings]} />
       <Loaded query={results}>{(data) => <ResultTabs experiment={experiment} results={data} />}</Loaded>
     </>
   );

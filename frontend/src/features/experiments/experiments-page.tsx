@@ -47,12 +47,15 @@ export function ExperimentsPage() {
           </Acting>
         }
       />
-      <Card flush className="overflow-hidden">
+      <Card flush>
         <Loaded query={experiments}>
           {({ items, total }) =>
             total === 0 ? (
               <Empty title="No experiments yet" icon={FlaskConical}>
-                Choose New experiment and start from a preset, such as the cooperation curve. It needs no key.
+                <Acting otherwise="They appear here as they start.">
+                  Choose New experiment and start from a preset, such as the cooperation curve. It needs no
+                  key.
+                </Acting>
               </Empty>
             ) : (
               <>

@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { api, unwrap } from "@/api/client";
 import { type Experiment, experimentPath } from "@/api/experiments";
-import { BudgetFact } from "@/components/design/budget-fact";
+import { BudgetFact, StopNotice } from "@/components/design/budget-fact";
 import type { Budget } from "@/components/design/budget-fields";
 import { UsageFacts } from "@/components/game/usage-facts";
 import { Card } from "@/components/ui/card";
@@ -21,6 +21,7 @@ export function ProgressCard({ experiment }: { experiment: Experiment }) {
     },
     true,
   );
+  const save = (body: Budget, resume: boolean) => rebudget.mutateAsync({ body, resume });
   const over = progress.completed === progress.total;
   // Nothing to account for once a run has finished without a model.
   const paid =
@@ -28,30 +29,33 @@ export function ProgressCard({ experiment }: { experiment: Experiment }) {
   const others = (["running", "failed", "cancelled"] as const).filter((status) => progress[status] > 0);
   if (over && !paid) return null;
   return (
-    <Card>
-      <div className="flex flex-wrap items-center gap-x-4 gap-y-2 tabular-nums">
-        <p className="font-medium">
-          {number(progress.completed)} of {plural(progress.total, "match", "matches")} completed
-        </p>
-        {others.map((status) => (
-          <Link key={status} to="/matches" search={{ experiment: id, status }} className="link">
-            {number(progress[status])} {status}
-          </Link>
-        ))}
-        <Progress
-          label="Matches played"
-          done={progress.completed}
-          failed={progress.failed}
-          total={progress.total}
-          className="min-w-48 flex-1"
-        />
-      </div>
-      {paid && (
-        <Facts>
-          <UsageFacts usage={usage} />
-          <BudgetFact run={experiment} onSave={(body, resume) => rebudget.mutateAsync({ body, resume })} />
-        </Facts>
-      )}
-    </Card>
+    <>
+      <StopNotice run={experiment} onSave={save} />
+      <Card>
+        <div className="flex flex-wrap items-center gap-x-4 gap-y-2 tabular-nums">
+          <p className="font-medium">
+            {number(progress.completed)} of {plural(progress.total, "match", "matches")} completed
+          </p>
+          {others.map((status) => (
+            <Link key={status} to="/matches" search={{ experiment: id, status }} className="link">
+              {number(progress[status])} {status}
+            </Link>
+          ))}
+          <Progress
+            label="Matches played"
+            done={progress.completed}
+            failed={progress.failed}
+            total={progress.total}
+            className="min-w-48 flex-1"
+          />
+        </div>
+        {paid && (
+          <Facts>
+            <UsageFacts usage={usage} />
+            <BudgetFact run={experiment} onSave={save} />
+          </Facts>
+        )}
+      </Card>
+    </>
   );
 }

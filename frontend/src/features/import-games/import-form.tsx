@@ -84,7 +84,7 @@ export function ImportForm({ file, onDiscard }: { file: File; onDiscard: () => v
       }}
     >
       <div className="flex flex-col gap-4">
-        <Card flush title={file.name} actions={another} className="overflow-hidden">
+        <Card flush title={file.name} actions={another}>
           <FirstRows preview={preview} />
         </Card>
         <ColumnFields mapping={mapping} preview={preview} change={change} />

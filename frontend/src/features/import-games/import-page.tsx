@@ -50,7 +50,7 @@ export function ImportPage() {
                 One row for each round, with its match, its number and both moves. Columns and moves may have
                 any names: you say what they mean next, before anything is stored.
               </p>
-              <TextBlock label="For example" text={EXAMPLE} />
+              <TextBlock file label="For example" text={EXAMPLE} />
             </Card>
           </div>
         )}

@@ -9,6 +9,7 @@ import { Acting } from "@/components/ui/acting";
 import { Button } from "@/components/ui/button";
 import { DeleteButton } from "@/components/ui/delete-button";
 import { useWatchMatch } from "@/hooks/use-watch-match";
+import { humanSeat } from "./seats";
 
 type Props = { match: Match; onResume: () => void; onFork?: () => void; onProject: () => void };
 
@@ -17,6 +18,8 @@ export function MatchActions({ match, onResume, onFork, onProject }: Props) {
   const navigate = useNavigate();
   const watch = useWatchMatch();
   const playedHere = !match.origin || match.fork !== null;
+  // Its seed is out, so the person could know what is to come.
+  const givenUp = match.status === "cancelled" && humanSeat(match);
   const path = matchPath(match.id);
   const { queryKey } = matchQuery(match.id);
   const act = useMutation({
@@ -39,7 +42,7 @@ export function MatchActions({ match, onResume, onFork, onProject }: Props) {
   return (
     <>
       <Acting>
-        {isResumable(match.status) && playedHere && (
+        {isResumable(match.status) && playedHere && !givenUp && (
           <Button variant="primary" icon={Play} busy={act.isPending} onClick={() => act.mutate("resume")}>
             Resume
           </Button>

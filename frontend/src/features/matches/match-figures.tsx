@@ -27,7 +27,7 @@ export function MatchMetrics({ match }: { match: Match }) {
     <Card
       flush
       title="Metrics"
-      description={`Over all ${plural(match.rounds_played, "round")} played. A dash marks one that is undefined here.`}
+      description={`Over the ${plural(match.rounds_played, "round")} played. A dash marks one that is undefined here.`}
       className="lg:col-span-2"
     >
       <Loaded query={catalogue}>

@@ -6,7 +6,8 @@ import { ForkNotice } from "./forks/fork-cards";
 
 type Props = {
   match: Match;
-  lost: boolean /** Only what stops play. */;
+  lost: boolean;
+  /** Only what stops play. */
   brief: boolean;
   onOpen: (round: number) => void;
 };

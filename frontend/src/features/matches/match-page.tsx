@@ -34,7 +34,7 @@ export function MatchPage() {
     refetchInterval: ({ state }) => (state.data && !isEnded(state.data.status) ? 2000 : false),
   });
   return (
-    <LoadedPage title={`Match ${id}`} query={match}>
+    <LoadedPage title={`Match ${id}`} list="/matches" query={match}>
       {(found) => <MatchView match={found} />}
     </LoadedPage>
   );
@@ -78,6 +78,7 @@ function MatchView({ match }: { match: Match }) {
         large={projecting}
         onOpen={open}
       />
+      {!projecting && <Prediction match={match} />}
       <div className={`grid gap-4 md:grid-cols-2 ${projecting ? "flex-1" : ""}`}>
         {SEATS.map((seat) => (
           <SeatPanel
@@ -130,7 +131,6 @@ function MatchView({ match }: { match: Match }) {
         <>
           {notices}
           {watching}
-          <Prediction match={match} />
           <ForkCards match={match} />
           <MatchCharts match={match} shown={shown} available={played.length} />
           <div className="grid gap-4 lg:grid-cols-3">

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
-import { Swords, X } from "lucide-react";
+import { Search, Swords, X } from "lucide-react";
 import { agentsQuery } from "@/api/agents";
 import { matchesQuery } from "@/api/matches";
 import { STATUSES } from "@/api/status";
@@ -20,11 +20,11 @@ const PAGE_SIZE = 20;
 const route = getRouteApi("/matches");
 
 export function MatchesPage() {
-  const { page = 1, agent, status, experiment, cell } = route.useSearch();
+  const { page = 1, agent, status, experiment, single, cell } = route.useSearch();
   const navigate = route.useNavigate();
   const agents = useQuery(agentsQuery).data ?? [];
   const cells = cell === undefined ? undefined : [cell].flat();
-  const filter = { agent, status: status && [status], experiment, cell: cells };
+  const filter = { agent, status: status && [status], experiment, single, cell: cells };
   const matches = useQuery(matchesQuery({ ...filter, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE }));
   const narrowed = page > 1 || Object.values(filter).some((value) => value !== undefined);
   const change = (changes: ReturnType<typeof route.useSearch>) =>
@@ -75,7 +75,18 @@ export function MatchesPage() {
             </option>
           ))}
         </Select>
-        {experiment !== undefined && (
+        {experiment === undefined ? (
+          <Select
+            aria-label="Part of an experiment"
+            value={String(single ?? "")}
+            onChange={(value) => change({ single: value ? value === "true" : undefined })}
+            className="w-48 max-sm:grow"
+          >
+            <option value="">Played anywhere</option>
+            <option value="true">Single matches</option>
+            <option value="false">In experiments</option>
+          </Select>
+        ) : (
           <Chip label={`Experiment ${experiment}`} onRemove={() => change({ experiment: undefined })} />
         )}
         {cells && (
@@ -88,7 +99,7 @@ export function MatchesPage() {
           {matches.data && plural(matches.data.total, "match", "matches")}
         </output>
       </div>
-      <Card flush className="overflow-hidden">
+      <Card flush>
         <Loaded query={matches}>
           {({ items, total }) =>
             items.length > 0 ? (
@@ -99,13 +110,16 @@ export function MatchesPage() {
             ) : narrowed ? (
               <Empty
                 title="No match fits"
+                icon={Search}
                 action={<Button onClick={() => navigate({ search: {} })}>Show all matches</Button>}
               >
                 Change the filters, or clear them.
               </Empty>
             ) : (
               <Empty title="No matches yet" icon={Swords}>
-                Choose New match, pick two agents and press Play.
+                <Acting otherwise="They appear here as they start.">
+                  Choose New match, pick two agents and press Play.
+                </Acting>
               </Empty>
             )
           }

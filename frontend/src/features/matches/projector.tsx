@@ -2,6 +2,7 @@ import { Maximize, X } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useEffect } from "react";
 import { Button, IconButton } from "@/components/ui/button";
+import { focusItself } from "@/components/ui/dialog";
 import { toast } from "@/components/ui/toast";
 
 type Props = { title: string; onExit: () => void; children: ReactNode };
@@ -28,11 +29,7 @@ export function Projector({ title, onExit, children }: Props) {
           <Dialog.Content
             aria-describedby={undefined}
             onInteractOutside={(event) => event.preventDefault()}
-            onOpenAutoFocus={(event) => {
-              // On the view itself and not a button, so that the space bar pauses.
-              event.preventDefault();
-              (event.currentTarget as HTMLElement).focus();
-            }}
+            onOpenAutoFocus={focusItself}
             className="flex min-h-full flex-col gap-4 px-4 pt-2 pb-4 outline-none sm:px-6 sm:pb-6"
           >
             <div className="-mb-2 flex items-center gap-2">

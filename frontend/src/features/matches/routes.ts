@@ -7,6 +7,7 @@ type ListSearch = {
   agent?: string;
   status?: Status;
   experiment?: number;
+  single?: boolean;
   cell?: number | number[];
   page?: number;
 };
@@ -22,6 +23,7 @@ export const matchRoutes = [
       agent: text(search.agent),
       status: oneOf(search.status, STATUSES),
       experiment: whole(search.experiment),
+      single: oneOf(search.single, [true, false]),
       cell: wholes(search.cell),
       page: whole(search.page, 1),
     }),

@@ -54,8 +54,9 @@ export function Scoreboard(props: Props) {
           </p>
           <p
             className={clsx(
-              "h-[1.5em] truncate",
-              isDecided(props) ? "font-medium text-accent" : "text-muted",
+              "min-h-[1.5em]",
+              // The last word may wrap. Before it, the page must stand still.
+              isDecided(props) ? "wrap-anywhere line-clamp-3 font-medium text-accent" : "truncate text-muted",
             )}
           >
             {caption(props)}

@@ -1,4 +1,5 @@
 import clsx from "clsx";
+import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { isActive, isEnded } from "@/api/status";
 import type { Match, Round, Seat } from "@/api/types";
@@ -51,7 +52,7 @@ function contentOf({
     ) : (
       <Aside>Resume the match to play on.</Aside>
     );
-    return ["profile", after];
+    return ["and how you played", after];
   }
   if (rule && !model) {
     const secret = humanSeat(match) && !isEnded(match.status);
@@ -77,11 +78,12 @@ function contentOf({
 
 /** What is behind a side's moves: a model's reasoning, the state of a rule, or a person's own controls. */
 export function SeatPanel(props: Props) {
-  const { match, seat, large } = props;
+  const { match, seat, playback, large } = props;
   const [caption, content] = contentOf(props);
   const { rule, model } = match.players[seat];
   const ring = rule && !model && isDrawn(rule) && !isCompact(rule);
   const isPerson = humanSeat(match) === seat;
+  const thinking = model && match.status === "running" && playback.round === playback.available;
   return (
     <section
       aria-label={`${seatName(match, seat)}: ${caption}`}
@@ -100,6 +102,13 @@ export function SeatPanel(props: Props) {
       <h2 className="shrink-0 truncate px-4 pt-3 pb-1 font-semibold text-[1.07em] leading-normal tracking-tight">
         {seatName(match, seat)}
         <span className="ml-[0.5em] font-normal text-[0.85em] text-muted tracking-normal">{caption}</span>
+        {thinking && (
+          <LoaderCircle
+            aria-label="Waiting for its next move"
+            role="img"
+            className="ml-[0.5em] inline size-[0.85em] text-muted motion-safe:animate-spin"
+          />
+        )}
       </h2>
       {/* Only a person's panel may grow: the others change every round, and the page must stand still. */}
       <div className={clsx("flex min-h-0 grow flex-col", !isPerson && "basis-0")}>{content}</div>

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
+import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import { agentsQuery } from "@/api/agents";
 import { experimentQuery } from "@/api/experiments";
@@ -115,7 +116,9 @@ function FromExperiment({ id }: { id: number }) {
 function NoDesign({ title }: { title: string }) {
   return (
     <Card>
-      <Empty title={title}>Go to all presets, and pick one or make a design of your own.</Empty>
+      <Empty title={title} icon={FlaskConical}>
+        Go to all presets, and pick one or make a design of your own.
+      </Empty>
     </Card>
   );
 }

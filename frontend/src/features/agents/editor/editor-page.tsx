@@ -40,7 +40,7 @@ export function NewAgentPage() {
 export function EditAgentPage() {
   const agent = useQuery(agentQuery(editRoute.useParams().slug));
   return (
-    <LoadedPage title="Agent" query={agent}>
+    <LoadedPage title="Agent" list="/agents" query={agent}>
       {(saved) => <Editor saved={saved} draftKey={`edit.${saved.slug}`} initial={draftOf(saved)} />}
     </LoadedPage>
   );

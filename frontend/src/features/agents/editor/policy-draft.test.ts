@@ -18,6 +18,17 @@ test.each([
   expect(ruleOf(policyDraftOf(agent))).toEqual(rule);
 });
 
+test("WSLS is still WSLS when its form is changed to memory one", () => {
+  const states = [1, 0].map((cooperate) => ({ name: String(cooperate), cooperate, next: [0, 1, 1, 0] }));
+  const draft = policyDraftOf({
+    policy: "WSLS",
+    rule: { states },
+  } as unknown as Schemas["PolicyAgentPublic"]);
+  expect(ruleOf({ ...draft, form: "memory-one" })).toEqual({
+    memory_one: { opening: 1, cc: 1, cd: 0, dc: 0, dd: 1 },
+  });
+});
+
 test("removing a state sends its arrows to the start", () => {
   const left = [
     { id: 1, name: "b", cooperate: 0, next: [0, 1, 2, 0] },

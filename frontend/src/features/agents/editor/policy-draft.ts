@@ -24,6 +24,12 @@ export type PolicyDraft = {
 
 const withIds = ({ states }: Machine): DraftState[] => states.map((state, id) => ({ id, ...state }));
 
+/** How a machine answers round 1, which for one with a memory of one round is all of its rule. */
+function firstAnswers({ states }: Machine): PolicyDraft["memoryOne"] {
+  const [cc, cd, dc, dd] = states[0]?.next.map((state) => states[state]?.cooperate) ?? [];
+  return { opening: states[0]?.cooperate, cc, cd, dc, dd };
+}
+
 export const BLANK_POLICY: PolicyDraft = {
   form: "built-in",
   policy: "RANDOM",
@@ -42,7 +48,7 @@ export const BLANK_POLICY: PolicyDraft = {
 export function policyDraftOf(agent: Schemas["PolicyAgentPublic"]): PolicyDraft {
   const draft = {
     ...BLANK_POLICY,
-    states: agent.rule ? withIds(agent.rule) : BLANK_POLICY.states,
+    ...(agent.rule && { states: withIds(agent.rule), memoryOne: firstAnswers(agent.rule) }),
     description: agent.description ?? "",
     source: agent.source ?? "",
   };

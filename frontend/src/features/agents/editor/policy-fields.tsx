@@ -1,5 +1,6 @@
-import { queryOptions, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
+import { policiesQuery } from "@/api/policies";
 import { RuleView } from "@/components/game/state-diagram";
 import { Card } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
@@ -18,12 +19,6 @@ const FORMS = [
   { value: "lookup", label: "Lookup", Fields: LookupFields },
   { value: "states", label: "States", Fields: StateFields },
 ] as const;
-
-const policiesQuery = queryOptions({
-  queryKey: ["policies"],
-  queryFn: async () => (await unwrap(api.GET("/api/v1/policies"))).items,
-  staleTime: Number.POSITIVE_INFINITY,
-});
 
 export function PolicyFields({ rule, change }: RuleProps) {
   const { Fields } = FORMS.find(({ value }) => value === rule.form) ?? FORMS[0];

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi } from "@tanstack/react-router";
 import { Check, X } from "lucide-react";
-import { api, type Schemas, unwrap } from "@/api/client";
+import type { Schemas } from "@/api/client";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Checkbox } from "@/components/ui/field";
@@ -10,7 +10,7 @@ import { Empty, LoadedPage } from "@/components/ui/states";
 import { Td, Th } from "@/components/ui/table";
 import { number, percent, words } from "@/lib/format";
 import { InquiryFrame } from "./inquiry-frame";
-import { byId, keyOf, pollWhileAsking } from "./kinds";
+import { checkQuery } from "./kinds";
 import { QuestionDialog } from "./question-dialog";
 import { intervalText, ShareBar } from "./share-bar";
 
@@ -27,13 +27,9 @@ const GROUPS = {
 
 export function CheckPage() {
   const id = Number(route.useParams().id);
-  const query = useQuery({
-    queryKey: keyOf("checks", id),
-    queryFn: () => unwrap(api.GET("/api/v1/checks/{id}", byId(id))),
-    refetchInterval: pollWhileAsking,
-  });
+  const query = useQuery(checkQuery(id));
   return (
-    <LoadedPage title={`Check ${id}`} query={query}>
+    <LoadedPage title={`Check ${id}`} list="/agents" query={query}>
       {(check) => (
         <InquiryFrame kind="checks" inquiry={check}>
           <Accuracies groups={check.groups} />
@@ -97,7 +93,6 @@ function Questions({ check }: { check: CheckResult }) {
           />
         </div>
       }
-      className="overflow-hidden"
     >
       {rows.length === 0 ? (
         <Empty title="No answer is wrong" icon={Check}>

@@ -8,7 +8,6 @@ import { isActive } from "@/api/status";
 import type { Design } from "@/api/types";
 import { describeCost } from "@/components/design/estimate-facts";
 import { Acting } from "@/components/ui/acting";
-import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -17,6 +16,7 @@ import { Progress } from "@/components/ui/progress";
 import { Term } from "@/components/ui/tooltip";
 import { useEstimate } from "@/hooks/use-estimate";
 import { number, percent, plural } from "@/lib/format";
+import { GradeBadge } from "./grade-badge";
 import { byId, keyOf, type Probe, pollWhileAsking } from "./kinds";
 
 const TEST = { rounds: 25, replicates: 2 };
@@ -55,7 +55,6 @@ export function FidelityCard({ probe }: { probe: Probe }) {
     },
   });
 
-  const label = explained === null ? "Untested" : explained ? "Explained" : "Not explained";
   const toTest = test && (
     <Link to="/experiments/$id" params={{ id: String(test.id) }} className="link">
       {number(test.progress.completed)} of{" "}
@@ -66,11 +65,7 @@ export function FidelityCard({ probe }: { probe: Probe }) {
     <Card
       title="Fidelity"
       description="On real matches that the copy was not built from."
-      actions={
-        <Badge className="m-1" tone={explained === null ? "neutral" : explained ? "accent" : "caution"}>
-          {label}
-        </Badge>
-      }
+      actions={<GradeBadge probe={probe} className="m-1" />}
     >
       <div className="tabular-nums [&_dd]:font-semibold [&_dd]:text-xl">
         <Facts>
@@ -110,12 +105,12 @@ export function FidelityCard({ probe }: { probe: Probe }) {
               {estimate && `${plural(estimate.matches, "match", "matches")}: ${describeCost(estimate)}.`}
             </p>
             <Button
-              variant={fidelity === null ? "primary" : "secondary"}
+              variant={explained === null ? "primary" : "secondary"}
               icon={Play}
               busy={validate.isPending}
               onClick={() => validate.mutate()}
             >
-              Play {fidelity !== null && "more "}validation matches
+              Play {testId !== null && "more "}validation matches
             </Button>
           </Acting>
         )}

@@ -4,7 +4,7 @@ import { Ban, Play, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, unwrap } from "@/api/client";
 import { isEnded, isResumable } from "@/api/status";
-import { BudgetFact } from "@/components/design/budget-fact";
+import { BudgetFact, StopNotice } from "@/components/design/budget-fact";
 import type { Budget } from "@/components/design/budget-fields";
 import { describeGame } from "@/components/game/game-settings";
 import { StatusBadge } from "@/components/game/status-badge";
@@ -14,7 +14,6 @@ import { Button, buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { DeleteButton } from "@/components/ui/delete-button";
 import { Facts } from "@/components/ui/facts";
-import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Progress } from "@/components/ui/progress";
 import { Warnings } from "@/components/ui/warnings";
@@ -31,7 +30,7 @@ export function InquiryFrame({
   inquiry: Inquiry;
   children: ReactNode;
 }) {
-  const { id, status, error, agent, player, game, depth, progress, usage, warnings } = inquiry;
+  const { id, status, agent, player, game, depth, progress, usage, warnings } = inquiry;
   const { noun, title } = KINDS[kind];
   const queryClient = useQueryClient();
   const navigate = useNavigate();
@@ -120,7 +119,7 @@ export function InquiryFrame({
           </Acting>
         }
       />
-      {error && <Notice tone={status === "failed" ? "danger" : "caution"}>{error.message}</Notice>}
+      <StopNotice run={inquiry} onSave={rebudget} />
       <Warnings of={warnings} />
       {status !== "completed" && bill}
       {children}

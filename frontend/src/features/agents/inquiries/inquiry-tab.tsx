@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
+import { ScanSearch } from "lucide-react";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import { isActive } from "@/api/status";
@@ -11,9 +12,10 @@ import { Card } from "@/components/ui/card";
 import { Pager } from "@/components/ui/pager";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Table, Td, Th } from "@/components/ui/table";
-import { ago, dollars, words } from "@/lib/format";
+import { ago, dollars, percent, words } from "@/lib/format";
+import { GradeBadge } from "./grade-badge";
 import { InquiryForm } from "./inquiry-form";
-import { KINDS, type Kind } from "./kinds";
+import { checkQuery, KINDS, type Kind, nearestOf, probeQuery } from "./kinds";
 
 const PAGE_SIZE = 10;
 
@@ -32,11 +34,11 @@ export function InquiryTab({ kind, agent }: { kind: Kind; agent: Persona }) {
       <Acting>
         <InquiryForm kind={kind} agent={agent} />
       </Acting>
-      <Card flush title={`Its ${kind}`} className="overflow-hidden">
+      <Card flush title={`Its ${kind}`}>
         <Loaded query={list}>
           {({ items, total }) =>
             total === 0 ? (
-              <Empty title={`No ${noun} yet`}>
+              <Empty title={`No ${noun} yet`} icon={ScanSearch}>
                 Each {noun} of {agent.name} will be listed here.
               </Empty>
             ) : (
@@ -45,7 +47,7 @@ export function InquiryTab({ kind, agent }: { kind: Kind; agent: Persona }) {
                   <thead>
                     <tr>
                       <Th>{words(noun)}</Th>
-                      <Th>Status</Th>
+                      <Th>Result</Th>
                       <Th>Model</Th>
                       <Th>Settings</Th>
                       <Th numeric>Cost</Th>
@@ -61,7 +63,13 @@ export function InquiryTab({ kind, agent }: { kind: Kind; agent: Persona }) {
                           </Link>
                         </Th>
                         <Td>
-                          <StatusBadge status={status} />
+                          {status !== "completed" ? (
+                            <StatusBadge status={status} />
+                          ) : kind === "probes" ? (
+                            <ProbeResult id={id} />
+                          ) : (
+                            <CheckResult id={id} />
+                          )}
                         </Td>
                         <Td>{player.model?.model}</Td>
                         <Td className="max-w-80 truncate text-muted">
@@ -84,4 +92,19 @@ export function InquiryTab({ kind, agent }: { kind: Kind; agent: Persona }) {
       </Card>
     </>
   );
+}
+
+function ProbeResult({ id }: { id: number }) {
+  const probe = useQuery(probeQuery(id)).data;
+  if (!probe) return <StatusBadge status="completed" />;
+  return (
+    <span className="flex items-center gap-2">
+      Nearest {nearestOf(probe).join(" or ")} <GradeBadge probe={probe} />
+    </span>
+  );
+}
+
+function CheckResult({ id }: { id: number }) {
+  const check = useQuery(checkQuery(id)).data;
+  return check ? `${percent(check.accuracy)} right` : <StatusBadge status="completed" />;
 }

@@ -1,5 +1,6 @@
 /** Probes and comprehension checks are both inquiries: a list of questions put to one persona. */
-import type { Schemas } from "@/api/client";
+import { queryOptions } from "@tanstack/react-query";
+import { api, type Schemas, unwrap } from "@/api/client";
 import { isActive } from "@/api/status";
 
 export type Kind = "probes" | "checks";
@@ -28,3 +29,21 @@ export const keyOf = (kind: Kind, id: number) => [kind, id];
 
 export const pollWhileAsking = ({ state }: { state: { data?: { status: string } } }) =>
   isActive(state.data?.status ?? "") && 700;
+
+export const probeQuery = (id: number) =>
+  queryOptions({
+    queryKey: keyOf("probes", id),
+    queryFn: () => unwrap(api.GET("/api/v1/probes/{id}", byId(id))),
+    refetchInterval: pollWhileAsking,
+  });
+
+export const checkQuery = (id: number) =>
+  queryOptions({
+    queryKey: keyOf("checks", id),
+    queryFn: () => unwrap(api.GET("/api/v1/checks/{id}", byId(id))),
+    refetchInterval: pollWhileAsking,
+  });
+
+/** The names of the known strategies that fit its table best. There are several in a tie. */
+export const nearestOf = ({ nearest }: Probe) =>
+  nearest.filter(({ agreement }) => agreement === nearest[0]?.agreement).map(({ name }) => name);

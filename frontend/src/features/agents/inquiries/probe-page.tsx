@@ -1,5 +1,6 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
+import clsx from "clsx";
 import { useEffect } from "react";
 import { agentQuery, agentsQuery } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
@@ -10,48 +11,80 @@ import { Loaded, LoadedPage } from "@/components/ui/states";
 import { percent, plural } from "@/lib/format";
 import { FidelityCard } from "./fidelity-card";
 import { InquiryFrame } from "./inquiry-frame";
-import { byId, keyOf, type Probe, pollWhileAsking } from "./kinds";
+import { byId, keyOf, nearestOf, type Probe, probeQuery } from "./kinds";
+import { type Row, situationOf } from "./pasts";
 import { ProbeTable } from "./probe-table";
-import { ShareBar } from "./share-bar";
+import { QuestionDialog } from "./question-dialog";
+import { RuleMap } from "./rule-map";
+import { intervalText, ShareBar } from "./share-bar";
 
 const route = getRouteApi("/probes/$id");
 
 export function ProbePage() {
   const id = Number(route.useParams().id);
-  const query = useQuery({
-    queryKey: keyOf("probes", id),
-    queryFn: () => unwrap(api.GET("/api/v1/probes/{id}", byId(id))),
-    refetchInterval: pollWhileAsking,
-  });
   return (
-    <LoadedPage title={`Probe ${id}`} query={query}>
-      {(probe) => (
-        <InquiryFrame kind="probes" inquiry={probe}>
-          {probe.status === "completed" && (
-            <div className="grid grid-cols-1 gap-4 lg:grid-cols-2">
-              <div className="grid gap-4">
-                <NearestCard probe={probe} />
-                <CopyCard probe={probe} />
-              </div>
-              <FidelityCard probe={probe} />
-            </div>
-          )}
-          <ProbeTable probe={probe} />
-        </InquiryFrame>
-      )}
+    <LoadedPage title={`Probe ${id}`} list="/agents" query={useQuery(probeQuery(id))}>
+      {(probe) => <ProbeView probe={probe} />}
     </LoadedPage>
   );
 }
 
-function NearestCard({ probe: { nearest } }: { probe: Probe }) {
+function ProbeView({ probe }: { probe: Probe }) {
+  const { question } = route.useSearch();
+  const navigate = route.useNavigate();
+  const open = (row?: Row) =>
+    navigate({ search: { question: row?.questions[0] }, replace: true, resetScroll: false });
+  const opened = probe.table.find(({ questions }) => question && questions.includes(question));
+  return (
+    <InquiryFrame kind="probes" inquiry={probe}>
+      {probe.status === "completed" && (
+        <div className="grid grid-cols-1 gap-4 lg:grid-cols-2">
+          <div className="grid gap-4">
+            <NearestCard probe={probe} />
+            <CopyCard probe={probe} />
+          </div>
+          <FidelityCard probe={probe} />
+        </div>
+      )}
+      <RuleMap probe={probe} onOpen={open} />
+      <ProbeTable probe={probe} onOpen={open} />
+      {opened && (
+        <QuestionDialog
+          kind="probes"
+          inquiry={probe}
+          numbers={opened.questions}
+          history={opened}
+          title={situationOf(opened)}
+          description={
+            opened.n === 0
+              ? "No reply has stated a move yet."
+              : `Cooperates ${percent(opened.p_cooperate)} of the time: 95% interval ${intervalText(opened)}, n = ${opened.n}.`
+          }
+          onClose={() => open()}
+        />
+      )}
+    </InquiryFrame>
+  );
+}
+
+function NearestCard({ probe }: { probe: Probe }) {
+  const best = nearestOf(probe);
+  const caveats = [
+    best.length > 1 && "The first ones fit the table equally well.",
+    probe.grade === "unexplained" &&
+      "This is about the table only, and the model’s real play differs from it.",
+  ].filter(Boolean);
   return (
     <Card
       title="Nearest known strategy"
       description="Agreement is 100% less the mean gap between its chance of C and the model’s."
     >
       <ol className="flex flex-col gap-3">
-        {nearest.map(({ name, agreement }) => (
-          <li key={name} className="flex flex-col gap-1 first:font-semibold first:text-xl">
+        {probe.nearest.map(({ name, agreement }) => (
+          <li
+            key={name}
+            className={clsx("flex flex-col gap-1", best.includes(name) && "font-semibold text-xl")}
+          >
             <span className="flex justify-between gap-3">
               {name} <span className="tabular-nums">{percent(agreement)}</span>
             </span>
@@ -59,6 +92,7 @@ function NearestCard({ probe: { nearest } }: { probe: Probe }) {
           </li>
         ))}
       </ol>
+      {caveats.length > 0 && <p className="text-caution text-xs">{caveats.join(" ")}</p>}
     </Card>
   );
 }

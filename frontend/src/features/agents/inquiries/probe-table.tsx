@@ -1,4 +1,3 @@
-import { getRouteApi } from "@tanstack/react-router";
 import { RoundsPattern } from "@/components/game/rounds-pattern";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -9,31 +8,15 @@ import { toCsv } from "@/lib/csv";
 import { download } from "@/lib/download";
 import { percent } from "@/lib/format";
 import type { Probe } from "./kinds";
-import { QuestionDialog } from "./question-dialog";
+import { PASTS, type Row, rowOf, situationOf } from "./pasts";
 import { intervalText, ShareBar } from "./share-bar";
 
-type Row = Probe["table"][number];
+const PAGE_SIZE = 21;
 
-const route = getRouteApi("/probes/$id");
-
-const PASTS = {
-  opening: { label: "Opening", about: "These rounds are the whole match so far." },
-  friendly: { label: "Friendly past", about: "These rounds follow five of mutual cooperation." },
-  hostile: {
-    label: "Hostile past",
-    about: "These rounds follow a betrayal by the opponent and four of mutual defection.",
-  },
-} satisfies Record<Row["past"], object>;
-
-const situationOf = ({ past, recent }: Row) =>
-  recent.length === 0 ? "Round 1" : `${PASTS[past].label}, after ${recent.join(" ")}`;
-
-export function ProbeTable({ probe }: { probe: Probe }) {
-  const { question } = route.useSearch();
-  const navigate = route.useNavigate();
-  const open = (question?: number) => navigate({ search: { question }, replace: true, resetScroll: false });
-  const opened = probe.table.find(({ questions }) => question && questions.includes(question));
+export function ProbeTable({ probe, onOpen }: { probe: Probe; onOpen: (row: Row) => void }) {
   const histories = [...new Set(probe.table.map(({ recent }) => recent.join(" ")))];
+  // Otherwise the first page would hold only short openings, and nothing of the two pasts.
+  if (histories.length > PAGE_SIZE) histories.sort((a, b) => b.length - a.length);
 
   function save() {
     const rows = probe.table.map(({ questions: _, ...row }) => ({ ...row, recent: row.recent.join(" ") }));
@@ -45,7 +28,7 @@ export function ProbeTable({ probe }: { probe: Probe }) {
         <Term explanation="Oldest on the left, with the agent’s own move on top.">Last rounds</Term>
       </Th>
       {Object.values(PASTS).map(({ label, about }) => (
-        <Th key={label} className="w-1/3 max-sm:whitespace-normal! max-sm:px-2">
+        <Th key={label} className="w-1/3 max-sm:whitespace-normal!">
           <Term explanation={about}>{label}</Term>
         </Th>
       ))}
@@ -55,15 +38,14 @@ export function ProbeTable({ probe }: { probe: Probe }) {
     <Card
       flush
       title="Chance of cooperating"
-      description="In each situation, with Wilson’s 95% interval and the model’s reasoning. Click one for its prompt and raw replies."
+      description="In each situation, with Wilson’s 95% interval and the model’s reasoning. The agent’s own moves are on top. Click one for its prompt and raw replies."
       actions={
         <Button aria-label="Download the table as CSV" variant="ghost" size="sm" onClick={save}>
           CSV
         </Button>
       }
-      className="overflow-hidden"
     >
-      <PagedTable label="Situations" head={head} rows={histories} size={21}>
+      <PagedTable label="Situations" head={head} rows={histories} size={PAGE_SIZE}>
         {(history) => (
           <>
             <Th scope="row">
@@ -73,36 +55,17 @@ export function ProbeTable({ probe }: { probe: Probe }) {
                 <span className="text-muted">None</span>
               )}
             </Th>
-            {Object.keys(PASTS).map((past) => {
-              const row = probe.table.find((each) => each.past === past && each.recent.join(" ") === history);
-              return (
-                <Td key={past} className="align-top max-sm:px-2">
-                  {row ? (
-                    <Finding row={row} onOpen={() => open(row.questions[0])} />
-                  ) : (
-                    <span className="text-muted">–</span>
-                  )}
+            {Object.keys(PASTS)
+              .flatMap((past) => rowOf(probe, past, history) ?? [])
+              .map((row, _, { length }) => (
+                // A history shorter than the depth can only be an opening.
+                <Td key={row.past} colSpan={length === 1 ? 3 : 1} className="align-top">
+                  <Finding row={row} onOpen={() => onOpen(row)} />
                 </Td>
-              );
-            })}
+              ))}
           </>
         )}
       </PagedTable>
-      {opened && (
-        <QuestionDialog
-          kind="probes"
-          inquiry={probe}
-          numbers={opened.questions}
-          history={opened}
-          title={situationOf(opened)}
-          description={
-            opened.n === 0
-              ? "No reply has stated a move yet."
-              : `Cooperates ${percent(opened.p_cooperate)} of the time: 95% interval ${intervalText(opened)}, n = ${opened.n}.`
-          }
-          onClose={() => open()}
-        />
-      )}
     </Card>
   );
 }
@@ -121,7 +84,9 @@ function Finding({ row, onOpen }: { row: Row; onOpen: () => void }) {
       ) : (
         <span className="grid w-full items-center gap-x-3 gap-y-1 tabular-nums lg:grid-cols-[3.25rem_5rem_1fr]">
           <span className="whitespace-nowrap font-semibold">{percent(p_cooperate)} C</span>
-          <ShareBar ofMoves share={p_cooperate} {...row} />
+          <span className="max-w-20">
+            <ShareBar ofMoves share={p_cooperate} {...row} />
+          </span>
           <span className="text-muted text-xs max-sm:sr-only">
             {intervalText(row)}, n = {n}
             {reasked > 0 && `, ${reasked} re-asked`}

@@ -6,7 +6,11 @@ export function intervalText({ ci_low, ci_high }: Interval): string {
   return ci_low == null ? "" : `${percent(ci_low)} to ${percent(ci_high)}`;
 }
 
-type Props = Interval & { share: number /** A chance of C, in the moves' colours. */; ofMoves?: boolean };
+type Props = Interval & {
+  share: number;
+  /** A chance of C, in the moves' colours. */
+  ofMoves?: boolean;
+};
 
 /** A share from 0 to 1 with its interval as a whisker below. It repeats figures that stand beside it. */
 export function ShareBar({ share, ci_low, ci_high, ofMoves }: Props) {

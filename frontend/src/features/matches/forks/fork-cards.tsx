@@ -40,12 +40,7 @@ export function ForkCards({ match }: { match: Match }) {
   return (
     <>
       {match.fork && original && (
-        <Card
-          flush
-          title="Both lines"
-          description="The original above, and this fork below."
-          className="overflow-hidden"
-        >
+        <Card flush title="Both lines" description="The original above, and this fork below.">
           <MatchTable label="The original and this fork" matches={[original, match]} />
         </Card>
       )}
@@ -54,7 +49,6 @@ export function ForkCards({ match }: { match: Match }) {
           flush
           title="Forks of this match"
           description={forks.total > MOST_LISTED && `The latest ${MOST_LISTED} of ${number(forks.total)}.`}
-          className="overflow-hidden"
         >
           <MatchTable label="Forks" matches={forks.items} />
         </Card>

@@ -11,7 +11,8 @@ const MOVES = ["C", "D"] as const;
 type Move = (typeof MOVES)[number];
 
 type Props = {
-  match: Match /** How many rounds have reached this page. */;
+  match: Match;
+  /** How many rounds have reached this page. */
   arrived: number;
   onMove: () => void;
 };

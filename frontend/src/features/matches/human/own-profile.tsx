@@ -28,7 +28,7 @@ export function OwnProfile({ match, seat }: { match: Match; seat: Seat }) {
               </p>
               <p className="text-muted">
                 {nearest.length > 1
-                  ? "These rounds cannot tell them apart."
+                  ? "They fit your moves equally well."
                   : policies?.find(({ name }) => name === nearest[0])?.rule_text}{" "}
                 Agreement with your moves: {percent(strategies[0].agreement)} over {plural(rounds, "round")}.
               </p>
@@ -42,7 +42,7 @@ export function OwnProfile({ match, seat }: { match: Match; seat: Seat }) {
             </Facts>
           </div>
         ) : (
-          <p className="m-auto px-4 pb-4 text-muted">You made no move. Resume to play.</p>
+          <p className="m-auto px-4 pb-4 text-muted">You made no move.</p>
         )
       }
     </Loaded>
