@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
@@ -55,6 +56,8 @@ class _Worker:
         self._lab, self._db, self._id = lab, lab.db, lab.db.process_id
         self._shared = lab.home is None
         self._presence = Presence(lab.db, shared=self._shared, takeover_seconds=lab.settings.takeover_seconds)
+        # Its own thread: behind estimates and reports, a heartbeat could come too late.
+        self._heart = ThreadPoolExecutor(1, "heartbeat")
         self._gate = Gate(lab)
         self._dispatcher: Dispatcher | None = None
         self._shifts: dict[asyncio.Task[None], Shift] = {}
@@ -88,6 +91,7 @@ class _Worker:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        self._heart.shutdown(wait=False)
         if self._dispatcher:
             await self._dispatcher.close()
         with suppress(Unavailable):  # then the others find out as they would after a crash
@@ -95,11 +99,11 @@ class _Worker:
         self._presence.leave()
 
     async def _beat(self) -> None:
-        patience = self._lab.settings.takeover_seconds
+        patience, loop = self._lab.settings.takeover_seconds, asyncio.get_running_loop()
         while True:
             started = time.monotonic()
             await asyncio.sleep(patience / 10)
-            await patiently(partial(asyncio.to_thread, self._presence.beat))
+            await patiently(partial(loop.run_in_executor, self._heart, self._presence.beat))
             if not self._db.is_sqlite and time.monotonic() - started > patience / 2:
                 self._distrust_heartbeats()
 
