@@ -18,9 +18,8 @@ _MAX_SITUATIONS = 200_000
 _HARDLY_EVER = 1e-4
 
 Step = tuple[bool, tuple[int, ...]]  # whether to defect, and the next step after each outcome
-LeadsTo = list[
-    list[list[int]]
-]  # the opposing machine's next state, by the move chosen, its state and the outcome
+# The opposing machine's next state, by the move chosen, its state and the outcome.
+LeadsTo = list[list[list[int]]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -105,9 +105,8 @@ class MatchStreams:
                 after += len(messages)
                 if after < state.rounds_played:
                     continue
-                if state.status != told or (
-                    messages and told == "waiting"
-                ):  # waiting anew, for the next round
+                waits_anew = messages and told == "waiting"  # for the next round
+                if state.status != told or waits_anew:
                     yield _status_message("status", told := state.status, state.error)
                 if state.status in ENDED:
                     yield _status_message("end", state.status, state.error)

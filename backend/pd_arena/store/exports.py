@@ -40,9 +40,8 @@ class Export:
     table: Table
     schema: Schema
     cells: list[Cell]
-    early_failures: dict[
-        int, int
-    ]  # by cell: matches that failed with no round, and so have no row in `rounds`
+    # By cell: matches that failed with no round, and so have no row in `rounds`.
+    early_failures: dict[int, int]
 
 
 def begin_export(session: Session, experiment_id: int, table: Table) -> Export:
@@ -61,9 +60,8 @@ START: Cursor = (0, 0)
 
 
 def read_page(session: Session, export: Export, cursor: Cursor) -> tuple[Page, Cursor] | None:
-    get(
-        session, Experiment, export.experiment.id
-    )  # if it was deleted meanwhile, the file must not look whole
+    # If it was deleted meanwhile, the file must not look whole.
+    get(session, Experiment, export.experiment.id)
     if export.table == "calls":
         return _calls(session, export, cursor[1])
     size = _ROUNDS_A_PAGE if export.table == "rounds" else 20 * _ROUNDS_A_PAGE

@@ -63,9 +63,8 @@ def settle(session: Session, settlements: list[Settlement]) -> list[None]:
             _speed_up(provider, limit)
         elif outcome.kind == "rate_limit":
             _ease_off(provider, limit, now(session), outcome.retry_after)
-        elif (
-            sent_at[ticket.id] >= ledger.opened_at
-        ):  # else it was resumed since, perhaps with the cause mended
+        # If it was resumed since this call went out, the cause may be mended.
+        elif sent_at[ticket.id] >= ledger.opened_at:
             _stop_if_hopeless(session, ticket, ledger, provider, outcome)
     if rows:
         session.connection().execute(_UPDATE, rows)

@@ -23,9 +23,8 @@ def calls_of(model, name):
 
 def test_processes_that_start_together_share_one_database_and_its_limits(cluster, model, design, check_whole):
     model.latency = 0.05
-    del cluster.env[
-        "PD_ARENA_TAKEOVER_SECONDS"
-    ]  # four processes that start at once can each stall for seconds
+    # Four processes that start at once can each stall for seconds.
+    del cluster.env["PD_ARENA_TAKEOVER_SECONDS"]
     servers = [cluster.start("serve", "--port", 0, "--no-worker") for _ in range(2)]
     workers = [cluster.start("worker") for _ in range(2)]
     first, second = (cluster.client(server) for server in servers)

@@ -85,7 +85,6 @@ def _units(cell: Cell, done: Matches, side: Side, candidates: Mapping[str, Machi
         if person is not None:
             alone[row] = False
             units.people[person] = by_seat[0][row] + units.people.get(person, 0)
-    units.matches.append(
-        np.add.reduce(by_seat).astype(np.uint16)[alone]
-    )  # two seats make 20,000 moves at most
+    # Two seats make 20,000 moves at most.
+    units.matches.append(np.add.reduce(by_seat).astype(np.uint16)[alone])
     return units

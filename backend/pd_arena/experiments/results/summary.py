@@ -28,9 +28,8 @@ SUMMARY_VERSION = 1  # raise it when a stored summary would no longer equal a ne
 MAX_DOTS = 100
 MAX_LAPSES = 20  # matches listed, and rounds listed of each
 
-DotRow = tuple[
-    int, float, float, int
-]  # replicate, cooperation, payoff, match: the earliest replicates are kept
+# Replicate, cooperation, payoff, match. The earliest replicates are kept.
+DotRow = tuple[int, float, float, int]
 
 
 class Lapse(NamedTuple):

@@ -65,9 +65,8 @@ class Cell(SQLModel, table=True):
     completed: int = 0
     pace_ms: int = 0
     origin: str | None = None  # for a match that its players did not play here from the start, its story
-    fork_of: int | None = Field(
-        default=None, sa_type=sa.BigInteger, index=True
-    )  # no foreign key: forks outlive it
+    # No foreign key, because a fork outlives its match.
+    fork_of: int | None = Field(default=None, sa_type=sa.BigInteger, index=True)
     fork: Fork | None = optional_document(Fork)
     open_round: OpenRound | None = optional_document(OpenRound)
     created_at: float = Field(default_factory=time.time)
