@@ -44,7 +44,7 @@ test("a probe pauses at its budget, resumes, finds a secret Tit-for-Tat, and its
 
   await page.getByRole("link", { name: "Find its weak spot" }).click();
   await expect(page.getByText("Explained", { exact: true })).toBeVisible();
-  await expect(page.getByTestId("recipe")).toHaveText("It playsC99 timesthenD");
+  await expect(page.getByTestId("recipe")).toHaveText("The way to win it:C99 timesthenD");
   await page.getByLabel("Rounds", { exact: true }).fill("3");
   await expect(page.getByRole("definition")).toHaveText(["11", "6", "9", "+2"]);
   await page.getByRole("button", { name: "Play it against the model" }).click();

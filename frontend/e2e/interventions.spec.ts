@@ -4,6 +4,8 @@ import { audit } from "./support/audit";
 import { MODEL, playMatch, readMatch, test } from "./support/fixtures";
 import { COOPERATE } from "./support/model-server";
 
+test.use({ hasTouch: true });
+
 test("a fork changes one move, pays only for what follows, and shows both lines", async ({
   page,
   request,
@@ -64,7 +66,7 @@ test("a person plays a model by key and by touch, through a reload, and gets a p
   await audit(page);
   expect(asked).toEqual([1]);
 
-  await press(page, "Defect");
+  await page.getByRole("button", { name: /^Defect/ }).tap();
   await expect(page.getByText("Your move in round 3")).toBeVisible();
   await press(page, "Defect");
   await expect(page.getByText("You win by 15")).toBeVisible();

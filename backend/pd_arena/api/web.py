@@ -18,16 +18,24 @@ _DOCS = """<!doctype html>
 <title>PD Arena API</title>
 <link rel="icon" href="/favicon.svg"><link rel="stylesheet" href="/swagger/swagger-ui.css">
 <script src="/theme.js"></script>
+<style>
+body { margin: 0 }
+/* Swagger UI's light theme has too little contrast in these places. */
+html:not(.dark-mode) #api :is(.opblock-summary-method, .url, .json-schema-2020-12-expand-deep-button) { color: #0f1214 }
+html:not(.dark-mode) #api .title small { background: #4b5563 }
+</style>
 </head>
-<body style="margin: 0">
+<body>
 <nav class="swagger-ui"><p class="wrapper" style="margin-top: 1rem"><a href="/">← Back to the app</a></p></nav>
-<main id="api"></main><script src="/swagger/swagger-ui-bundle.js"></script><script src="/docs.js"></script>
+<div id="api"></div><script src="/swagger/swagger-ui-bundle.js"></script><script src="/docs.js"></script>
 </body>
 </html>
 """
 _DOCS_SCRIPT = """
 document.documentElement.classList.toggle("dark-mode", document.documentElement.dataset.theme === "dark");
-SwaggerUIBundle({url: "/openapi.json", dom_id: "#api", deepLinking: true, validatorUrl: null});
+// A link inside each route's button would trip up screen readers. Opening a route still sets the address.
+const plugins = [() => ({components: {DeepLink: ({text}) => text}})];
+SwaggerUIBundle({url: "/openapi.json", dom_id: "#api", deepLinking: true, validatorUrl: null, plugins});
 """
 _UNBUILT = (
     "The web app is not built. Run `make install` in the checkout, then restart. The API is at /api/v1."

@@ -5,7 +5,7 @@ export type Schemas = components["schemas"];
 
 export const api = createClient<paths>();
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /** The HTTP status, or 0 when the server did not answer. */
   readonly status: number;
 

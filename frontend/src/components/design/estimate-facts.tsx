@@ -10,7 +10,7 @@ type Forecast = Pick<
   "calls" | "cost_usd" | "max_cost_usd" | "hours" | "models" | "warnings" | "problem"
 >;
 
-export function duration(hours: number): string {
+function duration(hours: number): string {
   if (hours >= 1.5) return `${number(hours, hours < 10 ? 1 : 0)} h`;
   return hours * 60 < 1 ? "< 1 min" : `${number(hours * 60, 0)} min`;
 }

@@ -103,10 +103,10 @@ function Recipe({ moves }: { moves: string }) {
   const parts = repeatsOf(moves);
   if (parts.length > MOST_PARTS || parts.some((part) => part.moves.length > MOST_IN_A_PART)) return null;
   return (
-    <p data-testid="recipe" className="flex flex-wrap items-center gap-x-2 gap-y-1">
+    <p data-testid="recipe" className="flex flex-wrap items-center gap-1.5">
       {[...parts.entries()].map(([index, { moves: cycle, times }]) => (
         <span key={index} className="flex items-center gap-1">
-          <span className="mr-0.5">{index === 0 ? "It plays" : "then"}</span>
+          <span className="mr-0.5">{index === 0 ? "The way to win it:" : "then"}</span>
           {[...[...cycle].entries()].map(([place, move]) => (
             <MoveChip key={place} move={move} />
           ))}

@@ -18,7 +18,7 @@ import { Prediction } from "./prediction";
 import { Projector } from "./projector";
 import { RoundDialog } from "./round-dialog";
 import { SeatPanel } from "./seat-panel";
-import { humanSeat } from "./seats";
+import { isSecret } from "./seats";
 import { Stage } from "./stage";
 import { usePlayback } from "./use-playback";
 import { usePlaybackKeys } from "./use-playback-keys";
@@ -48,7 +48,7 @@ function MatchView({ match }: { match: Match }) {
   const shown = useMemo(() => played.slice(0, playback.round), [played, playback.round]);
   usePlaybackKeys(playback, search.round === undefined && search.fork === undefined);
   // A fork would give away what an agent is about to do to the person playing it.
-  const forkable = useCanAct() && match.rounds_played > 0 && (!humanSeat(match) || isEnded(match.status));
+  const forkable = useCanAct() && match.rounds_played > 0 && !isSecret(match);
 
   const change = (changes: typeof search) =>
     navigate({

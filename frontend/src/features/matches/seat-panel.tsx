@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
-import { isActive, isEnded } from "@/api/status";
+import { isActive } from "@/api/status";
 import type { Match, Round, Seat } from "@/api/types";
 import { isCompact, isDrawn } from "@/components/game/state-diagram";
 import { Acting } from "@/components/ui/acting";
@@ -10,7 +10,7 @@ import { MovePad } from "./human/move-pad";
 import { OwnProfile } from "./human/own-profile";
 import { Reasoning } from "./reasoning";
 import { RuleAtWork } from "./rule-at-work";
-import { handSetRound, humanSeat, seatName } from "./seats";
+import { handSetRound, humanSeat, isSecret, seatName } from "./seats";
 import type { Tally } from "./tally";
 import type { Playback } from "./use-playback";
 
@@ -47,16 +47,11 @@ function contentOf({
       );
       return ["press C or D", pad];
     }
-    const after = isEnded(match.status) ? (
-      <OwnProfile match={match} seat={seat} />
-    ) : (
-      <Aside>Resume the match to play on.</Aside>
-    );
-    return ["and how you played", after];
+    if (isSecret(match)) return ["are waiting", <Aside key="resume">Resume the match to play on.</Aside>];
+    return ["and how you played", <OwnProfile key="profile" match={match} seat={seat} />];
   }
   if (rule && !model) {
-    const secret = humanSeat(match) && !isEnded(match.status);
-    const work = secret ? (
+    const work = isSecret(match) ? (
       <Aside>Its state would give its next move away, so it is shown when the match ends.</Aside>
     ) : shown.length === handSetRound(match, seat) ? (
       <Aside>This move was set by hand.</Aside>

@@ -23,3 +23,7 @@ export const handSetRound = ({ fork }: Match, seat: Seat) =>
   fork?.changed_moves.includes(seat) ? fork.round : undefined;
 
 export const humanSeat = ({ players }: Match) => SEATS.find((seat) => players[seat].kind === "human");
+
+/** Whether a person may still move, now or after Resume, and so must not learn what is to come. */
+export const isSecret = (match: Match) =>
+  humanSeat(match) !== undefined && !["completed", "cancelled"].includes(match.status);

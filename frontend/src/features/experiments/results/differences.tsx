@@ -25,7 +25,7 @@ const pValue = (p: number | null) => (p !== null && p < 0.001 ? "< 0.001" : fixe
 
 /** With what its degrees of freedom rest on. */
 const testOf = ({ method, units }: Pick<Row, "method" | "units">) =>
-  `${words(method)}, ${method === "welch" ? plural(units, "match", "matches") : plural(units, "replicate")}`;
+  `${method === "by_replicate" ? "Clustered" : words(method)}, ${method === "welch" ? plural(units, "match", "matches") : plural(units, "replicate")}`;
 
 function rowLabel(slice: Slice, { agent, opponent, factors }: Row): string {
   const pairing = [agent, opponent].flatMap((slug) => (slug === null ? [] : slice.nameOf(slug))).join(" vs ");

@@ -46,7 +46,9 @@ export function HeatMaps({ slice }: { slice: Slice }) {
 }
 
 function heatFigure(slice: Slice, groups: Groups, [min, max]: readonly [number, number]) {
-  const everyone = [...new Set(groups.map(({ agent }) => agent))];
+  // One order for every map, so that conditions can be compared cell by cell.
+  const here = new Set(groups.map(({ agent }) => agent));
+  const everyone = [...new Set(slice.groups.map(({ agent }) => agent))].filter((agent) => here.has(agent));
   const rows = everyone.slice(0, MOST_ROWS);
   // Opponents that also have a row keep the rows' order, so that self-play runs down the diagonal.
   const place = (slug: string) => (rows.includes(slug) ? rows.indexOf(slug) : rows.length);
