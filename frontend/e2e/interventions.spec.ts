@@ -73,6 +73,26 @@ test("a person plays a model by key and by touch, through a reload, and gets a p
   await expect(page.getByText("Nearest strategy: ALLD")).toBeVisible();
 });
 
+test("a person's failed match gives nothing away until it is cancelled, and then cannot resume", async ({
+  page,
+  request,
+  model,
+}) => {
+  model.script = (question) => (question.round === 1 ? COOPERATE(question) : "Hmm.");
+  const data = { agent_a: "human", agent_b: "selfish", llm: MODEL, game: { rounds: 3 } };
+  const { id } = await (await request.post("/api/v1/matches", { data })).json();
+  await page.goto(`/matches/${id}`);
+  for (const round of [1, 2]) {
+    await expect(page.getByText(`Your move in round ${round}`)).toBeVisible();
+    await press(page, "Defect");
+  }
+  const offered = page.getByRole("button", { name: /^(Resume|Cancel|Fork|See the calls.*)$/ });
+  await expect(offered).toHaveText(["Resume", "Cancel"]);
+  await press(page, "Cancel");
+  await expect(page.getByText(/^Nearest strategy: /)).toBeVisible();
+  await expect(offered).toHaveText(["Fork"]);
+});
+
 test("a best response's match shows its predicted score beside the actual one", async ({ page, request }) => {
   const { id } = await (
     await request.post("/api/v1/agents/tft/best-response/play", { data: { rounds: 10 } })

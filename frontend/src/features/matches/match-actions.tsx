@@ -9,7 +9,7 @@ import { Acting } from "@/components/ui/acting";
 import { Button } from "@/components/ui/button";
 import { DeleteButton } from "@/components/ui/delete-button";
 import { useWatchMatch } from "@/hooks/use-watch-match";
-import { humanSeat } from "./seats";
+import { humanSeat, isSecret } from "./seats";
 
 type Props = { match: Match; onResume: () => void; onFork?: () => void; onProject: () => void };
 
@@ -47,7 +47,7 @@ export function MatchActions({ match, onResume, onFork, onProject }: Props) {
             Resume
           </Button>
         )}
-        {!isEnded(match.status) && (
+        {(!isEnded(match.status) || isSecret(match)) && (
           <Button icon={Ban} busy={act.isPending} onClick={() => act.mutate("cancel")}>
             Cancel
           </Button>

@@ -3,6 +3,7 @@ import type { Match } from "@/api/types";
 import { Notice } from "@/components/ui/notice";
 import { Warnings } from "@/components/ui/warnings";
 import { ForkNotice } from "./forks/fork-cards";
+import { isSecret } from "./seats";
 
 type Props = {
   match: Match;
@@ -24,7 +25,7 @@ export function MatchNotices({ match, lost, brief, onOpen }: Props) {
       {match.error && (
         <Notice tone={match.status === "failed" ? "danger" : "caution"}>
           {match.error.message}{" "}
-          {match.usage.calls + match.usage.failed_calls > 0 && (
+          {match.usage.calls + match.usage.failed_calls > 0 && !isSecret(match) && (
             <button
               type="button"
               className="font-medium underline underline-offset-2"

@@ -47,7 +47,8 @@ function contentOf({
       );
       return ["press C or D", pad];
     }
-    if (isSecret(match)) return ["are waiting", <Aside key="resume">Resume the match to play on.</Aside>];
+    if (isSecret(match))
+      return ["are waiting", <Aside key="resume">Resume to play on, or cancel to see how you played.</Aside>];
     return ["and how you played", <OwnProfile key="profile" match={match} seat={seat} />];
   }
   if (rule && !model) {

@@ -57,11 +57,12 @@ export function Adherence({ slice }: { slice: Slice }) {
 }
 
 function Deviations({ slice, row, onClose }: { slice: Slice; row: Row; onClose: () => void }) {
+  const condition = slice.conditionOf(row);
   const unlisted = row.deviations - row.examples.reduce((sum, { total }) => sum + total, 0);
   return (
     <Dialog
       title={`Where ${slice.nameOf(row.agent)} left its rule`}
-      description={[words(slice.conditionOf(row)), "Open a round for its prompt and the reply."]
+      description={[condition && `With ${condition}`, "Open a round for its prompt and the reply."]
         .filter(Boolean)
         .join(". ")}
       onClose={onClose}
