@@ -85,6 +85,14 @@ test("a run paused by its budget goes on once that is raised, and shows where a 
   await expect(page.getByRole("figure", { name: "Raw reply" })).toContainText("I keep faith in round 2.");
 });
 
+test("a run in which every match failed says so, and what to do", async ({ page, request, model }) => {
+  model.script = () => "Hmm.";
+  const design = { agents: ["selfish"], opponents: ["allc"], llm: MODEL, replicates: 2, game: { rounds: 1 } };
+  const { id } = await (await request.post("/api/v1/experiments", { data: design })).json();
+  await page.goto(`/experiments/${id}`);
+  await expect(page.getByText(/2 of 2 matches failed.*resume to retry/)).toBeVisible();
+});
+
 test("a round robin is split by its factor, compared, extended and deleted", async ({ page, request }) => {
   const design = {
     name: "League",

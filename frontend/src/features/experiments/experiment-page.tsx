@@ -29,8 +29,6 @@ function ExperimentView({ experiment, lost }: { experiment: Experiment; lost: bo
     ...analysisOf(experiment, "results", null, 1500),
     queryFn: () => unwrap(api.GET("/api/v1/experiments/{id}/results", experimentPath(experiment.id))),
   });
-  // While there are no results, there is nothing to doubt.
-  const doubts = results.data?.quality.completed ? results.data.warnings : [];
 
   return (
     <>
@@ -51,7 +49,7 @@ function ExperimentView({ experiment, lost }: { experiment: Experiment; lost: bo
         </Notice>
       )}
       <ProgressCard experiment={experiment} />
-      <Warnings of={[...doubts, ...experiment.warnings]} />
+      <Warnings of={[...(results.data?.warnings ?? []), ...experiment.warnings]} />
       <Loaded query={results}>{(data) => <ResultTabs experiment={experiment} results={data} />}</Loaded>
     </>
   );
