@@ -120,3 +120,9 @@ def test_on_postgres_the_workers_play_it(processes, postgres, model, study):
     done = processes.run("run", study, OPENAI_BASE_URL=f"{model.url}/never-called")
     assert (done.returncode, len(model.requests)) == (0, 30), done.errors()
     assert "The workers on this database" in done.output()
+
+
+def test_logs_follow_the_settings(processes, model, study):
+    done = processes.run("run", study, **model.env, PD_ARENA_LOG_LEVEL="info", PD_ARENA_LOG_FORMAT="json")
+    logged = [json.loads(line) for line in done.errors().splitlines() if line.startswith("{")]
+    assert [each["message"] for each in logged].count("Play is complete") == 2
