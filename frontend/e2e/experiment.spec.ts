@@ -90,7 +90,9 @@ test("a run in which every match failed says so, and what to do", async ({ page,
   const design = { agents: ["selfish"], opponents: ["allc"], llm: MODEL, replicates: 2, game: { rounds: 1 } };
   const { id } = await (await request.post("/api/v1/experiments", { data: design })).json();
   await page.goto(`/experiments/${id}`);
-  await expect(page.getByText(/2 of 2 matches failed.*resume to retry/)).toBeVisible();
+  await expect(page.getByText(/2 of 2 matches failed.*Open one to see why/)).toBeVisible();
+  await expect(page.getByText("Retry to play on.")).toBeVisible();
+  await expect(page.getByRole("button", { name: "Retry 2 matches" })).toBeVisible();
 });
 
 test("a round robin is split by its factor, compared, extended and deleted", async ({ page, request }) => {

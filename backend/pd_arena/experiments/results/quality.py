@@ -59,6 +59,11 @@ def warnings_of(pools: Sequence[Pool], quality: Quality) -> list[str]:
         if pool.side.facts.models and pool.matches > 1 == distinct_of(pool)[0]
     }
     cells = [cell for pool in pools for cell in pool.cells]
+    after_failures = (
+        "The rest may not be typical: check cooperation over all rounds played, or resume to retry them."
+        if quality.completed
+        else "Open one to see why, then resume to retry them."
+    )
     warnings = [
         (
             simulated,
@@ -67,8 +72,7 @@ def warnings_of(pools: Sequence[Pool], quality: Quality) -> list[str]:
         ),
         (
             quality.failed,
-            f"{quality.failed:,} of {total:,} matches failed, and count in no result. "
-            "The rest may not be typical: check cooperation over all rounds played, or resume to retry them.",
+            f"{quality.failed:,} of {total:,} matches failed, and count in no result. {after_failures}",
         ),
         (
             quality.unfinished,

@@ -130,7 +130,7 @@ def test_only_completed_matches_enter_means_and_the_rest_are_announced():
     assert found.quality.cooperation_without_reasked.mean == 1
     assert group(results, ALLC, MODEL).quality.cooperation_without_reasked is None
     expected = [
-        "1 of 6 matches failed",
+        "1 of 6 matches failed, and count in no result. The rest may not be typical",
         "3 of 6 matches are unfinished",
         "in 2 moves",
         "in 1 move;",

@@ -112,7 +112,7 @@ function NothingYet({ experiment }: { experiment: Experiment }) {
       <Empty title="No match has completed yet" icon={Hourglass}>
         {isActive(experiment.status)
           ? "Results fill in here as matches finish."
-          : "Only completed matches enter results. Resume to play on."}
+          : `Only completed matches enter results. ${experiment.status === "completed" ? "Retry" : "Resume"} to play on.`}
       </Empty>
     </Card>
   );
