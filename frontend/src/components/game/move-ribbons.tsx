@@ -49,6 +49,7 @@ export function MoveRibbons({ ribbons, length = 0, current, onOpen, branchAt, la
   const [browsed, setBrowsed] = useState<number>();
   const fontSize = useWidth(frame) > 600 && large ? 22 : 13;
   const column = fontSize * COLUMN_EM;
+  const fitting = Math.floor(useWidth(scroller) / column);
   const played = Math.max(0, ...ribbons.map((ribbon) => ribbon.moves.length));
   const total = Math.max(played, length);
   const marked = Math.min(played, browsed ?? current);
@@ -57,15 +58,9 @@ export function MoveRibbons({ ribbons, length = 0, current, onOpen, branchAt, la
     const box = scroller.current;
     if (!box) return;
     // The marked round stands at the right, with as many whole rounds of its past as fit.
-    const follow = () => {
-      box.scrollLeft = (Math.min(marked + 1, total) - Math.floor(box.clientWidth / column)) * column;
-      setLeft(box.scrollLeft);
-    };
-    follow();
-    const observer = new ResizeObserver(follow);
-    observer.observe(box);
-    return () => observer.disconnect();
-  }, [marked, total, column]);
+    box.scrollLeft = (Math.min(marked + 1, total) - fitting) * column;
+    setLeft(box.scrollLeft);
+  }, [marked, total, fitting, column]);
 
   function onKeyDown(event: KeyboardEvent) {
     const step = KEY_STEPS[event.key];
