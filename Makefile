@@ -6,8 +6,13 @@ PYTHON ?= $(firstword $(shell for name in python3 python python3.14 python3.13 p
 
 BIN := .venv/bin
 UV := .tools/bin/uv
-INSTALL := $(UV) pip install --quiet --python $(BIN)/python --compile-bytecode
+INSTALL := $(UV) pip install --quiet --python $(BIN)/python
 NPM := cd frontend && npm run --silent
+# Makes targets at the same time, and prints the output of each in one piece when it ends (GNU make 4).
+TOGETHER := --jobs --keep-going $(if $(filter output-sync,$(.FEATURES)),--output-sync=target)
+# Compiling every installed module takes a minute of CPU time, so CI and the tools for development leave it to
+# the first import. Every later process must find that done.
+unexport PYTHONDONTWRITEBYTECODE
 
 # Each of these files stands for a finished step, which make repeats when its inputs are newer.
 APP := .venv/.app-installed
@@ -15,16 +20,19 @@ DEV := .venv/.dev-installed
 PACKAGES := frontend/node_modules/.installed
 PEER := .tools/peer/.installed
 WEB := backend/pd_arena/web/index.html
+# For programs that would otherwise build the web app again.
+BUILT_WEB := PD_ARENA_BUILT_WEB="$(CURDIR)/$(dir $(WEB))"
 # With the folders, whose times show that a file was removed.
 WEB_SOURCES := $(shell find frontend/src frontend/public ! -name '* *' ! -name '.*') \
 	frontend/index.html frontend/vite.config.ts frontend/tsconfig.json
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: help run install test check format lock package bench ready ready-to-develop has-python has-node
+.PHONY: help run install test check format lock package bench axelrod integration
+.PHONY: ready ready-to-develop test-python test-web test-browser has-python has-node
 
 help:
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
 
 run: ## Serve the app. Another port: make run PORT=8080
 	@$(MAKE) -j2 ready
@@ -34,9 +42,8 @@ install: ## Only set up, leaving .venv/bin/pd-arena and the tools for developmen
 	@$(MAKE) -j2 ready-to-develop
 
 test: install ## Run the Python, web and browser tests
-	$(BIN)/pytest -q -n 2 --dist worksteal
-	$(NPM) test
-	$(NPM) e2e
+	@echo "Running the Python, web and browser tests together. Each suite reports when it ends."
+	@$(MAKE) $(TOGETHER) test-python test-web test-browser
 
 check: install ## Check style, types, layers and the generated API client
 	$(BIN)/ruff check
@@ -53,22 +60,38 @@ format: install ## Format all the code
 	$(NPM) format
 
 lock: $(UV) ## Bring requirements.lock in line with pyproject.toml. Newest versions: make lock UPGRADE=1
-	$(UV) pip compile --quiet pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
+	$(UV) pip compile --quiet pyproject.toml --extra parquet --group dev --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command 'make lock' --output-file requirements.lock $(if $(UPGRADE),--upgrade)
 
-package: $(UV) | has-node ## Build dist/, and try the wheel and a git install outside the checkout
+package: $(UV) $(WEB) ## Build dist/, and try the wheel and a git install outside the checkout
 	rm -rf dist
-	$(UV) build --quiet --python $(PYTHON)
+	$(BUILT_WEB) $(UV) build --quiet --python $(PYTHON)
 	$(PYTHON) .ci/try_installs.py --uv $(UV) dist/*.whl
 
 bench: install $(PEER) ## Measure speed, beside Axelrod. Only some: make bench BENCH='NAME NAME'
 	cd backend && PEER_PYTHON="$(CURDIR)/.tools/peer/bin/python" ../$(BIN)/python -m benchmarks $(BENCH)
+
+axelrod: $(PEER) ## Test Axelrod's strategies here against that library's own results
+	$(UV) pip install --quiet --python .tools/peer/bin/python --editable . pytest pytest-asyncio pytest-timeout
+	.tools/peer/bin/python -m pytest -q --timeout 1800 -W default backend/benchmarks/test_axelrod.py
+
+integration: install ## Call real models, with your keys and at your cost: make integration MODELS='NAME NAME'
+	$(BIN)/pytest -s -v backend/integration --models '$(MODELS)'
 
 ready: $(APP) $(WEB)
 	@:
 
 ready-to-develop: $(DEV) ready
 	@:
+
+test-python:
+	$(BIN)/pytest -q -n 2 --dist worksteal
+
+test-web:
+	$(NPM) test
+
+test-browser:
+	export $(BUILT_WEB) && $(NPM) e2e
 
 has-python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
@@ -95,7 +118,7 @@ $(BIN)/python: | $(UV)
 
 $(APP): pyproject.toml requirements.lock | $(UV) $(BIN)/python
 	@echo "Installing the Python packages"
-	@$(INSTALL) --constraint requirements.lock --editable '.[parquet]'
+	@$(INSTALL) $(if $(CI),,--compile-bytecode) --constraint requirements.lock --editable '.[parquet]'
 	@touch $@
 
 $(DEV): $(APP) | $(UV)

@@ -22,7 +22,7 @@ class BundleHook(BuildHookInterface[Any]):
             return
         root, include = Path(self.root), build_data["force_include"]
         self._scratch = tempfile.TemporaryDirectory(prefix="pd-arena-build-", ignore_cleanup_errors=True)
-        web = root / WEB if _comes_built(root) else _build_web(root / "frontend", Path(self._scratch.name))
+        web = _built_web(root) or _build_web(root / "frontend", Path(self._scratch.name))
         if self.target_name == "sdist":
             include[str(web)] = WEB
             return
@@ -35,10 +35,14 @@ class BundleHook(BuildHookInterface[Any]):
             self._scratch.cleanup()
 
 
-def _comes_built(root: Path) -> bool:
-    """As in a source archive, or the Dockerfile's stage. A build that lies in a checkout may be stale."""
+def _built_web(root: Path) -> Path | None:
+    """Find a build that is known to be current. One that merely lies in a checkout may be stale."""
+    # A source archive, or the Dockerfile's stage.
     unchanging = (root / "PKG-INFO").is_file() or not (root / "frontend").is_dir()
-    return unchanging and (root / WEB / "index.html").is_file()
+    if unchanging and (root / WEB / "index.html").is_file():
+        return root / WEB
+    by_make = os.environ.get("PD_ARENA_BUILT_WEB")
+    return Path(by_make) if by_make else None
 
 
 def _build_web(frontend: Path, scratch: Path) -> Path:

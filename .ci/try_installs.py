@@ -1,6 +1,6 @@
-"""Install the wheel, and the last commit through git, each in a new environment outside the checkout.
+"""Install the wheel in a new environment outside the checkout, and then the last commit through git in its place.
 
-Each must play a match and serve the web app. Without --uv, pip does the installing.
+Each must play a match, run the README's Python and serve the web app. Without --uv, pip does the installing.
 """
 
 import argparse
@@ -23,9 +23,16 @@ OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 def install(requirement, folder, uv):
     """Nothing is pinned, so this also tries the versions that a user gets today."""
     programs = folder / "env" / ("Scripts" if os.name == "nt" else "bin")
-    subprocess.check_call([sys.executable, "-m", "venv", *(["--without-pip"] if uv else []), folder / "env"])
-    pip = [uv, "pip", "install", "--python", programs.parent] if uv else [programs / "pip", "install"]
-    subprocess.check_call([*pip, "--quiet", requirement], cwd=folder, env=ENV)
+    pip, quietly = (
+        ([uv, "pip"], ["--quiet", "--python", programs.parent]) if uv else ([programs / "pip"], ["-q"])
+    )
+    if programs.exists():  # the libraries stay, and need not be compiled again
+        subprocess.check_call([*pip, "uninstall", *quietly, *([] if uv else ["--yes"]), "pd-arena"], env=ENV)
+    else:
+        subprocess.check_call(
+            [sys.executable, "-m", "venv", *(["--without-pip"] if uv else []), folder / "env"]
+        )
+    subprocess.check_call([*pip, "install", *quietly, requirement], cwd=folder, env=ENV)
     return programs / "pd-arena"
 
 
@@ -47,6 +54,14 @@ def check_play(command, folder):
     arguments = ["play", "tit-for-tat", "alld", "--rounds", "5", "--simulate", "--json"]
     match = json.loads(subprocess.check_output([command, *arguments], cwd=folder, env=ENV, timeout=180))
     assert (match["moves_a"], match["moves_b"]) == ("CDDDD", "DDDDD"), match
+
+
+def check_readme(command, folder):
+    (example,) = re.findall("```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    (folder / "example.py").write_text(example, "utf-8")
+    script = [command.with_name("python"), "example.py"]
+    printed = subprocess.check_output(script, cwd=folder, env=ENV, text=True, timeout=180)
+    assert all(slug in printed for slug in ("patient", "tft", "grim")), printed
 
 
 def check_pages(url):
@@ -76,7 +91,7 @@ def check_server(command, folder):
             check_pages(address[0])
             check_served_match(address[0])
         finally:
-            server.kill()
+            server.terminate()
 
 
 def main():
@@ -84,14 +99,16 @@ def main():
     parser.add_argument("wheel", type=Path)
     parser.add_argument("--uv", type=lambda path: Path(path).absolute(), help="install with this uv")
     options = parser.parse_args()
-    for requirement in (str(options.wheel.resolve()), f"git+{ROOT.as_uri()}"):
-        with tempfile.TemporaryDirectory(prefix="pd-arena-install-", ignore_cleanup_errors=True) as name:
-            folder = Path(name)
-            command = install(requirement, folder, options.uv)
-            check_files(folder)
+    with tempfile.TemporaryDirectory(prefix="pd-arena-install-", ignore_cleanup_errors=True) as name:
+        for requirement in (str(options.wheel.resolve()), f"git+{ROOT.as_uri()}"):
+            command, folder = install(requirement, Path(name), options.uv), Path(tempfile.mkdtemp(dir=name))
+            check_files(Path(name))
             check_play(command, folder)
+            check_readme(command, folder)
             check_server(command, folder)
-        print(f"{requirement} plays a match, and serves the web app and /docs.", flush=True)
+            print(
+                f"{requirement} plays a match, runs the README's Python, and serves the web app.", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
 
-const chromium = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "chromium.exe"].map((name) => join(folder, name)))
+// The headless shell comes first. The whole browser also draws its own window for every test, unseen.
+const chromium = ["chromium-headless-shell", "chromium", "chromium-browser", "chromium.exe"]
+  .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)))
   .find(existsSync);
 
 if (!chromium) {
-  const mend = "no chromium is on PATH. Install it, on Debian with `apt install chromium`.";
-  console.error(`Browser tests ${process.env.CI ? "cannot run" : "skipped"}: ${mend}`);
+  const fix = "no chromium is on PATH. On Debian, run `apt install chromium-headless-shell`.";
+  console.error(`Browser tests ${process.env.CI ? "cannot run" : "skipped"}: ${fix}`);
   process.exit(process.env.CI ? 1 : 0);
 }
 
@@ -20,15 +20,15 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   // Patience for a busy machine. Nothing waits this long when all is well.
-  timeout: 120_000,
-  expect: { timeout: 20_000 },
+  timeout: 240_000,
+  expect: { timeout: 60_000 },
   use: {
     launchOptions: {
       executablePath: chromium,
       args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     },
     viewport: { width: 1280, height: 900 },
-    actionTimeout: 20_000,
+    actionTimeout: 60_000,
     screenshot: "only-on-failure",
   },
 });

@@ -5,11 +5,12 @@ import platform
 import sys
 from collections.abc import Callable, Iterable
 
-from benchmarks import model_calls, start_up, tournaments, viewers
+from benchmarks import functions, model_calls, start_up, tournaments, viewers
 from benchmarks.measuring import Figure
 
 BENCHMARKS: dict[str, Callable[[], Iterable[Figure]]] = {
     "tournaments": tournaments.measure,
+    "functions": functions.measure,
     "model-calls": model_calls.measure,
     "viewers": viewers.measure,
     "start-up": start_up.measure,

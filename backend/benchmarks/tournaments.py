@@ -35,17 +35,17 @@ def _ours(api: Api, replicates: int) -> tuple[float, str]:
     return seconds, path
 
 
-def _peer() -> float:
+def peer_rounds_a_second() -> float:
     command = [
         os.environ["PEER_PYTHON"],
         str(Path(__file__).with_name("axelrod_peer.py")),
         str(PEER_REPLICATES),
     ]
-    return float(subprocess.check_output(command, text=True))
+    return PEER_REPLICATES * ROUNDS_A_REPLICATE / float(subprocess.check_output(command, text=True))
 
 
 def measure() -> Iterator[Figure]:
-    peer = PEER_REPLICATES * ROUNDS_A_REPLICATE / _peer()
+    peer = peer_rounds_a_second()
     with scratch() as processes:
         api = processes.serve()
         time.sleep(SETTLE_SECONDS)

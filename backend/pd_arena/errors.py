@@ -1,15 +1,27 @@
-"""Errors that a user can mend. Each message is a sentence that names the cause and the mend."""
+"""Errors that a user can fix. Each message is a sentence that names the cause and the fix."""
 
 
 class ArenaError(Exception):
-    """The API answers these as RFC 9457 problems, and the CLI prints them without a traceback."""
+    """The base of our errors. The API answers them as RFC 9457 problems, and commands print them as a sentence.
+
+    `cause` holds for every front. `advice` speaks of the API's fields, and `field` names the one that looks
+    wrong, so that the web app and the command line can give advice in their own terms.
+    """
 
     status = 400
     code = "bad_request"
 
+    def __init__(
+        self, cause: str = "", *, field: str | None = None, advice: str = "", message: str = ""
+    ) -> None:
+        """`message` is the API's whole sentence, where that is not the cause followed by the advice."""
+        super().__init__(message or (f"{cause} {advice}" if advice else cause))
+        self.cause = cause
+        self.field = field
+
 
 class Invalid(ArenaError, ValueError):
-    """Also a ValueError, so that a pydantic validator may raise it."""
+    """Input that is wrong. It is also a ValueError, so that a pydantic validator may raise it."""
 
     status = 422
     code = "invalid"

@@ -1,10 +1,11 @@
-"""The base model and field types of everything that users write, and its errors as sentences."""
+"""The base models and field types that every package shares, and pydantic's errors as sentences."""
 
 import difflib
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from operator import not_
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -18,12 +19,22 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from pd_arena.errors import Invalid
+from pd_arena.errors import ArenaError, Invalid
 
 MAX_TEXT = 20_000
 MAX_SEED = 2**53 - 1  # the largest integer that JavaScript holds exactly
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+M = TypeVar("M", bound=BaseModel)
+
+Status = Literal["queued", "running", "waiting", "paused", "failed", "completed", "cancelled"]
+
+ACTIVE: tuple[Status, ...] = ("queued", "running", "waiting")
+RESUMABLE: tuple[Status, ...] = ("paused", "failed", "cancelled")
+ENDED: tuple[Status, ...] = ("completed", "failed", "cancelled")
+T = TypeVar("T")
 
 
 class Strict(BaseModel):
@@ -51,7 +62,7 @@ def _optional_containers(model: type[BaseModel]) -> list[str]:
 
 
 def without_nulls(model: type[BaseModel], data: dict[str, Any]) -> dict[str, Any]:
-    """Null for an optional object or list means left out.
+    """Input without the nulls that stand for an optional object or list that was left out.
 
     Not for a number or a switch: JavaScript sends NaN as null, and a default in its place could cost money.
     """
@@ -119,8 +130,22 @@ def explain(errors: Iterable[Mapping[str, Any]]) -> str:
     return storable(" ".join(sentences[:5]))
 
 
+def as_invalid(errors: Iterable[Mapping[str, Any]]) -> Invalid:
+    """`explain` as an error. If one field alone is wrong it is named, and the cause calls it "It"."""
+    errors = list(errors)
+    message, field = explain(errors), storable(_field(errors[0]))
+    if not field or any(_field(each) != field for each in errors):
+        return Invalid(message)
+    cause = message.replace(f"'{field}': ", "").replace(f"'{field}' ", "It ").replace("; change it.", ".")
+    return Invalid(cause[:1].upper() + cause[1:], field=field, message=message)
+
+
+def _field(error: Mapping[str, Any]) -> str:
+    return ".".join(str(part)[:100] for part in error["loc"] if not str(part).startswith("<"))
+
+
 def _sentence(error: Mapping[str, Any]) -> str:
-    field = ".".join(str(part)[:100] for part in error["loc"] if not str(part).startswith("<"))
+    field = _field(error)
     if error["type"] in ("extra_forbidden", "slip"):
         hint = error["msg"] if error["type"] == "slip" else ""
         return f"'{field}' is not a known field; remove it or correct its spelling.{hint}"
@@ -133,11 +158,30 @@ def _sentence(error: Mapping[str, Any]) -> str:
     return f"'{field}': {message}" if field else message
 
 
-M = TypeVar("M", bound=BaseModel)
-
-
 def parse(model: type[M], data: object) -> M:
+    """Validate input, and raise `Invalid` with a sentence for what is wrong."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise Invalid(explain(error.errors())) from None
+        raise as_invalid(error.errors()) from None
+
+
+class Reason(Public):
+    """Why something stopped, or would not start."""
+
+    code: str
+    message: str
+    field: str | None = Field(None, exclude_if=not_, description="The setting to change, where there is one.")
+    cause: str | None = Field(
+        None, exclude_if=not_, description="With `field`: the message, less any advice in the API's terms."
+    )
+
+    @classmethod
+    def of(cls, error: ArenaError, code: str | None = None) -> "Reason":
+        cause = error.cause if error.field else None
+        return cls(code=code or error.code, message=str(error), field=error.field, cause=cause)
+
+
+class Page(Public, Generic[T]):
+    items: list[T]
+    total: int

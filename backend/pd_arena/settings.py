@@ -1,12 +1,14 @@
 """The operator's settings, from the environment or `.env`."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    HttpUrl,
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
@@ -14,6 +16,7 @@ from pydantic import (
     ValidationError,
     ValidatorFunctionWrapHandler,
     WrapValidator,
+    model_validator,
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
@@ -21,6 +24,7 @@ from pd_arena.errors import Invalid
 from pd_arena.schema import Strict, explain
 
 DEFAULT_CONCURRENCY = 16
+OLLAMA_CONCURRENCY = 2  # it answers one call at a time, so more would time out in its queue
 
 
 class Endpoint(Strict):
@@ -28,6 +32,34 @@ class Endpoint(Strict):
 
     base_url: str
     api_key: SecretStr | None = None
+
+
+class RegisteredAgent(Strict):
+    """An own agent that the operator names: a server's `url`, or a function as `python`."""
+
+    url: HttpUrl | None = Field(None, repr=False)
+    token: SecretStr | None = None
+    python: str | None = None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.url is None) == (self.python is None) or (self.token and not self.url):
+            raise ValueError('give an agent either "url", with "token" if it needs one, or "python"')
+        if self.token and not re.fullmatch("[!-~]+", self.token.get_secret_value()):
+            raise ValueError("a token holds a space or a character that no token has; paste it again")
+        return self
+
+
+def _slugs_only(agents: dict[str, RegisteredAgent]) -> dict[str, RegisteredAgent]:
+    for slug in agents:
+        if not re.fullmatch("(?=.{1,60}$)[a-z0-9]+(-[a-z0-9]+)*", slug):
+            raise ValueError(f"'{slug[:100]}' is not a slug; use lower-case letters, digits and hyphens")
+    return agents
+
+
+def limit_name(slug: str) -> str:
+    """What an own agent is called in the limits, where a model has its provider's name."""
+    return f"agent:{slug}"
 
 
 class Price(Strict):
@@ -93,10 +125,12 @@ class Settings(BaseSettings):
     ollama_base_url: str | None = Field(None, validation_alias="OLLAMA_BASE_URL")
     endpoints: dict[str, Endpoint] = {}
     prices: dict[str, Price] = {}
+    agents: Annotated[dict[str, RegisteredAgent], AfterValidator(_slugs_only)] = {}
 
     # One number for every provider, or a mapping by provider.
     concurrency: _Concurrency = DEFAULT_CONCURRENCY
     calls_per_minute: _Rate = None
+    matches_per_worker: PositiveInt = 1000  # of experiments; a single match is never turned away
 
     call_timeout_seconds: PositiveFloat = 120
     retry_base_seconds: PositiveFloat = 0.5
@@ -104,8 +138,9 @@ class Settings(BaseSettings):
     takeover_seconds: PositiveFloat = 20
 
     def concurrency_of(self, provider: str) -> int:
-        limit = self.concurrency
-        return limit.get(provider, DEFAULT_CONCURRENCY) if isinstance(limit, dict) else limit
+        limit = self.concurrency if "concurrency" in self.model_fields_set else {}
+        default = OLLAMA_CONCURRENCY if provider == "ollama" else DEFAULT_CONCURRENCY
+        return limit.get(provider, default) if isinstance(limit, dict) else limit
 
     def calls_per_minute_of(self, provider: str) -> float | None:
         limit = self.calls_per_minute

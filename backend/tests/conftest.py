@@ -1,17 +1,29 @@
-import dataclasses
+import gc
 import os
+import signal
+import sys
+from contextlib import nullcontext
 
 import pytest
 from hypothesis import settings
 
-from pd_arena.runtime.lab import open_lab
-from pd_arena.runtime.worker import working
-from tests.support.arena import Processes, eventually
+from pd_arena.services.context import open_context
+from pd_arena.worker.worker import working
+from tests.support.arena import Processes, clean_env, eventually
+from tests.support.fork_server import ForkServer
 from tests.support.model_server import ModelServer
 from tests.support.postgres import HOW_TO_GET, Postgres, find_programs
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("repeatable")
+# By default Python walks all the objects of the imported libraries again and again.
+gc.set_threshold(50_000, 5, 100)
+# A shell starts background jobs with Ctrl-C ignored, and the tests and their processes would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -53,8 +65,8 @@ def model(_model_server):
 
 
 @pytest.fixture(scope="session")
-def _shared_server(_model_server, tmp_path_factory):
-    with Processes(tmp_path_factory.mktemp("server")) as processes:
+def _shared_server(_model_server, tmp_path_factory, fork_server):
+    with Processes(tmp_path_factory.mktemp("server"), fork_server) as processes:
         yield processes.serve(**_model_server.env)
 
 
@@ -64,23 +76,31 @@ def api(_shared_server, model):
     return _shared_server
 
 
+@pytest.fixture(scope="session")
+def fork_server():
+    """None where forking is missing (Windows) or unsafe (macOS)."""
+    with ForkServer(clean_env()) if sys.platform == "linux" else nullcontext() as server:
+        yield server
+
+
 @pytest.fixture
-def processes(tmp_path):
-    with Processes(tmp_path) as started:
+def processes(tmp_path, fork_server, model):
+    """They end before `model` is cleared, so that no call of theirs reaches the next test."""
+    with Processes(tmp_path, fork_server) as started:
         yield started
 
 
 @pytest.fixture
-def lab_settings():
-    """Override or parametrise this to change the settings of `lab`."""
+def ctx_settings():
+    """Override or parametrise this to change the settings of `ctx`."""
     return {}
 
 
 @pytest.fixture
-async def lab(database_url, model, lab_settings):
-    """A lab in this process that plays what it is asked, as a command does."""
-    chosen = model.settings(database_url=database_url, **{"retry_base_seconds": 0.01, **lab_settings})
-    async with open_lab(chosen) as shared:
-        own = dataclasses.replace(shared, home=shared.db.process_id)
+async def ctx(database_url, model, ctx_settings):
+    """A context in this process that plays what it is asked, as a command does."""
+    chosen = model.settings(database_url=database_url, **{"retry_base_seconds": 0.01, **ctx_settings})
+    async with open_context(chosen) as shared:
+        own = shared.pinned()
         async with working(own):
             yield own

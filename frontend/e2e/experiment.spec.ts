@@ -31,7 +31,7 @@ test("a preset leads to its curve, down to one round's raw reply, and out to fil
 
   const curve = String(await downloaded(page, "Download Cooperation curve as CSV")).split("\r\n");
   expect(curve.slice(1, 6).map((line) => line.split(",").slice(-6).join())).toEqual(
-    [0, 0.25, 0.5, 0.75, 1].map((alpha) => `${alpha},1,,,2,`),
+    [0, 0.25, 0.5, 0.75, 1].map((alpha) => expect.stringMatching(`^${alpha},1,0\\.2466\\d*,1,2,$`)),
   );
   await press(page, "Export");
   const rounds = String(await downloaded(page, "Rounds as CSV"));
@@ -73,8 +73,12 @@ test("a run paused by its budget goes on once that is raised, and shows where a 
   await page.goto(`/experiments/${id}?tab=strategies`);
   await expect(page.getByText("Paused", { exact: true })).toBeVisible();
   await press(page, "Raise it now");
+  await page.getByLabel("Budget in calls").fill("2");
+  await press(page, "Save");
+  await expect(page.getByText("The budget has been raised.")).toBeVisible();
+  await press(page, "Change the budget");
   await page.getByLabel("Budget in calls").fill("100");
-  await press(page, "Save and resume");
+  await page.keyboard.press("Enter");
   await expect(page.getByText("2 of 2 matches completed")).toBeVisible();
 
   await press(page, "4 moves");
@@ -109,6 +113,8 @@ test("a round robin is split by its factor, compared, extended and deleted", asy
   await page.getByRole("link", { name: "League" }).click();
   const standings = page.getByRole("region", { name: "Standings" }).getByRole("row");
   await expect(standings).toHaveCount(5);
+  await page.goto(`/experiments/${id}?levels={"noise":1}`);
+  await expect(page).toHaveURL((url) => url.searchParams.get("at") === '{"noise":"0.2"}');
   await page.getByLabel("Noise", { exact: true }).selectOption({ label: "0" });
   await page.reload();
   await expect(standings).toHaveText([/Rank/, /^1ALLD3\.00/, /^2ALLC1\.50/]);
@@ -116,6 +122,10 @@ test("a round robin is split by its factor, compared, extended and deleted", asy
   await openTab(page, "Behaviour");
   await page.getByLabel("Against", { exact: true }).selectOption("alld");
   await expect(page.getByText("Against ALLD. Means with 95% bands, n = 3 matches")).toBeVisible();
+  for (const format of ["SVG", "CSV"]) {
+    const file = await downloaded(page, `Download Cooperation over rounds as ${format}`);
+    expect(String(file)).toContain("noise 0, against ALLD");
+  }
   await openTab(page, "Strategies");
   await expect(page.getByRole("region", { name: "Fits" })).toContainText("ALLD");
   await openTab(page, "Compare");
@@ -170,22 +180,25 @@ test("a run of listed pairs is paused, resumed, cancelled and given another pair
     await press(page, button);
     await expect(page.getByText(status, { exact: true })).toBeVisible();
     allow(round);
-    await expect
-      .poll(async () => (await request.get(`/api/v1/experiments/${id}`)).json())
-      .toMatchObject({ status: status.toLowerCase(), usage: { calls: round } });
+    await expect(page.getByRole("definition").first()).toHaveText(String(round));
     expect(asked).toHaveLength(round);
-    await press(page, "Resume");
+    // The second time, as if from another window.
+    await (round === 1 ? press(page, "Resume") : request.post(`/api/v1/experiments/${id}/resume`));
   }
+  await expect.poll(() => asked).toHaveLength(3);
+  await press(page, "Cancel");
+  await expect(page.getByText("Cancelled", { exact: true })).toBeVisible();
   allow(3);
-  await expect(page.getByText("1 of 1 match completed")).toBeVisible();
-  expect(asked).toEqual([1, 2, 3]);
+  await expect(page.getByRole("definition").first()).toHaveText("3");
 
   await press(page, "Extend");
   await page.getByText("More pairs").click();
   await press(page, "Add a pair");
   await page.getByLabel("Pair 1, player B").selectOption("grim");
-  await page.getByRole("dialog").getByRole("button", { name: "Extend" }).click();
+  await expect(page.getByRole("dialog")).toContainText(/New matches1Model.*1 unfinished match/);
+  await press(page, "Extend and resume");
   await expect(page.getByText("2 of 2 matches completed")).toBeVisible();
+  expect(asked.toSorted()).toEqual([1, 1, 2, 2, 3, 3]);
   await openTab(page, "Pairings");
   await expect(page.getByRole("row", { name: /GRIM/ }).first()).toContainText("Selfish");
 });

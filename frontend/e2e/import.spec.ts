@@ -8,14 +8,14 @@ const file = (rows: string[]) => ({
   buffer: Buffer.from(["game;period;mine;theirs;<b>arm</b>", ...rows].join("\r\n")),
 });
 
-test("a CSV is mapped, asks which of 0 and 1 is which, and names a faulty line", async ({
+test("a file is mapped, outlives a reload, and has its faulty line or field named", async ({
   page,
   request,
 }) => {
   await page.goto("/import");
   await expect(page.getByRole("navigation").locator("[aria-current]")).toHaveText("Experiments");
   async function map(rows: string[]) {
-    await page.getByLabel("Drop a CSV file").setInputFiles(file(rows));
+    await page.getByLabel("Drop a CSV").setInputFiles(file(rows));
     await page.getByLabel("Move of A").selectOption("mine");
     await page.getByLabel("Move of B").selectOption("theirs");
     await expect(page.getByText("Say above which symbol is cooperation")).toBeVisible();
@@ -33,6 +33,12 @@ test("a CSV is mapped, asks which of 0 and 1 is which, and names a faulty line",
   await page.getByLabel("Name of Player A").fill("People");
   await page.getByLabel("Payoffs").fill("10,8,5,0");
   await expect(page.getByText("Players: People")).toBeVisible();
+  await page.getByLabel("Move of B").selectOption("period");
+  await expect(page.getByRole("alert")).toContainText(/'period' does not look like moves.*Check “Move of B”/);
+  await expect(page.getByLabel("Move of B")).toHaveAccessibleDescription("This looks wrong.");
+  await page.getByLabel("Move of B").selectOption("theirs");
+  await page.reload();
+  await expect(page.getByText("Players: People")).toBeVisible();
   await audit(page);
 
   await page.getByRole("button", { name: "Import" }).click();
@@ -43,4 +49,12 @@ test("a CSV is mapped, asks which of 0 and 1 is which, and names a faulty line",
   expect(items).toContainEqual(
     expect.objectContaining({ moves_a: "CCD", moves_b: "DDD", score_b: 25, factors: { "<b>arm</b>": "x" } }),
   );
+
+  await page.goto("/import");
+  await page.getByLabel("Drop a CSV").setInputFiles("../backend/tests/data/imports/otree_per_app.csv");
+  await expect(page.getByLabel("Each row holds")).toHaveValue("player_rounds");
+  await page.getByLabel("1 means").selectOption("Cooperate");
+  await expect(page.getByText("read as temptation 300")).toBeVisible();
+  await page.getByRole("button", { name: "Import" }).click();
+  expect((await openedExperiment(page)).progress.completed).toBe(4);
 });

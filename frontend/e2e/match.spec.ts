@@ -27,6 +27,10 @@ test("with no key, one click plays a simulated match that can be paused, stepped
   await press(page, "Step back");
   await page.reload();
   await expectRound(page, "Round 41 of 100");
+  await expect(page.getByText("Over 41 of the 100 rounds played.")).toBeVisible();
+  const early = (await readMatch(request, id)).moves_a.slice(0, 41).replaceAll("D", "").length / 41;
+  const firstMetric = page.getByRole("region", { name: "Outcome metrics" }).getByRole("cell").first();
+  expect(Number.parseFloat(await firstMetric.innerText())).toBeCloseTo(100 * early, 0);
 
   await press(page, "Projector");
   await page.reload();
@@ -119,18 +123,56 @@ test("a match that fails shows the unreadable replies, and resumes; so does a ca
   await expect(page.getByRole("figure", { name: "Raw reply" })).toHaveCount(3);
   await press(page, "Close");
   await expectRound(page, "Round 1 of 3");
+  const projector = await page.context().newPage();
+  await projector.goto(`/matches/${id}?view=projector`);
+  await expect(projector.getByRole("alert")).toBeVisible();
 
   const { script, allow } = gate(COOPERATE);
   model.script = script;
   allow(2);
   await press(page, "Resume");
   await expectRound(page, "Round 2 of 3");
+  await expectRound(projector, "Round 2 of 3");
+
+  // The second half of a double click, on the button that has taken the first one's place.
   await press(page, "Cancel");
   await expect(page.getByText("Cancelled", { exact: true })).toBeVisible();
+  await page.getByRole("button", { name: "Rematch" }).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  await press(page, "Rematch");
+  await expect(page.getByRole("dialog")).toContainText(`Cooperative on ${MODEL}: 3 model calls, about $`);
+  await press(page, "Not now");
   allow(3);
   await press(page, "Resume");
   await expectRound(page, "Round 3 of 3");
   await expect(page.getByText("Completed", { exact: true })).toBeVisible();
+  await expectRound(projector, "Round 3 of 3");
+});
+
+test("a refused key shows on its provider, and a retry shows its try", async ({ page, request, model }) => {
+  model.script = () => 401;
+  const id = await startMatch(request, {
+    agent_a: "selfish",
+    agent_b: "allc",
+    llm: MODEL,
+    game: { rounds: 1 },
+  });
+  await expect.poll(async () => (await readMatch(request, id)).status).toBe("paused");
+  await page.goto("/");
+  await expect(page.getByRole("listitem").filter({ hasText: /^scripted/ })).toContainText("Refused");
+
+  const { script, allow } = gate(COOPERATE);
+  model.script = () => {
+    model.script = script;
+    return 500;
+  };
+  await request.post(`/api/v1/matches/${id}/resume`);
+  await page.goto(`/matches/${id}`);
+  await expect(page.getByText("Waiting for model-1 in round 1: try 2 has taken")).toBeVisible();
+  allow(1);
+  await expect(page.getByText("Waiting for model-1")).toHaveCount(0);
 });
 
 test("charts download as CSV, SVG and PNG, and a name stays text in each", async ({ page, request }) => {
@@ -151,8 +193,8 @@ test("charts download as CSV, SVG and PNG, and a name stays text in each", async
 
   expect(String(await downloaded(page, "Download Score as CSV")).split("\r\n")).toEqual([
     "round,seat,agent,simulated,score",
-    `1,a,'${name},false,5`,
-    `2,a,'${name},false,6`,
+    `1,a,"'${name}",false,5`,
+    `2,a,"'${name}",false,6`,
     "1,b,TFT,false,0",
     "2,b,TFT,false,1",
     "",

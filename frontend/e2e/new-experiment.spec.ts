@@ -51,6 +51,9 @@ test("a design is made by drag and by keyboard, is estimated, and outlives a rel
   await page.getByLabel("Model", { exact: true }).fill(MODEL);
   await page.getByLabel("Rounds", { exact: true }).fill("2");
   await page.getByLabel("Replicates").fill("1");
+  await page.getByRole("button", { name: /^Limit it to/ }).click();
+  await expect(page.getByLabel("Budget in dollars")).toHaveValue(/^0\.0/);
+  await page.getByLabel("Budget in dollars").fill("");
   await page.getByLabel("Budget in calls").fill("5");
   await page.reload();
   await expect(list("Opponents").getByRole("listitem")).toHaveText(["TFT", "ALLD"]);
@@ -95,6 +98,14 @@ test("a copy of an experiment, and its file, keep every field", async ({ page, r
   expect(JSON.parse(read)).toEqual(original.design);
 
   await page.getByLabel("Replicates").fill("2");
+  await page.getByLabel("Seed", { exact: true }).fill("7");
+  await page.reload();
+  await expect(page.getByText("Your unsaved draft was restored.")).toBeVisible();
+  await expect(page.getByText("The copy has another seed")).toBeVisible();
   await page.getByRole("button", { name: "Run the experiment" }).click();
-  expect((await openedExperiment(page)).design).toEqual({ ...original.design, replicates: 2 });
+  expect((await openedExperiment(page)).design).toEqual({ ...original.design, replicates: 2, seed: 7 });
+  await expect(page.getByRole("region", { name: "Notes" })).toHaveText(data.description ?? "");
+
+  await page.goto(`/new-experiment?from=${original.id}`);
+  await expect(page.getByLabel("Seed", { exact: true })).toHaveValue("0");
 });

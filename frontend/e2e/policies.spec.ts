@@ -63,4 +63,13 @@ test("a strategy is added from the library, and its best response wins what was 
   await page.getByRole("button", { name: "Play it" }).click();
   const id = await openedMatch(page);
   await expect.poll(() => readMatch(request, id)).toMatchObject({ score_a: 18, score_b: 3 });
+
+  await page.goto("/new-agent?from=tf2t");
+  await expect(page.getByLabel("Source")).toHaveValue(/Axelrod/);
+  await page.getByRole("radio", { name: "Built in" }).check();
+  await page.getByRole("combobox", { name: "Policy" }).selectOption("ALLD");
+  await page.getByRole("button", { name: "Create agent" }).click();
+  await page.waitForURL(/\/agents\//);
+  await expect(page.getByRole("tabpanel")).toContainText("Always defects.");
+  await expect(page.getByRole("tabpanel")).not.toContainText("Axelrod");
 });

@@ -18,6 +18,10 @@ test("the list of matches is paged and filtered through its URL", async ({ page,
   await expect(rows).toHaveAccessibleName(`Match ${first.id}: GRIM vs Listed`);
   await audit(page);
 
+  await page.goto("/matches?agent=listed&page=9000000000000000");
+  await page.getByRole("button", { name: "Go to the last page" }).click();
+  await expect(page.getByText("21–21 of 21")).toBeVisible();
+
   await page.getByLabel("Status").selectOption("failed");
   await expect(page.getByText("No match fits")).toBeVisible();
   await page.goto(`/matches?cell=${first.cell}&status=nonsense&page=-1`);
@@ -29,8 +33,16 @@ test("a wrong address says what to do, and the chosen theme outlives a reload", 
   page,
   expectedStatuses,
 }) => {
-  await page.goto("/nowhere");
-  await expect(page.getByRole("heading", { name: "Page not found" })).toBeVisible();
+  for (const path of [
+    "/nowhere",
+    "/matches/abc",
+    "/experiments/1.5",
+    "/probes/-1",
+    `/checks/${"9".repeat(20)}`,
+  ]) {
+    await page.goto(path);
+    await expect(page.getByRole("heading", { name: "Page not found" })).toBeVisible();
+  }
   await page.getByRole("button", { name: "Switch to the dark theme" }).click();
 
   expectedStatuses.push(404);

@@ -13,7 +13,7 @@ test("treatments change the previewed prompt, which is the one sent", async ({
   const preview = page.getByRole("region", { name: "Prompt preview" });
   const prompt = preview.getByRole("figure", { name: "Round prompt" }).locator("pre");
   await page.getByLabel("Framing").selectOption("Neutral");
-  await expect(page.getByText("'framing' changes nothing here, because no model plays.")).toBeVisible();
+  await expect(page.getByText("“Framing” changes nothing here, because no model plays.")).toBeVisible();
   await expect(preview).toContainText("gives the game away");
 
   await page.getByLabel("word for cooperate").fill("Left");

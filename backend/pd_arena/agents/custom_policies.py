@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from pd_arena.agents.yaml_reader import quoted
 from pd_arena.errors import Invalid
-from pd_arena.game.machine import MAX_STATES, Machine, State
 from pd_arena.game.moves import OUTCOMES
+from pd_arena.game.policies import MAX_STATES, Machine, State
 from pd_arena.schema import Name, Probability, Strict, suggest
 
 _ARROW = "->"

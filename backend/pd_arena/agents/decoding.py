@@ -19,24 +19,24 @@ _FORMATS = {
     b"%PDF-": "a PDF",
     b"{\\rtf": "a rich-text document",
 }
-_MEND = "save it as plain text in UTF-8."
+_FIX = "save it as plain text in UTF-8."
 
 
 def decode_text(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32 by its byte-order mark; else UTF-8; else Windows-1252."""
+    """A file's text: UTF-8, UTF-16 or UTF-32 by its byte-order mark; else UTF-8; else Windows-1252."""
     for signature, kind in _FORMATS.items():
         if data.startswith(signature):
-            raise Invalid(f"The file is {kind}, not text; {_MEND}")
+            raise Invalid(f"The file is {kind}, not text; {_FIX}")
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
     if encoding is None and b"\0" in data:
-        raise Invalid(f"The file is binary, or UTF-16 without a byte-order mark; {_MEND}")
+        raise Invalid(f"The file is binary, or UTF-16 without a byte-order mark; {_FIX}")
     try:
         text = data.decode(encoding) if encoding else _decode_unmarked(data)
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(encoding or "latin-1", "replace").count("\n") + 1
-        raise Invalid(f"Line {line} holds bytes that are not text in the file's encoding; {_MEND}") from None
+        raise Invalid(f"Line {line} holds bytes that are not text in the file's encoding; {_FIX}") from None
     if "\0" in text:
-        raise Invalid(f"The file is binary, not text; {_MEND}")
+        raise Invalid(f"The file is binary, not text; {_FIX}")
     return text.lstrip("\ufeff").removesuffix("\x1a")  # DOS tools end a file with Ctrl-Z
 
 

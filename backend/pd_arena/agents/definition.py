@@ -1,11 +1,12 @@
-"""What an agent is: a persona for a language model, or a policy."""
+"""What an agent is: a persona with the model that plays it, a policy, or the record of the user's own code."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     Discriminator,
     Field,
+    Tag,
     ValidatorFunctionWrapHandler,
     WrapValidator,
     field_validator,
@@ -14,10 +15,10 @@ from pydantic import (
 
 from pd_arena.agents.custom_policies import AnyCase, MemoryOne, States, machine_of
 from pd_arena.agents.lookup import Lookup, lookup_machine
-from pd_arena.agents.model_choice import Llm, ModelChoice, Temperature
-from pd_arena.game.machine import Machine
-from pd_arena.game.policies import PERSONA_RULES, POLICIES, random_policy
+from pd_arena.game.policies import PERSONA_RULES, POLICIES, Machine, random_policy
 from pd_arena.schema import MAX_SEED, IsNumber, Name, Probability, Strict, Text
+
+Temperature = Annotated[float, Field(ge=0, le=2), IsNumber]
 
 PersonaType = Literal["cooperative", "tit_for_tat", "selfish", "forgiving", "random", "custom"]
 
@@ -26,7 +27,34 @@ CUSTOM_FORMS = ("memory_one", "lookup", "states")
 RULE_FIELDS = ("policy", "alpha", *CUSTOM_FORMS)
 
 
+class ModelChoice(Strict):
+    model: Name = Field(
+        description="`provider/model`, or a bare name: `claude-*` is Anthropic, others OpenAI."
+    )
+    temperature: Temperature | None = None
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
+    max_output_tokens: Annotated[int, Field(ge=1, le=200_000), IsNumber] | None = None
+
+
+def _form(value: object) -> str:
+    return "<choice>" if isinstance(value, dict | ModelChoice) else "<name>"
+
+
+# Tags in angle brackets are left out of error messages.
+Llm = Annotated[
+    Annotated[Name, Tag("<name>")] | Annotated[ModelChoice, Tag("<choice>")], Discriminator(_form)
+]
+
+
+def as_choice(llm: str | ModelChoice) -> ModelChoice:
+    return ModelChoice(model=llm) if isinstance(llm, str) else llm
+
+
 class LlmAgent(Strict):
+    """A persona: a role, a goal and a backstory, which a model plays."""
+
+    needs_model: ClassVar[bool] = True
+
     name: Name
     kind: Literal["llm"] = "llm"
     role: Text
@@ -49,6 +77,11 @@ class LlmAgent(Strict):
             self.__dict__["llm"] = rest.model if rest == ModelChoice(model=rest.model) else rest
         return self
 
+    @property
+    def own_model(self) -> str | None:
+        """The name of the model that it asks for, if it names one."""
+        return as_choice(self.llm).model if self.llm else None
+
     def rule(self) -> Machine | None:
         """The rule that `simulate` plays and that adherence is measured against."""
         return PERSONA_RULES.get(self.persona_type)
@@ -64,6 +97,9 @@ class Origin(Strict):
 
 class PolicyAgent(Strict):
     """A built-in `policy`, or one's own as `memory_one`, `lookup` or `states`."""
+
+    needs_model: ClassVar[bool] = False
+    own_model: ClassVar[None] = None
 
     name: Name
     kind: Literal["policy"] = "policy"
@@ -122,6 +158,23 @@ class PolicyAgent(Strict):
         return POLICIES[self.policy] if self.alpha is None else random_policy(self.alpha)
 
 
+class OwnAgent(Strict):
+    """The record of an agent whose moves come from outside. It holds no path and no address."""
+
+    needs_model: ClassVar[bool] = False
+    own_model: ClassVar[None] = None
+
+    name: Name
+    kind: Literal["function", "remote", "axelrod"]
+    description: Text | None = None
+    function: Name | None = Field(None, description="The name of the function, or of Axelrod's class.")
+    source_hash: str | None = Field(None, description="The SHA-256 of a function's source.")
+    earlier_hashes: tuple[str, ...] = Field((), description="Of other code that played here before this.")
+
+    def rule(self) -> None:
+        return None
+
+
 def _by_kind(data: Any, handler: ValidatorFunctionWrapHandler) -> Any:
     """Chosen here, so that an error names the field `role` and not the union's `llm.role`."""
     if not isinstance(data, dict):
@@ -138,3 +191,15 @@ def _by_kind(data: Any, handler: ValidatorFunctionWrapHandler) -> Any:
 
 
 Agent = Annotated[LlmAgent | PolicyAgent, Discriminator("kind"), WrapValidator(_by_kind)]
+# Whatever can play. A request can define only an `Agent`.
+Definition = LlmAgent | PolicyAgent | OwnAgent
+AnyAgent = Annotated[Definition, Discriminator("kind"), WrapValidator(_by_kind)]
+
+
+def plays_alike(one: Definition, other: Definition) -> bool:
+    """Whether two definitions differ only in what no match depends on, such as a name or a description."""
+    if isinstance(one, PolicyAgent) and isinstance(other, PolicyAgent):
+        return one.rule() == other.rule()
+    if isinstance(one, OwnAgent) and isinstance(other, OwnAgent):
+        return (one.kind, one.source_hash) == (other.kind, other.source_hash)
+    return one.model_copy(update={"name": other.name}) == other

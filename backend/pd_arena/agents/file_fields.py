@@ -5,17 +5,14 @@ from collections.abc import Collection
 from typing import Any
 
 from pd_arena.agents.definition import CUSTOM_FORMS, RULE_FIELDS, LlmAgent, PolicyAgent
-from pd_arena.agents.model_choice import ModelChoice
-from pd_arena.agents.yaml_reader import YamlMapping, quoted, repeated_key
+from pd_arena.agents.file_models import SETTINGS, ModelLine, ModelReader, own_keys, setting_of
+from pd_arena.agents.yaml_reader import YamlMapping, quoted
 from pd_arena.errors import Invalid
 from pd_arena.schema import suggest
 
-_LLM_KEYS = {*ModelChoice.model_fields, "provider"}
-
 # CrewAI's own keys that are spelled so like one of ours that they would pass for slips.
 _CREWAI_LOOKALIKES = {"max_tokens", "max_completion_tokens", "reasoning", "mode", "model_kwargs"}
-# Slips that spelling does not reveal. Ignoring one would play another model or temperature than was meant.
-_MEANT = {"model": "llm", "model_name": "llm", "lmm": "llm", "temp": "temperature", "background": "backstory"}
+_MEANT = {"background": "backstory"}  # a slip that spelling does not reveal
 _CONNECTION = re.compile("url|key|api_base|endpoint|host|header|secret|token$")
 
 
@@ -32,41 +29,28 @@ def read_fields(entry: YamlMapping) -> tuple[type[LlmAgent | PolicyAgent], dict[
     model = PolicyAgent if kind == "policy" else LlmAgent
     # With neither a role nor a rule, the misspelt key may be either kind's.
     known = model.model_fields.keys() | (() if "role" in given else RULE_FIELDS)
-    fields = _known_fields(entry, known, warnings)
-    if isinstance(fields.get("llm"), YamlMapping):
-        fields["llm"] = _model_choice(fields, warnings)
+    entries, fields = own_keys(entry), {}
+    anchored = {key.strip().lower() for key in entry.anchored}
+    for key, line, value in entries:
+        if model is LlmAgent and setting_of(key):
+            continue
+        if key not in known:
+            warnings += [] if key in anchored else [_ignore(key, line, known)]
+        elif value not in (None, ""):
+            fields[key] = _tidy(key, value)
+    if model is LlmAgent:
+        # An anchored entry under a name that is not ours only lends its value.
+        reader = ModelReader(
+            [each for each in entries if each.key in known or each.key not in anchored], warnings
+        )
+        warnings += [_ignore(key, line, SETTINGS) for key, line, _ in reader.unused]
+        fields |= reader.fields()
     return model, fields, warnings
 
 
-def _model_choice(fields: dict[str, Any], warnings: list[str]) -> dict[str, Any] | None:
-    choice = _known_fields(fields["llm"], _LLM_KEYS, warnings)
-    if "temperature" in choice:
-        temperature = choice.pop("temperature")
-        if fields.get("temperature", temperature) != temperature:
-            warnings.append("'temperature' is given both for the agent and under 'llm'; the latter is used.")
-        fields["temperature"] = temperature
-    provider, model = choice.pop("provider", None), choice.get("model")
-    if provider and isinstance(model, str) and not model.startswith(f"{provider}/"):
-        choice["model"] = f"{provider}/{model}"
-    return choice if choice or provider else None
-
-
-def _known_fields(mapping: YamlMapping, known: Collection[str], warnings: list[str]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    seen: dict[str, int] = {}
-    for written, value in mapping.items():
-        key, line = written.strip().lower(), mapping.lines[written]
-        if key in seen:
-            if written in mapping.merged:
-                continue
-            raise repeated_key(written, seen[key], line)
-        seen[key] = line
-        if key in known:
-            if value not in (None, ""):
-                fields[key] = _tidy(key, value)
-        elif written not in mapping.anchored:
-            warnings.append(_ignore(key, line, known))
-    return fields
+def model_line(entry: YamlMapping, agent: str) -> ModelLine | None:
+    """Where a persona's entry names its model, if it does."""
+    return ModelReader(own_keys(entry), []).line(agent)
 
 
 def _ignore(key: str, line: int, known: Collection[str]) -> str:
@@ -76,10 +60,8 @@ def _ignore(key: str, line: int, known: Collection[str]) -> str:
     where = f"{quoted(key)} on line {line}"
     if joined:
         raise Invalid(f"{where} needs a colon and a space before its value; write 'key: value'.")
-    if key in _LLM_KEYS - {"model"} and "llm" in known:
-        raise Invalid(f"{where} is a setting of the model; move it under 'llm', beside 'model'.")
     meant = f" Did you mean '{_MEANT[key]}'?" if _MEANT.get(key) in known else suggest(key, known)
-    if meant and key not in _CREWAI_LOOKALIKES:
+    if meant and key not in _CREWAI_LOOKALIKES and not key.startswith(("llm_", "model_")):
         raise Invalid(f"{where} is not a known key.{meant}")
     if key in ("max_tokens", "max_completion_tokens"):
         return f"{where} was ignored; to cap replies, set 'max_output_tokens' under 'llm'."
@@ -91,10 +73,10 @@ def _ignore(key: str, line: int, known: Collection[str]) -> str:
 def _tidy(key: str, value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    if key in ("temperature", "alpha"):
+    if key == "alpha":
         return value.strip().replace(",", ".")
     if key == "persona_type":
         return re.sub(r"[\s-]+", "_", value.strip().lower())
-    if key in ("kind", "provider", "reasoning_effort"):
+    if key == "kind":
         return value.strip().lower()
     return value

@@ -3,14 +3,15 @@
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
 
 from pd_arena.agents.custom_policies import state_lines
 from pd_arena.agents.definition import CUSTOM, CUSTOM_FORMS, LlmAgent, PolicyAgent
-from pd_arena.agents.file_fields import read_fields
+from pd_arena.agents.file_fields import model_line, read_fields
+from pd_arena.agents.file_models import ModelLine, setting_of
 from pd_arena.agents.yaml_reader import YamlMapping, load_yaml_documents, quoted
 from pd_arena.errors import Invalid
 from pd_arena.schema import parse, storable, suggest
@@ -28,6 +29,7 @@ _NO_AGENT = (
 class AgentFile:
     agents: list[LlmAgent | PolicyAgent]
     warnings: list[str]
+    models: list[ModelLine] = field(default_factory=list, compare=False)
 
 
 def read_agents(data: bytes, filename: str | None = None) -> AgentFile:
@@ -37,8 +39,9 @@ def read_agents(data: bytes, filename: str | None = None) -> AgentFile:
     if not entries:
         raise Invalid(_NO_AGENT)
     stem = _stem(filename) if filename and len(entries) == 1 else None
-    agents = []
+    agents, models = [], []
     for key, entry in entries:
+        _refuse_agent_within(entry)
         where = ""
         if key or len(entries) > 1:
             where = f"Agent {quoted(key)}: " if key else f"The agent on line {entry.line}: "
@@ -50,7 +53,28 @@ def read_agents(data: bytes, filename: str | None = None) -> AgentFile:
         except Invalid as error:
             raise Invalid(f"{where}{error}") from None
         warnings += [where + note for note in notes]
-    return AgentFile(agents, warnings)
+        if "llm" in fields and (line := model_line(entry, key or agents[-1].name)):
+            models.append(line)
+    return AgentFile(agents, warnings, models)
+
+
+def _refuse_agent_within(entry: YamlMapping) -> None:
+    """Lines that lost their indentation make the agents beside them look like unused keys."""
+    own = [key for key in entry if key.strip().lower() in _AGENT_KEYS and not _is_agent(key, entry[key])]
+    first = min(own, key=entry.lines.__getitem__, default=None)
+    for key, value in entry.items():
+        if first is None or (key in entry.anchored and (entry.merged or _is_template(key, value))):
+            continue
+        listed = key.lower() == "agents" and isinstance(value, YamlMapping | list)
+        above = entry.lines[key] < entry.lines[first]
+        if (above and listed) or (
+            _is_agent(key, value)
+            and (len(_keys(value) & _PERSONA_KEYS) > 1 or (above and _keys(value) & _POLICY_KEYS))
+        ):
+            raise Invalid(
+                f"{quoted(first)} on line {entry.lines[first]} is indented as far as the agent {quoted(key)} on "
+                f"line {entry.lines[key]}. Start every agent's name at the margin, and indent its lines under it."
+            )
 
 
 def _entries(document: Any, warnings: list[str]) -> Iterator[tuple[str | None, YamlMapping]]:
@@ -69,6 +93,10 @@ def _entries(document: Any, warnings: list[str]) -> Iterator[tuple[str | None, Y
                 continue
             if key.lower() == "agents" and isinstance(value, list | YamlMapping) and not _is_flat(value):
                 yield from _entries(value, warnings)
+            elif setting_of(key.strip().lower()) and not _is_agent(key, value):
+                warnings.append(
+                    f"{where} belongs to no agent and was ignored; indent it under each that uses it."
+                )
             elif isinstance(value, YamlMapping):
                 yield key, value
             elif key.lower() in ("version", "name", "description"):
@@ -122,7 +150,7 @@ def _name_from(*candidates: object) -> str:
 
 
 def write_agent(agent: LlmAgent | PolicyAgent) -> str:
-    """The flat form."""
+    """One agent as YAML, in the flat form."""
     return _dump(_fields(agent))
 
 

@@ -11,6 +11,6 @@ from pd_arena.schema import parse
 
 @functools.cache
 def library() -> Mapping[str, PolicyAgent]:
-    """By slug."""
+    """The well-known strategies that come with PD Arena, by slug."""
     entries = load_yaml(Path(__file__).with_name("library.yaml").read_bytes())
     return {slug: parse(PolicyAgent, entry) for slug, entry in entries.items() if slug != "_sources"}

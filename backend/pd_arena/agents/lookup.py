@@ -11,8 +11,8 @@ from pydantic import BeforeValidator
 from pd_arena.agents.custom_policies import Chance
 from pd_arena.agents.yaml_reader import quoted
 from pd_arena.errors import Invalid
-from pd_arena.game.machine import MAX_STATES, Machine
 from pd_arena.game.moves import OUTCOMES
+from pd_arena.game.policies import MAX_STATES, Machine
 
 MAX_DEPTH = 5  # every history of up to six rounds would pass the limit on states
 START, DEFAULT = "start", "default"
@@ -54,7 +54,7 @@ Lookup = Annotated[dict[str, Chance], BeforeValidator(_read_keys)]
 
 
 def lookup_machine(table: Mapping[str, float]) -> Machine:
-    """The longest entry that fits the last rounds applies, and of those the one with the fewest x."""
+    """A table as a state machine. The longest entry that fits applies, and of those the one with the fewest x."""
     return _compile(tuple(table.items()))
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pd_arena.agents.definition import LlmAgent, PolicyAgent
+from pd_arena.agents.definition import Definition, LlmAgent, OwnAgent, PolicyAgent
 from pd_arena.agents.files import read_agents
 from pd_arena.agents.slugs import slugify
 
@@ -61,16 +61,16 @@ def bundled_agents() -> dict[str, LlmAgent | PolicyAgent]:
     return {path.stem: _read(path) for path in sorted((_HERE / "bundled").glob("*.yaml"))}
 
 
-def analog_of(agent: LlmAgent | PolicyAgent) -> str | None:
+def analog_of(agent: Definition) -> str | None:
     """The classic policy closest to a persona."""
     return _ANALOGS.get(agent.persona_type) if isinstance(agent, LlmAgent) else None
 
 
-def describe_rule(agent: LlmAgent | PolicyAgent) -> str | None:
+def describe_rule(agent: Definition) -> str | None:
     """The rule in one sentence. A custom persona has none."""
     if isinstance(agent, LlmAgent):
         return _PERSONA_RULES.get(agent.persona_type)
-    if agent.description:
+    if agent.description or isinstance(agent, OwnAgent):
         return agent.description
     if chances := agent.memory_one:
         return (

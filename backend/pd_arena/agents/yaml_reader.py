@@ -94,14 +94,14 @@ def _describe(error: yaml.MarkedYAMLError, text: str) -> str:
     if error.context and error.context_mark:
         cause += f" {error.context} that starts on line {min(error.context_mark.line + 1, len(lines))}"
     if re.match(" *\t", lines[line - 1]):
-        mend = "Indent with spaces, not tabs."
+        fix = "Indent with spaces, not tabs."
     elif any("\xa0" in near for near in lines[max(line - 2, 0) : line]):
-        mend = "Replace the no-break spaces (U+00A0) there with ordinary ones."
+        fix = "Replace the no-break spaces (U+00A0) there with ordinary ones."
     elif "quoted scalar" in cause:
-        mend = "Close the quotation marks, and write a backslash inside double ones as two."
+        fix = "Close the quotation marks, and write a backslash inside double ones as two."
     else:
-        mend = "Check the indentation, and put quotes around text that holds ': ' or starts with a symbol."
-    return storable(f"The YAML is broken on line {line}: {cause}. {mend}")
+        fix = "Check the indentation, and put quotes around text that holds ': ' or starts with a symbol."
+    return storable(f"The YAML is broken on line {line}: {cause}. {fix}")
 
 
 class _Node(NamedTuple):

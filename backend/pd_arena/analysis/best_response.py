@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pd_arena.analysis.planes import Floats
 from pd_arena.errors import Invalid
-from pd_arena.game.machine import MAX_STATES, Machine, State
+from pd_arena.game.policies import MAX_STATES, Machine, State
 from pd_arena.game.rules import Game
 
 _SEEN_BY_OTHER = [0, 2, 1, 3]
@@ -24,7 +24,7 @@ LeadsTo = list[list[list[int]]]
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """Scores are expected totals. Outcomes have the responder's move first."""
+    """A best response, with its expected total scores. Outcomes have the responder's move first."""
 
     score: float
     agent_score: float
@@ -35,7 +35,7 @@ class Plan:
 
 
 def best_response(machine: Machine, game: Game) -> Plan:
-    """Between equally good moves it takes the one that is better for the machine, and then C."""
+    """Find the plan that scores most. Of equal moves it takes the one better for the machine, and then C."""
     meant = np.array([state.cooperate for state in machine.states])
     theirs = meant * (1 - game.noise) + (1 - meant) * game.noise
     odds = np.array(
@@ -72,7 +72,7 @@ def likeliest_play(plan: Plan) -> tuple[str, str]:
 
 
 def as_machine(plan: Plan, *, surprises: bool) -> Machine:
-    """With `surprises`, it also follows moves that the opposing machine would never make."""
+    """Turn a plan into a machine. With `surprises`, it also follows moves that the opponent would never make."""
     possible = plan.odds > 0
     if surprises:
         possible = possible | possible[:, [1, 0, 3, 2]]

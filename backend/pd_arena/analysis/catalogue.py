@@ -22,6 +22,11 @@ class MetricInfo(Public):
     yes_or_no: bool = Field(description="A match scores 0 or 1, so the interval is Wilson's.")
 
     @property
+    def is_count(self) -> bool:
+        """Its range grows with the length of a match."""
+        return self.range is not None and self.range[1] >= MAX_ROUNDS
+
+    @property
     def optional(self) -> bool:
         """Present only for the players and games that it applies to."""
         return self.group in ("rule", "talk") and self.name != "adherence"
@@ -102,7 +107,7 @@ METRICS: list[MetricInfo] = [
     _metric(
         "conflict",
         "recovered",
-        "Betrayals mended",
+        "Betrayals repaired",
         "The share of betrayals, by either side, after which mutual cooperation came back.",
     ),
     _metric(

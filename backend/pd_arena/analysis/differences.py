@@ -1,15 +1,15 @@
 """The difference between two groups of matches, and its test."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from pd_arena.analysis.intervals import Span, Stat, figure, t_stat, t_test
+from pd_arena.analysis.intervals import NEGLIGIBLE, Moments, Span, Stat, figure, moments_of, stat_around
+from pd_arena.analysis.mover import Sides, correlation, p_value
 from pd_arena.analysis.planes import Floats
 
 Method = Literal["paired", "welch", "by_replicate"]
@@ -25,29 +25,43 @@ class Sample:
     replicates: NDArray[np.int64]
     seeds: NDArray[np.int64]
     ids: NDArray[np.int64]
+    span: Span | None = None  # left out, that of the whole comparison
+    varies: bool = True  # false where its cells cannot
 
     def take(self, rows: NDArray[np.intp]) -> "Sample":
-        return Sample(self.values[rows], self.replicates[rows], self.seeds[rows], self.ids[rows])
+        columns = self.values[rows], self.replicates[rows], self.seeds[rows], self.ids[rows]
+        return Sample(*columns, self.span, self.varies)
 
     def __len__(self) -> int:
         return len(self.values)
 
+    @property
+    def agrees(self) -> bool:
+        """Whether the values differ by no more than rounding."""
+        return bool(np.ptp(self.values) <= NEGLIGIBLE * max(1, abs(self.values[0])))
+
 
 class Difference(Stat):
-    """`mean` is the first minus the second; `n` counts pairs where they are paired, else matches."""
+    """The first side's mean minus the second's. `n` counts pairs where they are paired, else matches."""
 
     first_mean: float
     second_mean: float
-    method: Method = Field(description="`by_replicate` takes a whole replicate as the unit.")
+    method: Method = Field(
+        description="`welch` is unpaired. `by_replicate` takes a whole replicate as the unit."
+    )
     units: int = Field(
-        description="What the degrees of freedom rest on: for `welch` the matches of both sides, else replicates."
+        description="What the interval rests on: for `welch` the matches of both sides, else replicates."
     )
     left_out: int = Field(description="Matches left out of a paired test for want of a partner.")
-    p_value: float | None = Field(description="Two-sided; null where there is no interval.")
+    p_value: float | None = Field(
+        description="Two-sided, and under 0.05 just where the interval leaves out 0. Null if it is exact."
+    )
 
 
 @dataclass(frozen=True, slots=True)
 class Contrast:
+    """Two samples to compare, which are in the same order if they are paired."""
+
     first: Sample
     second: Sample
     paired: bool
@@ -55,7 +69,7 @@ class Contrast:
 
 
 def contrast(first: Sample, second: Sample) -> Contrast:
-    """Paired where most matches have a partner with the same seed and replicate. Neither may be empty."""
+    """Pair two samples, neither empty, if most matches have a partner with the same seed and replicate."""
     if all(len(np.unique(sample.seeds)) == len(sample) for sample in (first, second)):
         seeds, left, right = np.intersect1d(first.seeds, second.seeds, True, return_indices=True)
         partners = (seeds != NO_SEED) & (first.replicates[left] == second.replicates[right])
@@ -67,36 +81,29 @@ def contrast(first: Sample, second: Sample) -> Contrast:
     return Contrast(first, second, paired=False)
 
 
-def difference(contrasts: Sequence[Contrast], span: Span) -> Difference:
+def difference(contrasts: Sequence[Contrast], span: Span, yes_or_no: bool = False) -> Difference:
     """The mean difference over contrasts, each weighing the same. `span` is the metric's range."""
-    method: Method
-    # Each term is a sample whose mean adds to the difference.
-    terms: list[tuple[Floats, Sample]] = []
-    for each in contrasts:
-        if each.paired:
-            terms.append((each.first.values - each.second.values, each.first))
-        else:
-            terms += [(each.first.values, each.first), (-each.second.values, each.second)]
-    if all(each.paired for each in contrasts):
-        method = "paired"
-    else:
-        shared = any(each.paired for each in contrasts) or _share_luck([sample for _, sample in terms])
-        method = "by_replicate" if shared and len(contrasts) > 1 else "welch"
-    error, freedom = _welch([values for values, _ in terms]) if method == "welch" else _by_replicate(terms)
+    arms = [each.first for each in contrasts], [each.second for each in contrasts]
+    counted = [*arms[0], *(each.second for each in contrasts if not each.paired)]
+    method: Method = "paired"
+    if not all(each.paired for each in contrasts):
+        shared = len(contrasts) > 1 and (any(each.paired for each in contrasts) or _share_draws(counted))
+        method = "by_replicate" if shared else "welch"
+    uncertain = [[sample for sample in arm if sample.varies or not sample.agrees] for arm in arms]
+    sides = (_apart if method == "welch" else _by_replicate)(uncertain, span, 1 / len(contrasts))
 
-    matches = sum(len(sample) for _, sample in terms)
-    first = float(np.mean([each.first.values.mean() for each in contrasts]))
-    second = float(np.mean([each.second.values.mean() for each in contrasts]))
-    error, width = error / len(contrasts), span[1] - span[0]
-    stat = t_stat(first - second, error, freedom, matches, (-width, width))
+    first, second = (float(np.mean([sample.values.mean() for sample in arm])) for arm in arms)
+    matches, samples = sum(map(len, counted)), arms[0] + arms[1]
+    agree = max(map(len, samples)) > 1 and all(sample.agrees for sample in samples)
+    stat = stat_around(first - second, sides.margins(yes_or_no), matches, agree)
     return Difference(
         **stat.model_dump(),
         first_mean=figure(first),
         second_mean=figure(second),
         method=method,
-        units=matches if method == "welch" else min(_replicates(terms)),
+        units=matches if method == "welch" else min(len(np.unique(each.replicates)) for each in counted),
         left_out=sum(each.left_out for each in contrasts),
-        p_value=None if stat.ci_low is None else _digits(t_test((first - second) / error, freedom)),
+        p_value=p_value(stat, sides, yes_or_no),
     )
 
 
@@ -106,42 +113,50 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     adjusted: list[float | None] = [None] * len(p_values)
     highest = 0.0
     for rank, (p, index) in enumerate(tested):
-        adjusted[index] = highest = max(highest, _digits(min(1, (len(tested) - rank) * p)))
+        adjusted[index] = highest = max(highest, float(f"{min(1, (len(tested) - rank) * p):.9g}"))
     return adjusted
 
 
-def _digits(p: float) -> float:
-    return float(f"{p:.9g}")
-
-
-def _share_luck(samples: Sequence[Sample]) -> bool:
+def _share_draws(samples: Sequence[Sample]) -> bool:
     ids = np.concatenate([sample.ids for sample in samples])
     seeds = np.concatenate([sample.seeds[sample.seeds != NO_SEED] for sample in samples])
     return len(np.unique(ids)) < len(ids) or len(np.unique(seeds)) < len(seeds)
 
 
-def _welch(terms: Sequence[Floats]) -> tuple[float, float]:
-    """The standard error of the sum of independent means, and Satterthwaite's degrees of freedom."""
-    sizes = np.array([len(values) for values in terms])
-    if sizes.min() < 2:
-        return math.nan, 0
-    variances = np.array([values.var(ddof=1) for values in terms]) / sizes
-    spread = (variances**2 / (sizes - 1)).sum()
-    return math.sqrt(variances.sum()), max(1, float(variances.sum() ** 2 / spread)) if spread else 1
+def _apart(arms: Sequence[Sequence[Sample]], span: Span, weight: float) -> Sides:
+    """Where every sample is independent of every other."""
+
+    def moments(sample: Sample) -> Moments:
+        mean, variance = float(sample.values.mean()), float(sample.values.var())
+        return moments_of(mean, variance, len(sample), sample.span or span, weight)
+
+    first, second = ([moments(sample) for sample in arm] for arm in arms)
+    return Sides(first, second)
 
 
-def _replicates(terms: Sequence[tuple[Floats, Sample]]) -> list[int]:
-    return [len(np.unique(sample.replicates)) for _, sample in terms]
+def _by_replicate(arms: Sequence[Sequence[Sample]], span: Span, weight: float) -> Sides:
+    """Where the matches of a replicate may share random draws, within a side and between the two."""
+    size = max((int(sample.replicates.max()) + 1 for arm in arms for sample in arm), default=0)
+    first, second = (_clustered(arm, span, weight, size) if arm else None for arm in arms)
+    if first is None or second is None:
+        return Sides([first.moments] if first else [], [second.moments] if second else [])
+    scale = float(np.sqrt((first.residuals @ first.residuals) * (second.residuals @ second.residuals)))
+    observed = float(first.residuals @ second.residuals) / scale if scale > NEGLIGIBLE**2 else 0
+    return Sides([first.moments], [second.moments], correlation(first.moments, second.moments, observed))
 
 
-def _by_replicate(terms: Sequence[tuple[Floats, Sample]]) -> tuple[float, float]:
-    """The same where terms are correlated within a replicate. For one term it is the usual standard error."""
-    sizes = _replicates(terms)
-    if min(sizes) < 2:
-        return math.nan, 0
-    residuals = [
-        (values - values.mean()) / len(values) * math.sqrt(size / (size - 1))
-        for (values, _), size in zip(terms, sizes, strict=True)
-    ]
-    _, places = np.unique(np.concatenate([sample.replicates for _, sample in terms]), return_inverse=True)
-    return math.sqrt((np.bincount(places, np.concatenate(residuals)) ** 2).sum()), min(sizes) - 1
+class _Clustered(NamedTuple):
+    moments: Moments
+    residuals: Floats  # what each replicate adds to the error of the mean
+
+
+def _clustered(samples: Sequence[Sample], span: Span, weight: float, size: int) -> _Clustered:
+    shares, residuals = np.zeros((2, size))
+    for sample in samples:
+        deviations, each = sample.values - sample.values.mean(), 1 / (len(sample) * len(samples))
+        shares += each * np.bincount(sample.replicates, minlength=size)
+        residuals += each * np.bincount(sample.replicates, deviations, size)
+    mean, units = float(np.mean([sample.values.mean() for sample in samples])), 1 / float(shares @ shares)
+    low, high = np.mean([sample.span or span for sample in samples], axis=0).tolist()
+    variance = units * float(residuals @ residuals)
+    return _Clustered(moments_of(mean, variance, units, (low, high), weight * len(samples)), residuals)

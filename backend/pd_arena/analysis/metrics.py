@@ -23,10 +23,9 @@ from pd_arena.analysis.planes import (
 )
 from pd_arena.analysis.tracing import departures, select
 from pd_arena.game.grid import Grid
-from pd_arena.game.machine import Machine
-from pd_arena.game.moves import Seat
-from pd_arena.game.payoffs import Payoffs
-from pd_arena.game.record import CHOSEN_A, PLAYED_A, PLAYED_B, Record
+from pd_arena.game.moves import CHOSEN_A, PLAYED_A, PLAYED_B, Record, Seat
+from pd_arena.game.policies import Machine
+from pd_arena.game.rules import Payoffs, total_points
 
 Columns = dict[str, Floats]
 Metrics = dict[str, float | None]
@@ -80,6 +79,7 @@ def _listed(grid: Grid, points: Floats, rules: Sequence[Machine | None]) -> list
 
 
 def as_rows(columns: Columns) -> list[Metrics]:
+    """Turn columns of metrics into a dict for each match."""
     table = np.array(list(columns.values())).T
     cells = table.astype(object)
     cells[np.isnan(table)] = None
@@ -106,7 +106,7 @@ def _of_play(a: Plane, b: Plane, played: Plane, points: Floats) -> Columns:
     offences, penalties = count(b & ~kept), count(after(kept & b_c) & a)
     return {
         "cooperation": ratio(cc + cd, rounds),
-        "payoff": ratio(cc * points[0] + cd * points[1] + dc * points[2] + dd * points[3], rounds),
+        "payoff": ratio(total_points((cc, cd, dc, dd), points), rounds),
         "mutual_cooperation": ratio(cc, rounds),
         "mutual_defection": ratio(dd, rounds),
         "exploiting": ratio(dc, rounds),
@@ -129,9 +129,9 @@ def _of_betrayals(peace: Plane, played: Plane) -> Columns:
     """A betrayal is a defection, by either side, in the round after mutual cooperation."""
     betrayals = count(after(peace) & played & ~peace)
     once_at_peace = latch(peace, played)
-    mended = count(peace & once_at_peace & ~after(peace))
+    recoveries = count(peace & once_at_peace & ~after(peace))
     between = last_round(peace) - count(played & ~once_at_peace & ~peace) - count(peace)
-    return {"recovery_rounds": ratio(between, mended), "recovered": ratio(mended, betrayals)}
+    return {"recovery_rounds": ratio(between, recoveries), "recovered": ratio(recoveries, betrayals)}
 
 
 def _of_rule(grid: Grid, rule: Machine | None) -> Columns:

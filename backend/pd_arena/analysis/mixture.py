@@ -14,7 +14,7 @@ _SHARE_STEPS = 8  # they cost far less than a step of beta, which changes every 
 
 @dataclass(frozen=True, slots=True)
 class Mixture:
-    """Evidence is `counts[sample, unit, column]`: the moves to which a candidate gave a certain chance."""
+    """A mixture's model. `counts[sample, unit, column]` are the moves to which a candidate gave a chance."""
 
     owners: NDArray[np.intp]  # by column: the candidate
     chances: Floats  # by column: the chance that it gave to the move made, before any slip

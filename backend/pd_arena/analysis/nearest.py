@@ -16,11 +16,17 @@ class Likeness(Public):
     log_likelihood: float = Field(description="Allowing for slips, at the rate that suits it best.")
 
 
-def likenesses(grid: Grid) -> list[Likeness]:
-    """Of seat A to each default candidate, the nearest first. Empty before any round."""
+def likenesses(grid: Grid, past: Grid | None = None) -> list[Likeness]:
+    """Compare seat A with each default candidate, the nearest first. Empty before any round.
+
+    `past` is the start of `grid`, if another player made those moves. They then count only as history.
+    """
     found = []
-    for name, machine in candidates_named().items() if grid.lengths.any() else ():
+    rounds = grid.lengths.sum() - (past.lengths.sum() if past else 0)
+    for name, machine in candidates_named().items() if rounds else ():
         counts = evidence(grid, {name: machine}).sum(axis=0)
+        if past and past.lengths.any():
+            counts = counts - evidence(past, {name: machine}).sum(axis=0)
         chances = np.array([chance for level in levels_of(machine) for chance in (level, 1 - level)])
         fit = (np.log(_BETAS * chances + (1 - _BETAS) * (1 - chances)) @ counts).max()
         agreement = chances @ counts / counts.sum()

@@ -41,7 +41,7 @@ def after(plane: Plane, rounds: int = 1) -> Plane:
 
 
 def longest_run(plane: Plane) -> Floats:
-    """By binary search: `ends[k]` holds the rounds that end a run of at least 2^k."""
+    """Measure each match's longest run, by binary search: `ends[k]` holds the rounds that end 2^k in a row."""
     ends = [plane]
     while (longer := ends[-1] & after(ends[-1], 2 ** (len(ends) - 1))).any():
         ends.append(longer)
@@ -55,7 +55,7 @@ def longest_run(plane: Plane) -> Floats:
 
 
 def last_round(plane: Plane) -> Floats:
-    """From 1; 0 where there is none."""
+    """Find each match's last round in the plane, from 1; 0 where there is none."""
     for bits in (1, 2, 4, 8, 16, 32):
         plane = plane | plane >> np.uint64(bits)
     numbers = np.bitwise_count(plane) + 64.0 * np.arange(len(plane))[:, None]
@@ -81,9 +81,10 @@ def count(plane: Plane) -> Floats:
 
 
 def ratio(part: Floats, whole: Floats) -> Floats:
-    """NaN where the denominator is empty."""
+    """Divide, with NaN where the denominator is empty."""
     return part / np.where(whole > 0, whole, np.nan)
 
 
 def share(events: Plane, among: Plane) -> Floats:
+    """Find each match's share of the rounds `among` that are also in `events`."""
     return ratio(count(events & among), count(among))

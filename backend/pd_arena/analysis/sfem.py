@@ -15,9 +15,8 @@ from pd_arena.analysis.planes import Floats, count, first_rounds, plane_of
 from pd_arena.analysis.tracing import trace
 from pd_arena.errors import Invalid
 from pd_arena.game.grid import Grid
-from pd_arena.game.machine import Machine
-from pd_arena.game.policies import POLICIES
-from pd_arena.game.record import CHOSEN_A
+from pd_arena.game.moves import CHOSEN_A
+from pd_arena.game.policies import POLICIES, Machine
 from pd_arena.schema import Public, suggest
 
 Evidence = NDArray[np.integer[Any]]  # by unit and by column of the mixture
@@ -32,7 +31,7 @@ _COIN_BETA = 0.75
 _COIN_MARGIN, _COIN_MARGIN_PER_MOVE = 5.0, 0.005  # the latter is what a 55% coin gains on a fair one
 
 
-class Estimate(Public):
+class MixtureEstimate(Public):
     shares: dict[str, float]
     share_intervals: dict[str, Span] | None = Field(description="95% bootstrap intervals; null for one unit.")
     beta: float | None = Field(description="The chance that a move is as intended; null for a pure coin.")
@@ -48,7 +47,7 @@ class Estimate(Public):
 
 
 def candidates_named(names: Iterable[str] | None = None) -> dict[str, Machine]:
-    """In any letter case. Without any name, the default candidates."""
+    """Look up candidate strategies in any letter case. Without any name, give the default ones."""
     wanted = [name.strip().upper() for name in names or () if name.strip()] or DEFAULT_CANDIDATES
     for name in wanted:
         if name not in POLICIES:
@@ -58,6 +57,7 @@ def candidates_named(names: Iterable[str] | None = None) -> dict[str, Machine]:
 
 
 def levels_of(machine: Machine) -> list[float]:
+    """List a machine's different chances of cooperating."""
     return sorted({state.cooperate for state in machine.states})
 
 
@@ -76,8 +76,8 @@ def evidence(grid: Grid, candidates: Mapping[str, Machine]) -> Evidence:
     return np.array(columns, np.int64).T
 
 
-def estimate(units: Evidence, candidates: Mapping[str, Machine], seed: int = 0) -> Estimate:
-    """The order of the units plays no part."""
+def estimate(units: Evidence, candidates: Mapping[str, Machine], seed: int = 0) -> MixtureEstimate:
+    """Fit the candidates' shares by maximum likelihood. The order of the units plays no part."""
     mixture, counts, weights = _collapse(units, candidates)
     chance = np.random.default_rng(seed)
     fitted = weights
@@ -101,7 +101,7 @@ def estimate(units: Evidence, candidates: Mapping[str, Machine], seed: int = 0) 
 
     beta, has_beta = round(beta, 8), shares[~_coins(mixture)].sum() > 1e-6
     gamma = None if beta == 0.5 else 0.0 if beta == 1 else round(1 / math.log(beta / (1 - beta)), 8)
-    return Estimate(
+    return MixtureEstimate(
         shares=dict(zip(names, shares.round(8).tolist(), strict=True)),
         share_intervals=intervals,
         beta=beta if has_beta else None,
@@ -155,12 +155,12 @@ def _fit(
     log_likelihood = mixture.log_likelihood(counts, weights, shares, beta)
     coins = _coins(mixture)
     if coins.any():
-        # Near beta = 1/2 every strategy is a coin, and the best of them would only be fitting luck.
+        # Near beta = 1/2 every strategy is a coin, and the best of them would only be fitting noise.
         tossed = np.tile(coins / coins.sum(), (len(beta), 1))
         moves = (weights * counts[:, :, mixture.owners == 0].sum(axis=2)).sum(axis=1)
         margin = np.maximum(_COIN_MARGIN, _COIN_MARGIN_PER_MOVE * moves)
-        luck = (beta < _COIN_BETA) & (log_likelihood - moves * math.log(0.5) < margin)
-        shares, beta = np.where(luck[:, None], tossed, shares), np.where(luck, 0.5, beta)
+        like_coin = (beta < _COIN_BETA) & (log_likelihood - moves * math.log(0.5) < margin)
+        shares, beta = np.where(like_coin[:, None], tossed, shares), np.where(like_coin, 0.5, beta)
     return shares, beta, log_likelihood
 
 

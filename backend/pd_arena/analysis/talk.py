@@ -6,12 +6,12 @@ import numpy as np
 
 from pd_arena.analysis.planes import Floats, ratio
 from pd_arena.game.grid import Grid
+from pd_arena.game.moves import CHOSEN_A, PLAYED_A, PLAYED_B
 from pd_arena.game.players import Turn
-from pd_arena.game.record import CHOSEN_A, PLAYED_A, PLAYED_B
 
 
 def turn_metrics(grid: Grid, turns: Iterable[tuple[int, int, Turn]], tools: bool) -> dict[str, Floats]:
-    """Of seat A, from its turns as (row, round from 1, turn). What no match defines is left out."""
+    """Measure seat A's talk from its turns, as (row, round from 1, turn). What no match defines is left out."""
     spoke, promised, kept, deceived, blocked, offered, attempts = np.zeros((7, len(grid)))
     for row, number, turn in turns:
         offered[row] += tools or bool(turn.tool_attempts)

@@ -8,12 +8,12 @@ from itertools import zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
-from pd_arena.analysis.intervals import Span, Stat, t_stat, with_wilson
+from pd_arena.analysis.intervals import NEGLIGIBLE, Span, Stat, moments_of, stat_around, t_quantile
 from pd_arena.analysis.planes import Floats
 
 BLOCKS = 32
 _DIGITS = 12
-_UNIT = 10**_DIGITS
+_UNIT: int = 10**_DIGITS
 
 
 def add_lists(first: Iterable[int], second: Iterable[int]) -> list[int]:
@@ -22,9 +22,9 @@ def add_lists(first: Iterable[int], second: Iterable[int]) -> list[int]:
 
 @dataclass(frozen=True, slots=True)
 class Tally:
-    """Values in units of 10^-12. Replicate r falls in block r mod 32, whatever its cell.
+    """The sums of one metric, in units of 10^-12. Replicate r falls in block r mod 32, whatever its cell.
 
-    Matches can share luck only within a replicate, so blocks stay independent when cells are pooled.
+    Matches can share random draws only within a replicate, so blocks stay independent when cells are pooled.
     """
 
     counts: list[int] = field(default_factory=list)
@@ -35,14 +35,28 @@ class Tally:
         counts, totals = add_lists(self.counts, other.counts), add_lists(self.totals, other.totals)
         return Tally(counts, totals, self.squares + other.squares)
 
-    def stat(self, span: Span, yes_or_no: bool = False) -> Stat:
-        """For independent matches."""
+    @property
+    def variance(self) -> float:
+        """Of one match, with their number as the divisor. It is 0 where they differ only by rounding."""
         n, total = sum(self.counts), sum(self.totals)
         if n == 0:
+            return 0
+        variance: float = (n * self.squares - total**2) / (n * _UNIT) ** 2
+        return variance if variance > (NEGLIGIBLE * max(1, abs(total) / (n * _UNIT))) ** 2 else 0
+
+    @property
+    def large_value(self) -> float:
+        """Of counts: their mean, each weighing as much as it is large."""
+        return self.squares / (max(sum(self.totals), 1) * _UNIT)
+
+    def stat(self, span: Span, yes_or_no: bool = False, varies: bool = True) -> Stat:
+        """For independent matches. Unless their cell `varies`, matches that agree give an exact mean."""
+        n = sum(self.counts)
+        if n == 0:
             return Stat(mean=None, n=0)
-        variance = (n * self.squares - total**2) / (n * max(n - 1, 1) * _UNIT**2)
-        stat = t_stat(total / (n * _UNIT), math.sqrt(variance / n), n - 1, n, span)
-        return with_wilson(stat, n) if yes_or_no else stat
+        mean, variance = sum(self.totals) / (n * _UNIT), self.variance
+        margins = moments_of(mean, variance, n, span).margins(yes_or_no) if varies or variance else None
+        return stat_around(mean, margins, n, no_variation=n > 1 and not variance)
 
 
 def tallies(
@@ -75,22 +89,60 @@ def tallies(
     }
 
 
-def pooled(groups: Sequence[Tally], span: Span, *, yes_or_no: bool = False, by_group: bool = False) -> Stat:
-    """The mean over groups that may share luck; `by_group` weighs each alike, whatever its size.
+def pooled(
+    groups: Sequence[Tally],
+    span: Span | list[Span],
+    *,
+    yes_or_no: bool = False,
+    by_group: bool = False,
+    varies: Sequence[bool] | None = None,
+) -> Stat:
+    """The mean over groups that may share random draws; `by_group` weighs each alike, whatever its size.
 
-    With up to 32 complete replicates, this is the t interval of the replicates' own means.
+    `span` is the range of all the groups, or a list with that of each. `varies` is false for a group that cannot.
+    With up to 32 complete replicates, the interval is that of the replicates' own means.
     """
-    groups = [group for group in groups if any(group.counts)]
-    if len(groups) < 2:
-        return (groups[0] if groups else Tally()).stat(span, yes_or_no)
-    counts, totals = np.zeros((2, len(groups), BLOCKS))
-    for row, group in enumerate(groups):
-        counts[row, : len(group.counts)], totals[row, : len(group.totals)] = group.counts, group.totals
-    sizes = counts.sum(axis=1, keepdims=True)
-    weights = 1 / sizes if by_group else np.ones_like(sizes)
-    counts, totals = (weights * counts).sum(axis=0), (weights * totals).sum(axis=0) / _UNIT
-    mean, blocks = totals.sum() / counts.sum(), int(np.count_nonzero(counts))
-    residuals = (totals - counts * mean) / counts.sum()
-    error = math.sqrt((residuals**2).sum() * blocks / max(blocks - 1, 1))
-    stat = t_stat(mean, error, blocks - 1, int(sizes.sum()), span)
-    return with_wilson(stat, int(sizes.max())) if yes_or_no else stat
+    spans = span if isinstance(span, list) else [span] * len(groups)
+    free = [True] * len(groups) if varies is None else varies
+    rows = [row for row, group in enumerate(groups) if any(group.counts)]
+    if len(rows) < 2:
+        return (
+            groups[rows[0]].stat(spans[rows[0]], yes_or_no, free[rows[0]]) if rows else Stat(mean=None, n=0)
+        )
+    counts, totals = np.zeros((2, len(rows), BLOCKS))
+    for place, group in enumerate(groups[row] for row in rows):
+        counts[place, : len(group.counts)], totals[place, : len(group.totals)] = group.counts, group.totals
+    sizes = counts.sum(axis=1)
+    weights = 1 / (sizes * len(rows)) if by_group else np.full(len(rows), 1 / sizes.sum())
+    mean, n = weights @ totals.sum(axis=1) / _UNIT, int(sizes.sum())
+    agree = n > len(rows) and not any(groups[row].variance for row in rows)
+    uncertain = np.array([free[row] or groups[row].variance > 0 for row in rows])
+    if not uncertain.any():
+        return stat_around(mean, None, n, agree)
+
+    # An exact group adds a constant, unless its weight depends on how many matches the others have.
+    weights = weights * (uncertain | (not by_group))
+    share = weights @ sizes
+    weights /= share
+    low, high = (weights * sizes) @ np.array([spans[row] for row in rows])
+    figures = _of_replicates(counts, totals / _UNIT, weights)
+    return stat_around(mean, moments_of(*figures, (low, high), share).margins(yes_or_no), n, agree)
+
+
+def _of_replicates(counts: Floats, totals: Floats, weights: Floats) -> tuple[float, float, float]:
+    """The mean, the variance of a replicate and their effective number, from sums by group and block.
+
+    `weights` is that of one match of each group.
+    """
+    sizes, shares, sums = counts.sum(axis=1), weights @ counts, weights @ totals
+    mean, blocks = float(sums.sum()), int(np.count_nonzero(shares))
+    # Kish's effective number, with the matches of smaller groups all in the same replicates.
+    units = 1 / float(weights @ np.minimum.outer(sizes, sizes) @ weights)
+    units = units if blocks == BLOCKS else min(units, blocks)
+    variance = units * float(((sums - shares * mean) ** 2).sum())
+    if round(units) > blocks:
+        # Blocks tell less about the variance than the replicates in them would have.
+        variance *= (
+            blocks / (blocks - 1) * (1 - 1 / units) * (t_quantile(blocks - 1) / t_quantile(units - 1)) ** 2
+        )
+    return mean, variance, units

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pd_arena.analysis.intervals import t_quantile, wilson
-from pd_arena.analysis.planes import Floats, ratio
+from pd_arena.analysis.intervals import beta_margin, wilson
+from pd_arena.analysis.planes import Floats
 from pd_arena.analysis.tally import add_lists
 from pd_arena.game.grid import Grid
-from pd_arena.game.record import PLAYED_A, PLAYED_B
+from pd_arena.game.moves import PLAYED_A, PLAYED_B
 from pd_arena.game.rules import MAX_ROUNDS
 
 _STRETCHES = ((0, 100, 1), (100, 300, 5), (300, 1000, 25), (1000, MAX_ROUNDS, 250))  # start, stop, bin width
@@ -37,7 +37,7 @@ class RoundSums:
 
 
 def round_sums(grid: Grid, seats: Sequence[str]) -> RoundSums:
-    """The seats are averaged into one unit. Every match has at least one round."""
+    """Sum the defections by bin, with the seats averaged into one unit. Every match has at least one round."""
     last = np.searchsorted(EDGES, grid.lengths) - 1
     bins, matches = int(last.max()) + 1, np.arange(len(grid))
     codes = np.zeros((EDGES[bins], len(grid)), np.uint8)
@@ -62,10 +62,13 @@ def round_sums(grid: Grid, seats: Sequence[str]) -> RoundSums:
     return RoundSums(counts.tolist(), totals.tolist(), squares.tolist(), int(grid.lengths.max()))
 
 
-def cooperation_by_bin(families: Sequence[Sequence[RoundSums]]) -> tuple[Floats, Floats, Floats, Floats]:
-    """The mean, its bounds (NaN for none) and n, over all the groups.
+def cooperation_by_bin(
+    families: Sequence[Sequence[RoundSums]], varies: Sequence[Sequence[bool]] | None = None
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The mean, its bounds (NaN where it is exact) and n, over all the groups.
 
-    Groups in one family share luck, so their margins add in full; families are independent.
+    Groups in one family share random draws, so their margins add in full; families are independent.
+    `varies` has the shape of `families`, and is false for a group that cannot.
     """
     groups = [group for family in families for group in family]
     bins = max(len(group.counts) for group in groups)
@@ -75,19 +78,18 @@ def cooperation_by_bin(families: Sequence[Sequence[RoundSums]]) -> tuple[Floats,
     counts, totals, squares = sums
     n = np.maximum(counts, 1)
     means = 1 - totals / (n * _UNIT)
-    variances = ratio(np.maximum(squares - totals**2 / n, 0) / _UNIT**2, counts - 1)
+    variances = np.maximum(squares - totals**2 / n, 0) / (n * _UNIT**2)
 
-    sizes, places = np.unique(n, return_inverse=True)
-    quantiles = np.array([t_quantile(max(size - 1, 1)) for size in sizes.tolist()])[places].reshape(n.shape)
-    half = quantiles * np.sqrt(variances / n)
+    # A single round is a yes or a no.
     low, high = wilson(means, n)
-    margins = np.where(_WIDTHS[:bins] == 1, [means - low, high - means], half)
-    varies = variances > 1e-12
-    # A group that happens to agree in one round is still uncertain, and Wilson says by how much.
-    margins = np.where(varies | (counts == 1) | (_WIDTHS[:bins] == 1), margins, 0)
+    margins, wide = np.array([means - low, high - means]), _WIDTHS[:bins] > 1
+    margins[..., wide] = beta_margin(np.array([means, 1 - means])[..., wide], variances[:, wide], n[:, wide])
+    free = np.concatenate(varies)[:, None] if varies else True
+    uncertain = (free | (variances > 1e-12)) & (counts > 0)
+    margins *= uncertain
 
     weights = counts / counts.sum(axis=0)
     starts = np.cumsum([0] + [len(family) for family in families[:-1]])
     below, above = np.sqrt((np.add.reduceat(margins * weights, starts, axis=1) ** 2).sum(axis=1))
-    mean, shown = (means * weights).sum(axis=0), np.where(varies.any(axis=0), 1, np.nan)
+    mean, shown = (means * weights).sum(axis=0), np.where(uncertain.any(axis=0), 1, np.nan)
     return mean, shown * np.maximum(mean - below, 0), shown * np.minimum(mean + above, 1), counts.sum(axis=0)

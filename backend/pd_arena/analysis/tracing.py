@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pd_arena.game.grid import Grid
-from pd_arena.game.machine import Machine
-from pd_arena.game.record import CHOSEN_A, PLAYED_A, PLAYED_B
+from pd_arena.game.moves import CHOSEN_A, PLAYED_A, PLAYED_B
+from pd_arena.game.policies import Machine
 
 T = TypeVar("T", bound=np.generic)
 

@@ -7,7 +7,7 @@ import numpy as np
 from pd_arena.analysis.planes import plane_of
 from pd_arena.game.draws import Words, keys_of
 from pd_arena.game.grid import Grid
-from pd_arena.game.record import PLAYED_A, PLAYED_B
+from pd_arena.game.moves import PLAYED_A, PLAYED_B
 
 SKETCH_SIZE = 1024
 _WORD = ">u8"
@@ -25,6 +25,7 @@ def sketch(grid: Grid, *, swap_seats: bool = False) -> str:
 
 
 def join(sketches: Iterable[str]) -> str:
+    """Combine sketches into that of all their games."""
     filled = [each for each in sketches if each]
     if len(filled) == 1:
         return filled[0]

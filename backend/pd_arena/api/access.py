@@ -2,13 +2,16 @@
 
 import re
 
+from pydantic import SecretStr
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pd_arena.api.credentials import bearer_of, is_signed_in
+from pd_arena.api.credentials import bearer_of, session_of
 from pd_arena.api.origins import is_foreign, is_local
 from pd_arena.api.problems import problem
+from pd_arena.errors import ArenaError
+from pd_arena.services.sessions import is_signed_out
 from pd_arena.settings import Settings
 
 PREFIX = "/api/v1"
@@ -17,7 +20,7 @@ _GUARDED = ("/api/", "/metrics")
 _OPEN = (f"{PREFIX}/health", f"{PREFIX}/session")
 # These take a POST only because they need a body. They store nothing and call no model.
 _HARMLESS = re.compile(
-    f"{PREFIX}/((agents|policies)/preview|agents/[^/]+/prompt|(experiments|experiments/[0-9]+|probes|checks)/estimate)"
+    f"{PREFIX}/((agents|policies)/preview|agents/[^/]+/prompt|(experiments|experiments/[0-9]+|probes|checks|chats)/estimate)"
 )
 
 _NOT_LOCAL = (
@@ -38,18 +41,23 @@ def route_path(scope: Scope) -> str:
 
 
 class Access:
+    """Refuses a request that may not reach its route."""
+
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app, self._settings = app, settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = None if scope["type"] == "lifespan" else self._refusal(HTTPConnection(scope))
+        try:
+            refusal = None if scope["type"] == "lifespan" else await self._refusal(HTTPConnection(scope))
+        except ArenaError as error:
+            refusal = problem(error.status, error.code, str(error))
         await (refusal or self._app)(scope, receive, send)
 
-    def _refusal(self, connection: HTTPConnection) -> Response | None:
+    async def _refusal(self, connection: HTTPConnection) -> Response | None:
         token, path = self._settings.token, route_path(connection.scope)
         if token is None and not is_local(connection):
             return problem(403, "foreign_host", _NOT_LOCAL)
-        signed_in = token is None or is_signed_in(connection, token)
+        signed_in = connection.state.signed_in = token is None or await _is_owner(connection, token, path)
         # A browser adds a cookie to any page's request, but never a bearer header.
         has_bearer = token is not None and bearer_of(connection) is not None
         if is_foreign(connection) and not (has_bearer and signed_in):
@@ -64,3 +72,10 @@ class Access:
         if method in ("GET", "HEAD") or (method == "POST" and _HARMLESS.fullmatch(path)):
             return None
         return problem(401, "read_only", f"Spectators may watch, but not change anything. {_SIGN_IN}")
+
+
+async def _is_owner(connection: HTTPConnection, token: SecretStr, path: str) -> bool:
+    if (offered := bearer_of(connection)) is not None:
+        return bool(await connection.state.guesses.is_right(connection, token, offered))
+    session_id = session_of(connection, token) if path.startswith(_GUARDED) else None
+    return session_id is not None and not await is_signed_out(connection.state.ctx, session_id)

@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from typing import Any
 
 from fastapi import FastAPI
@@ -12,14 +12,16 @@ from pd_arena import __version__
 from pd_arena.api import routes
 from pd_arena.api.access import PREFIX, Access
 from pd_arena.api.bodies import BodyLimit
+from pd_arena.api.credentials import Guesses
 from pd_arena.api.headers import SafeHeaders
 from pd_arena.api.monitoring import monitor
 from pd_arena.api.problems import PROBLEMS, answer_problems
+from pd_arena.api.schema_names import keep_schema_names
 from pd_arena.api.web import serve_web
-from pd_arena.runtime.lab import open_lab
-from pd_arena.runtime.streams import MatchStreams
-from pd_arena.runtime.worker import working
+from pd_arena.services.context import open_context
+from pd_arena.services.streams import MatchStreams
 from pd_arena.settings import Settings, load_settings
+from pd_arena.worker.worker import working
 
 DESCRIPTION = """
 Language-model agents and classic policies play the iterated Prisoner's Dilemma.
@@ -31,18 +33,22 @@ that has a token needs the header `Authorization: Bearer TOKEN`; for this page, 
 
 Two WebSockets are not listed below. `/api/v1/matches/{id}/stream?after=0` sends a `round` message for every
 round after `after`, `status` messages, and last `end`. `/api/v1/experiments/{id}/stream` sends `progress` in
-place of `round`.
+place of `round`. With `stay=true`, a stream stays open for as long as its subject could be resumed or extended.
 """
 
 
 def create_app(settings: Settings | None = None, *, worker: bool = True) -> FastAPI:
-    """With `worker`, this process also plays matches. Only one app in a process can do that at a time."""
+    """The ASGI app. With `worker` it also plays matches, which only one app in a process can do at a time."""
     settings = settings or load_settings()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        async with open_lab(settings) as lab, working(lab) if worker else nullcontext():
-            yield {"lab": lab, "streams": MatchStreams(lab.db)}
+        # Without `worker` it still answers its own test chats.
+        async with (
+            open_context(settings) as ctx,
+            working(ctx if worker else ctx.pinned()),
+        ):
+            yield {"ctx": ctx, "streams": MatchStreams.of(ctx), "guesses": Guesses()}
 
     app = FastAPI(
         title="PD Arena",
@@ -63,4 +69,5 @@ def create_app(settings: Settings | None = None, *, worker: bool = True) -> Fast
     app.add_middleware(Access, settings=settings)
     app.add_middleware(SafeHeaders)
     monitor(app)
+    keep_schema_names(app)
     return app

@@ -1,19 +1,26 @@
 """The token, and the cookie that stands for it in a browser."""
 
+import asyncio
 import hashlib
 import hmac
-import re
+import secrets
 import time
 
+from itsdangerous import BadData, URLSafeSerializer
 from pydantic import SecretStr
 from starlette.requests import HTTPConnection
 
+from pd_arena.errors import ArenaError
+
 COOKIE = "pd_arena_session"
 COOKIE_SECONDS = 14 * 24 * 3600
+FREE_GUESSES = 5
+LONGEST_WAIT_SECONDS = 10
+_MOST_ADDRESSES = 10_000
 
 
 def is_token(token: SecretStr, offered: bytes) -> bool:
-    """Digests are compared, so that the time taken tells nothing, not even the length."""
+    """Whether `offered` is the token. Digests are compared, so that the time taken tells nothing."""
     return hmac.compare_digest(_digest(token), hashlib.sha256(offered.strip()).digest())
 
 
@@ -23,21 +30,57 @@ def bearer_of(connection: HTTPConnection) -> bytes | None:
 
 
 def new_cookie(token: SecretStr, now: float) -> str:
-    """Its expiry, signed. Every process with the token can check it, and changing the token voids it."""
-    return _signed(token, int(now) + COOKIE_SECONDS)
+    """A new session's id and expiry, signed. Every process with the token can check it, and no other token can."""
+    return _signer(token).dumps([secrets.token_urlsafe(12), int(now) + COOKIE_SECONDS])
+
+
+def session_of(connection: HTTPConnection, token: SecretStr) -> str | None:
+    """The id in the request's cookie, if we signed it and it has not expired."""
+    try:
+        session_id, expiry = _signer(token).loads(connection.cookies.get(COOKIE, ""))
+    except BadData:
+        return None
+    return str(session_id) if expiry >= time.time() else None
 
 
 def is_signed_in(connection: HTTPConnection, token: SecretStr) -> bool:
+    """Whether a request proves the token. `Access` also asks the database whether its session was ended."""
     if (offered := bearer_of(connection)) is not None:
         return is_token(token, offered)
-    cookie = re.fullmatch(r"([0-9]{1,12})\.[0-9a-f]+", connection.cookies.get(COOKIE, ""))
-    if cookie is None or int(cookie[1]) < time.time():
-        return False
-    return hmac.compare_digest(cookie[0], _signed(token, int(cookie[1])))
+    return session_of(connection, token) is not None
 
 
-def _signed(token: SecretStr, expiry: int) -> str:
-    return f"{expiry}.{hmac.digest(_digest(token), f'session until {expiry}'.encode(), 'sha256').hex()}"
+class TooManyGuesses(ArenaError):
+    status = 429
+    code = "too_many_guesses"
+
+
+class Guesses:
+    """Holds each address to one wrong token a second, after its first few.
+
+    A right token waits its turn too. If it did not, a quick answer would give it away.
+    """
+
+    def __init__(self) -> None:
+        self._due: dict[str, float] = {}
+
+    async def is_right(self, connection: HTTPConnection, token: SecretStr, offered: bytes) -> bool:
+        address, now = connection.client.host if connection.client else "", time.monotonic()
+        due = max(self._due.get(address, 0), now - FREE_GUESSES)
+        if due > now + LONGEST_WAIT_SECONDS:
+            raise TooManyGuesses(
+                "Too many wrong tokens came from this address. Wait a moment, then try again."
+            )
+        if not (right := is_token(token, offered)):
+            if len(self._due) >= _MOST_ADDRESSES:
+                self._due = {each: at for each, at in self._due.items() if at > now - FREE_GUESSES}
+            self._due[address] = due + 1
+        await asyncio.sleep(max(0, due - now))
+        return right
+
+
+def _signer(token: SecretStr) -> URLSafeSerializer:
+    return URLSafeSerializer(_digest(token), salt="session", signer_kwargs={"digest_method": hashlib.sha256})
 
 
 def _digest(token: SecretStr) -> bytes:

@@ -6,17 +6,17 @@ from typing import Annotated, TypeVar
 from fastapi import Depends, Path, Query
 from starlette.requests import HTTPConnection
 
-from pd_arena.runtime.lab import Lab
-from pd_arena.store.rows import Page
+from pd_arena.schema import Page
+from pd_arena.services.context import Context
 
 T = TypeVar("T")
 
 MAX_ID = 2**53 - 1
 
 
-async def _lab(connection: HTTPConnection) -> Lab:
-    lab: Lab = connection.state.lab
-    return lab
+async def _context(connection: HTTPConnection) -> Context:
+    ctx: Context = connection.state.ctx
+    return ctx
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +40,9 @@ async def _wide_window(
     return Window(limit, offset)
 
 
-TheLab = Annotated[Lab, Depends(_lab)]
+Ctx = Annotated[Context, Depends(_context)]
 Paging = Annotated[Window, Depends(_window)]
 WidePaging = Annotated[Window, Depends(_wide_window)]  # for lists that are nearly always wanted whole
 RowId = Annotated[int, Path(ge=0, le=MAX_ID, examples=[1])]
 Slug = Annotated[str, Path(examples=["tit-for-tat"])]
+ChangedCode = Annotated[bool, Query(description="Go on although a function has been edited since it played.")]

@@ -1,11 +1,17 @@
-"""The headers that tell a browser what our pages may do, and what it may keep."""
+"""The headers that tell a browser what our pages may do, and what it may keep, and a client what was ignored."""
 
-from starlette.datastructures import MutableHeaders
+from urllib.parse import quote
+
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.routing import APIRoute
+from starlette.datastructures import MutableHeaders, QueryParams
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pd_arena.api.access import route_path
 from pd_arena.api.origins import host_of
+
+IGNORED = "Ignored-Parameters"
 
 # Inline styles are for the menus and the charts' tooltips; data: and blob: are for chart downloads.
 _POLICY = (
@@ -22,7 +28,7 @@ _ALWAYS = {
 
 
 class SafeHeaders:
-    """A header that a route has set is left as it is."""
+    """Adds the headers to every answer, but leaves one that a route has set as it is."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -42,9 +48,20 @@ class SafeHeaders:
                 headers.setdefault("Cache-Control", _caching(path, message["status"], headers))
                 for name, value in _ALWAYS.items():
                     headers.setdefault(name, value)
+                if ignored := _ignored_parameters(scope):
+                    headers[IGNORED] = ", ".join(quote(name[:100], safe="") for name in ignored[:20])
             await send(message)
 
         await self._app(scope, receive, with_headers)
+
+
+def _ignored_parameters(scope: Scope) -> list[str]:
+    """The query's names that its route does not take. They are accepted, but a misspelt one should show."""
+    route = scope.get("route")
+    if not (scope["query_string"] and isinstance(route, APIRoute) and route.include_in_schema):
+        return []
+    taken = {each.alias for each in get_flat_params(route.dependant)} - route.param_convertors.keys()
+    return [name for name in QueryParams(scope["query_string"]) if name not in taken]
 
 
 def _caching(path: str, status: int, headers: MutableHeaders) -> str:

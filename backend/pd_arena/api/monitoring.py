@@ -1,6 +1,5 @@
 """Prometheus metrics at /metrics, and a log record for each request."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Iterable, Mapping
@@ -12,11 +11,10 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pd_arena.api.access import PREFIX, route_path
-from pd_arena.api.dependencies import TheLab
+from pd_arena.api.dependencies import Ctx
 from pd_arena.errors import Unavailable
-from pd_arena.runtime.lab import Lab
-from pd_arena.store.presence import Presence
-from pd_arena.store.totals import totals
+from pd_arena.services.context import Context
+from pd_arena.services.health import get_totals, living_workers
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +26,8 @@ def monitor(app: FastAPI) -> None:
     app.add_middleware(_Observer, registry=registry)
 
     @app.get("/metrics", include_in_schema=False)
-    async def metrics(lab: TheLab) -> Response:
-        text = generate_latest(_Collected(await _from_database(lab))) + generate_latest(registry)
+    async def metrics(ctx: Ctx) -> Response:
+        text = generate_latest(_Collected(await _from_database(ctx))) + generate_latest(registry)
         return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
@@ -41,12 +39,11 @@ class _Collected:
         return self._metrics
 
 
-async def _from_database(lab: Lab) -> list[Metric]:
+async def _from_database(ctx: Context) -> list[Metric]:
     """The same from every process. They are gauges, because deleting an experiment lowers them."""
     up = ("pd_arena_database_up", "Whether the database answered.")
-    presence = Presence(lab.db, shared=False, takeover_seconds=lab.settings.takeover_seconds)
     try:
-        stored, workers = await lab.db.read(totals), await asyncio.to_thread(presence.living)
+        stored, workers = await get_totals(ctx), await living_workers(ctx)
     except Unavailable:
         return [GaugeMetricFamily(*up, 0)]
     return [
@@ -54,7 +51,7 @@ async def _from_database(lab: Lab) -> list[Metric]:
         GaugeMetricFamily(
             "pd_arena_workers", "Live workers that take any job.", sum(w.shared for w in workers)
         ),
-        _gauge("matches", "Matches that have been dealt.", "status", stored.matches),
+        _gauge("matches", "Matches that have been scheduled.", "status", stored.matches),
         _gauge("experiments", "Experiments.", "status", stored.experiments),
         _gauge("calls", "Model calls that have ended.", "outcome", stored.calls),
         _gauge("calls_in_flight", "Model calls that await a reply.", "provider", stored.in_flight),

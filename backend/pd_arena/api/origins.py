@@ -20,7 +20,7 @@ def is_loopback(name: str) -> bool:
 
 
 def is_local(connection: HTTPConnection) -> bool:
-    """The name matters as much as the address: a page's own name can be made to resolve to 127.0.0.1."""
+    """Whether a request is from and for this machine. A page's own name can be made to resolve to 127.0.0.1."""
     host = _HOST.fullmatch(host_of(connection) or "")
     client = _address(connection.client.host) if connection.client else None
     return host is not None and is_loopback(host[1] or host[2]) and (client is None or client.is_loopback)

@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from pd_arena.api.sockets import refuse
-from pd_arena.errors import ArenaError
-from pd_arena.schema import Public, explain, storable
+from pd_arena.errors import ArenaError, Invalid
+from pd_arena.schema import Public, as_invalid, storable
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -23,7 +23,11 @@ class Problem(Public):
     title: str
     status: int
     code: str
-    detail: str = Field(description="A sentence that names the cause and the mend.")
+    detail: str = Field(description="A sentence that names the cause and the fix.")
+    field: str | None = Field(None, description="The field or parameter that looks wrong, where one does.")
+    cause: str | None = Field(
+        None, description="With `field`: the detail, less any advice in the API's terms."
+    )
 
 
 _DOCUMENTED = {
@@ -34,8 +38,18 @@ _DOCUMENTED = {
 PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": _DOCUMENTED, 503: _DOCUMENTED}
 
 
-def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+def problem(
+    status: int,
+    code: str,
+    detail: str,
+    headers: Mapping[str, str] | None = None,
+    *,
+    field: str | None = None,
+    cause: str | None = None,
+) -> JSONResponse:
     body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=storable(detail))
+    if field:
+        body.field, body.cause = storable(field), storable(cause or detail)
     challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     return JSONResponse(body.model_dump(), status, {**challenge, **(headers or {})}, MEDIA_TYPE)
 
@@ -43,15 +57,15 @@ def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | No
 def answer_problems(app: FastAPI) -> None:
     @app.exception_handler(ArenaError)
     async def ours(_: Request, error: ArenaError) -> JSONResponse:
-        return problem(error.status, error.code, str(error))
+        return problem(error.status, error.code, str(error), field=error.field, cause=error.cause)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
-        return problem(422, "invalid", _why_invalid(list(error.errors())))
+    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        return await ours(request, _as_invalid(list(error.errors())))
 
     @app.exception_handler(WebSocketRequestValidationError)
     async def invalid_stream(socket: WebSocket, error: WebSocketRequestValidationError) -> None:
-        await refuse(socket, _why_invalid(list(error.errors())[:1]))
+        await refuse(socket, str(_as_invalid(list(error.errors())[:1])))
 
     @app.exception_handler(HTTPException)
     async def framework(request: Request, error: HTTPException) -> JSONResponse:
@@ -75,15 +89,18 @@ def answer_problems(app: FastAPI) -> None:
         return problem(500, "internal_error", "PD Arena met a fault of its own. Its log has the details.")
 
 
-def _why_invalid(errors: list[Any]) -> str:
+def _as_invalid(errors: list[Any]) -> Invalid:
     first = errors[0]
     if first["type"] == "json_invalid":
-        return f"The body is not valid JSON: {first['ctx']['error']} at character {first['loc'][-1]}. Correct it."
+        fault = f"{first['ctx']['error']} at character {first['loc'][-1]}"
+        return Invalid(f"The body is not valid JSON: {fault}. Correct it.")
     if tuple(first["loc"]) == ("body",) and (first["type"] == "missing" or isinstance(first["input"], bytes)):
-        return "This route needs a JSON body. Send one, with the header Content-Type: application/json."
+        return Invalid(
+            "This route needs a JSON body. Send one, with the header Content-Type: application/json."
+        )
     if first["type"] in ("union_tag_not_found", "union_tag_invalid"):
-        return 'An agent\'s \'kind\' must be "llm" or "policy"; give one of them.'
-    return explain({**error, "loc": _field(*error["loc"])} for error in errors)
+        return Invalid('An agent\'s \'kind\' must be "llm" or "policy"; give one of them.')
+    return as_invalid({**error, "loc": _field(*error["loc"])} for error in errors)
 
 
 def _field(source: str, *path: str | int) -> tuple[str | int, ...]:

@@ -14,7 +14,7 @@ _REASON_BYTES = 123  # the most that a closing frame holds
 
 
 async def refuse(socket: WebSocket, reason: str) -> None:
-    """Accepted first: a refused handshake is a bare 403, which reads as a bad token."""
+    """Close a socket with a reason. It is accepted first: a refused handshake reads as a bad token."""
     await socket.accept()
     await _close(socket, INVALID, reason)
 
@@ -24,7 +24,7 @@ async def _close(socket: WebSocket, code: int, reason: str) -> None:
 
 
 async def relay(socket: WebSocket, messages: AsyncGenerator[str]) -> None:
-    """Until the messages end or the viewer leaves, which a quiet stream notices only by listening."""
+    """Send messages until they end or the viewer leaves, which a quiet stream notices only by listening."""
     await socket.accept()
     tasks = [asyncio.create_task(_send(socket, messages)), asyncio.create_task(_listen(socket))]
     try:

@@ -1,5 +1,6 @@
 """What is served outside the API: the web app, the API's reference page, and the health check."""
 
+import mimetypes
 from pathlib import Path
 
 from fastapi import FastAPI, Response
@@ -10,6 +11,15 @@ from pd_arena.api.routes.system import get_health
 from pd_arena.settings import Settings
 
 BUILT = Path(__file__).parents[1] / "web"
+
+# Python takes these from the Windows registry, which may say text/plain. A browser then runs no script.
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".woff2": "font/woff2",
+}
 
 _DOCS = """<!doctype html>
 <html lang="en">
@@ -59,6 +69,8 @@ def serve_web(app: FastAPI, settings: Settings) -> None:
         return Response(_DOCS_SCRIPT, media_type="text/javascript")
 
     if folder := web_build(settings):
+        for suffix, media_type in _MEDIA_TYPES.items():
+            mimetypes.add_type(media_type, suffix)
         app.frontend("/", directory=folder, fallback="index.html")
     else:
         app.add_api_route("/", lambda: PlainTextResponse(_UNBUILT, 404), include_in_schema=False)

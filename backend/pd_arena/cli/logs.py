@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from pd_arena.llm.endpoints import configured_keys, provider_names, provider_of
-from pd_arena.llm.scrub import Scrubber
+from pd_arena.llm.providers.base import Scrubber
 from pd_arena.settings import Settings
 
 # Whatever else a record holds came from `extra=`. Uvicorn adds a coloured copy of its message that way.

@@ -3,7 +3,7 @@
 import gc
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -31,6 +31,9 @@ OutputCap = Annotated[
 ]
 Game = Annotated[
     str | None, typer.Option(metavar="YAML", help="Game settings, as in '{noise: 0.05, window: 5}'.")
+]
+ChangedCode = Annotated[
+    bool, typer.Option("--changed-code", help="Go on although a function has been edited since it played.")
 ]
 
 
@@ -84,7 +87,9 @@ def seed_agents() -> None:
 
 @app.command()
 def play(
-    a: Annotated[str, typer.Argument(metavar="A", help="An agent's slug, such as tft, or a YAML file.")],
+    a: Annotated[
+        str, typer.Argument(metavar="A", help="A slug such as tft, a YAML file, or FILE.py:FUNCTION.")
+    ],
     b: Annotated[str, typer.Argument(metavar="B", help="Its opponent, likewise.")],
     rounds: Annotated[
         int | None, typer.Option(metavar="N", help="The match's length. [default: 100]")
@@ -105,12 +110,18 @@ def play(
 
 @app.command("resume-match")
 def resume_match(
-    match_id: Annotated[int, typer.Argument(metavar="ID", help="The match's number.")], as_json: Json = False
+    match_id: Annotated[int, typer.Argument(metavar="ID", help="The match's number.")],
+    as_json: Json = False,
+    functions: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE.py:FUNCTION]...", help="The functions that play in it."),
+    ] = None,
+    changed_code: ChangedCode = False,
 ) -> None:
     """Go on with a match that was stopped or that failed."""
     from pd_arena.cli.play import resume
 
-    resume(match_id, as_json)
+    resume(match_id, as_json, functions or (), changed_code)
 
 
 @app.command()
@@ -125,18 +136,63 @@ def run(
         Path | None, typer.Option(metavar="DIR", help="A folder for the tables and the report.")
     ] = None,
     simulate: Simulate = False,
+    changed_code: ChangedCode = False,
 ) -> None:
     """Run an experiment, and show its results."""
     from pd_arena.cli.run import run
 
-    run(file, estimate=estimate, extend=extend, out=out, simulate=simulate)
+    run(file, estimate=estimate, extend=extend, out=out, simulate=simulate, changed_code=changed_code)
 
 
-def _add_inquiry(kind: Literal["probe", "check"], summary: str, about_samples: str) -> None:
+def _option(metavar: str, about: str) -> Any:
+    return typer.Option(None, metavar=metavar, help=about)
+
+
+@app.command("import")
+def import_games(
+    context: typer.Context,
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="CSV, JSON Lines, Parquet or .xlsx, or a folder from --out."),
+    ],
+    name: str | None = _option("NAME", "The experiment's name. [default: the file's]"),
+    shape: str | None = _option("SHAPE", "What a row holds: rounds, player_rounds, matches, player_matches."),
+    match: str | None = _option("COLUMNS", "What tells one match from another."),
+    round: str | None = _option("COLUMN", "The rounds' numbers."),
+    group: str | None = _option("COLUMNS", "What pairs the players in a round, if partners change."),
+    agent_a: str | None = _option("COLUMNS", "The player in seat A, or the row's own player."),
+    agent_b: str | None = _option("COLUMNS", "The player in seat B."),
+    name_a: str | None = _option("NAME", "One name for seat A, in place of a column."),
+    name_b: str | None = _option("NAME", "One name for seat B, in place of a column."),
+    move_a: str | None = _option("COLUMN", "Seat A's moves."),
+    move_b: str | None = _option("COLUMN", "Seat B's moves."),
+    cooperate: str | None = _option("SYMBOL", "What stands for cooperating, if not C."),
+    defect: str | None = _option("SYMBOL", "What stands for defecting, if not D."),
+    payoff_a: str | None = _option("COLUMN", "Seat A's points."),
+    payoff_b: str | None = _option("COLUMN", "Seat B's points."),
+    payoffs: str | None = _option("T,R,P,S", "The matrix, in place of the file's points."),
+    reasoning_a: str | None = _option("COLUMN", "Seat A's reasoning."),
+    reasoning_b: str | None = _option("COLUMN", "Seat B's reasoning."),
+    subject: str | None = _option("COLUMNS", "Who sat in seat A."),
+    subject_b: str | None = _option("COLUMNS", "Who sat in seat B."),
+    factors: str | None = _option("COLUMNS", "What to split the results by."),
+    as_json: Json = False,
+) -> None:
+    """Import and analyse games that were played elsewhere."""
+    from pd_arena.cli.import_games import import_games
+
+    options = {key: value for key, value in context.params.items() if key not in ("file", "as_json")}
+    import_games(file, options, as_json)
+
+
+def _add_probe_command(kind: Literal["probe", "check"], summary: str, about_samples: str) -> None:
     @app.command(kind, help=summary)
     def command(
         agent: Annotated[
-            str | None, typer.Argument(metavar="PERSONA", help="A persona's slug, or a YAML file.")
+            str | None,
+            typer.Argument(
+                metavar="PERSONA", help="A slug or a YAML file. A probe also takes FILE.py:FUNCTION."
+            ),
         ] = None,
         depth: Annotated[
             int | None,
@@ -161,20 +217,20 @@ def _add_inquiry(kind: Literal["probe", "check"], summary: str, about_samples: s
         ] = None,
         as_json: Json = False,
     ) -> None:
-        from pd_arena.cli.inquiries import inquire
         from pd_arena.cli.play import game_settings, model_option
+        from pd_arena.cli.probes import probe_or_check
 
         options = {"depth": depth, "samples": samples, "budget_usd": budget_usd, "budget_calls": budget_calls}
         asked = {"llm": model_option(llm, max_output_tokens), "game": game_settings(game, None)}
-        inquire(kind, agent, {**options, **asked}, resume=resume, estimate=estimate, as_json=as_json)
+        probe_or_check(kind, agent, {**options, **asked}, resume=resume, estimate=estimate, as_json=as_json)
 
 
-_add_inquiry(
+_add_probe_command(
     "probe",
     "Find the rule a persona follows, and save it as a policy.",
     "Calls for each situation. [default: 1, or 5 above temperature 0 or with shuffled options]",
 )
-_add_inquiry(
+_add_probe_command(
     "check", "Test whether a persona understands the game's prompt.", "Histories to ask about. [default: 3]"
 )
 
@@ -198,6 +254,7 @@ def main() -> None:
         app(prog_name="pd-arena")
     except ArenaError as error:
         from pd_arena.cli.terminal import for_a_command, say
+        from pd_arena.schema import Reason
 
-        say(f"Error: {for_a_command(str(error))}", stderr=True)
+        say(f"Error: {for_a_command(Reason.of(error))}", stderr=True)
         sys.exit(2)

@@ -2,30 +2,29 @@
 
 import asyncio
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import aclosing, suppress
-from pathlib import Path
 from typing import Any
 
 from rich.text import Text
 
-from pd_arena.agents.entrant import HUMAN, Entrant
+from pd_arena.agents.entrant import Entrant
 from pd_arena.agents.slugs import slugify
 from pd_arena.agents.yaml_reader import load_yaml
-from pd_arena.cli.agent_files import Definitions, is_file_name, load_agents
-from pd_arena.cli.running import own_lab, run_command
+from pd_arena.cli.agent_files import seat_agents
+from pd_arena.cli.running import own_context, run_command
 from pd_arena.cli.terminal import console, describe_usage, one_line, percent, say, say_stopped, warn
 from pd_arena.errors import Conflict, Invalid
-from pd_arena.game.payoffs import format_points
-from pd_arena.runtime.lab import Lab
-from pd_arena.runtime.matches import MatchRequest, start_match
-from pd_arena.runtime.streams import MatchStreams
-from pd_arena.schema import parse
+from pd_arena.game.rules import format_points
+from pd_arena.schema import ACTIVE, Reason, parse
+from pd_arena.scripting.agents import Definitions, GivenAgents
+from pd_arena.services import matches
+from pd_arena.services.context import Context
+from pd_arena.services.matches import MatchRequest
+from pd_arena.services.streams import MatchStreams
 from pd_arena.settings import load_settings
-from pd_arena.store.matches import resume_match, stop_match
-from pd_arena.store.status import ACTIVE, Reason
-from pd_arena.store.views.matches import MatchPublic, show_match
-from pd_arena.store.views.rounds import Round, SeatRound
+from pd_arena.views.matches import MatchPublic
+from pd_arena.views.rounds import Round, SeatRound
 
 _COLOURS = {"C": "bold dodger_blue2", "D": "bold dark_orange"}
 _INTERRUPTED = Reason(
@@ -50,49 +49,47 @@ def model_option(llm: str | None, max_output_tokens: int | None) -> str | dict[s
 
 
 def play(a: str, b: str, options: dict[str, Any], as_json: bool) -> None:
-    definitions: Definitions = {}
-    slugs = [slug_of(word, definitions, {a, b}) for word in (a, b)]
+    slugs, given = seat_agents(a, b)
     request = parse(MatchRequest, {"agent_a": slugs[0], "agent_b": slugs[1], **options})
 
     async def command() -> int:
-        async with own_lab() as lab:
-            return await _watch(lab, await start_match(lab, request, definitions), as_json)
+        async with own_context(given.functions) as ctx:
+            return await _watch(ctx, await matches.start_match(ctx, request, given.definitions), as_json)
 
     run_command(command())
 
 
-def resume(match_id: int, as_json: bool) -> None:
+def resume(match_id: int, as_json: bool, functions: Sequence[str] = (), changed_code: bool = False) -> None:
+    _, given = seat_agents(*functions)
+
     async def command() -> int:
-        async with own_lab() as lab:
-            match = await lab.db.read(show_match, match_id)
+        async with own_context(given.functions) as ctx:
+            match = await matches.get_match(ctx, match_id)
             if match.status in ACTIVE:  # left by a crash, or in other hands
-                await lab.db.write(stop_match, match_id, "paused", _INTERRUPTED)
-            await lab.db.write(resume_match, match_id, lab.home)
-            return await _watch(lab, await lab.db.read(show_match, match_id), as_json)
+                await matches.pause_match(ctx, match_id, _INTERRUPTED)
+            return await _watch(
+                ctx, await matches.resume_match(ctx, match_id, changed_code=changed_code), as_json
+            )
 
     run_command(command())
 
 
 def slug_of(word: str, definitions: Definitions, taken: set[str]) -> str:
-    if word.lower() == HUMAN.slug:
-        raise Invalid("A person plays in the browser. Run `pd-arena serve`, and pick yourself in the Arena.")
-    if not is_file_name(word):
-        return slugify(word)
-    slugs = load_agents(Path(word), definitions, set(map(slugify, taken)))
-    if len(slugs) > 1:
-        raise Invalid(
-            f"{word} holds {len(slugs)} agents, and a seat takes one. Import the file, then use a slug."
-        )
-    return slugs[0]
+    """The slug of the agent that a word names. A file's is added to `definitions`."""
+    given = GivenAgents(load_settings(), definitions, taken=set(map(slugify, taken)))
+    return seat_agents(word, given=given)[0][0]
 
 
-async def _watch(lab: Lab, match: MatchPublic, as_json: bool) -> int:
+async def _watch(ctx: Context, match: MatchPublic, as_json: bool) -> int:
     title, players = f"Match {match.id}", match.players
     if not as_json:
         say(f"{title}: {_title(players.a)} against {_title(players.b)}, seed {match.seed}")
-    go_on = f"To go on: pd-arena resume-match {match.id}"
+    warn(warned := match.warnings)
+    own = [each.own for each in (players.a, players.b) if each.own and each.slug not in ctx.settings.agents]
+    files = dict.fromkeys(f" FILE.py:{each.function}" for each in own if each.source_hash)
+    go_on = f"To go on: pd-arena resume-match {match.id}{''.join(files)}"
     try:
-        async with aclosing(MatchStreams(lab.db).follow(match.id, match.rounds_played)) as messages:
+        async with aclosing(MatchStreams.of(ctx).follow(match.id, match.rounds_played)) as messages:
             async for text in messages:
                 message = json.loads(text)
                 if message["type"] == "round" and not as_json:
@@ -102,15 +99,15 @@ async def _watch(lab: Lab, match: MatchPublic, as_json: bool) -> int:
     except (asyncio.CancelledError, SystemExit, OSError):
         # Paused, or the next server to start would go on spending unasked.
         with suppress(Conflict):
-            await lab.db.write(stop_match, match.id, "paused", _INTERRUPTED)
+            await matches.pause_match(ctx, match.id, _INTERRUPTED)
             say_stopped(title, "paused", None, go_on)
         raise
-    match = await lab.db.read(show_match, match.id)
+    match = await matches.get_match(ctx, match.id)
     if as_json:
         print(match.model_dump_json(indent=2))
     else:
         say(_summary(match))
-    warn(match.warnings)
+    warn(warning for warning in match.warnings if warning not in warned)
     if match.status != "completed":
         say_stopped(title, match.status, match.error, go_on)
     return int(match.status != "completed")

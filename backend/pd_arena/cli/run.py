@@ -2,56 +2,70 @@
 
 import asyncio
 import shlex
-from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
-from pd_arena.cli.agent_files import read_yaml_file, resolve_agents
-from pd_arena.cli.outputs import prepare_folder, write_outputs
 from pd_arena.cli.run_text import describe_design, describe_estimate, describe_results
-from pd_arena.cli.running import INTERRUPTED, command_lab, run_command
-from pd_arena.cli.terminal import console, for_a_command, one_line, room, say, say_stopped, warn
+from pd_arena.cli.running import INTERRUPTED, command_context, run_command
+from pd_arena.cli.terminal import console, for_a_command, one_line, room, say, say_error, say_stopped, warn
 from pd_arena.cli.watching import play_and_watch
 from pd_arena.errors import ArenaError, Invalid
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.design_file import read_design
 from pd_arena.experiments.estimate import Estimate
-from pd_arena.experiments.extension import Extension, difference
+from pd_arena.experiments.extension import difference
 from pd_arena.experiments.presets import is_preset
 from pd_arena.experiments.simulation import simulation_of
 from pd_arena.llm.endpoints import provider_of, split_model
-from pd_arena.runtime.estimates import estimate_experiment, estimate_extension
-from pd_arena.runtime.experiments import extend_experiment, resume_experiment, start_experiment
-from pd_arena.runtime.lab import Lab
-from pd_arena.runtime.results import results_of
-from pd_arena.store.experiments import design_of
-from pd_arena.store.rows import get
-from pd_arena.store.tables.games import Experiment
-from pd_arena.store.views.experiments import ExperimentPublic, show_experiment
+from pd_arena.scripting.agents import GivenAgents, read_file
+from pd_arena.scripting.following import Start, extend_and_resume
+from pd_arena.scripting.outputs import prepare_folder, write_outputs
+from pd_arena.services.context import Context
+from pd_arena.services.estimates import estimate_experiment, estimate_extension
+from pd_arena.services.experiments import (
+    get_design,
+    get_experiment,
+    start_experiment,
+)
+from pd_arena.services.matches import first_failure
+from pd_arena.services.own_agents import CodeChanged
+from pd_arena.services.results import results_of
+from pd_arena.settings import load_settings
+from pd_arena.views.experiments import ExperimentPublic
 
-Start = Callable[[Lab], Awaitable[int]]
 
-
-def run(file: Path, *, estimate: bool, extend: int | None, out: Path | None, simulate: bool) -> None:
-    data = read_yaml_file(file)
+def run(
+    file: Path,
+    *,
+    estimate: bool,
+    extend: int | None,
+    out: Path | None,
+    simulate: bool,
+    changed_code: bool = False,
+) -> None:
+    data, given = read_file(file), GivenAgents(load_settings())
     try:
-        design = read_design(data, partial(resolve_agents, file.parent))
+        design = read_design(data, partial(given.resolve, file.parent))
     except ArenaError as error:
         raise Invalid(f"{file}: {error}") from None
+    warn(given.warnings)
 
     async def command() -> int:
-        async with command_lab() as lab:
+        async with command_context() as shared:
+            ctx = shared.with_agents(given.functions)
             if extend is None:
-                expected, start = await _new(lab, design, simulate, only_estimate=estimate)
+                expected, start = await _new(ctx, design, simulate, only_estimate=estimate)
             else:
-                expected, start = await _extension(lab, extend, design, simulate)
+                expected, start = await _extension(ctx, extend, design, simulate, changed_code)
             _show_estimate(expected, only_estimate=estimate)
             if estimate:
                 return 0
             if out:
                 prepare_folder(out)
-            experiment_id, interrupted = await play_and_watch(lab, start)
-            experiment = await _report(lab, experiment_id, out, file)
+            experiment_id, interrupted = await play_and_watch(ctx, start)
+            experiment = await _report(ctx, experiment_id, out, file)
+            if (failure := await first_failure(ctx, experiment)) and failure.code == "agent_failed":
+                say_error(failure.message)
             _say_how_to_go_on(experiment, file, out)
             finished = experiment.status == "completed" and experiment.progress.completed
             return 0 if finished else INTERRUPTED if interrupted else 1
@@ -59,23 +73,26 @@ def run(file: Path, *, estimate: bool, extend: int | None, out: Path | None, sim
     run_command(command())
 
 
-async def _new(lab: Lab, design: Design, simulate: bool, *, only_estimate: bool) -> tuple[Estimate, Start]:
-    provider = provider_of(lab.settings, split_model(lab.settings, lab.settings.default_llm)[0])
+async def _new(
+    ctx: Context, design: Design, simulate: bool, *, only_estimate: bool
+) -> tuple[Estimate, Start]:
+    provider = provider_of(ctx.settings, split_model(ctx.settings, ctx.settings.default_llm)[0])
     if simulate:
         design = _simulated(design)
-    elif not provider.ready and is_preset(design) and (await estimate_experiment(lab, design)).problem:
+    elif not provider.ready and is_preset(design) and (await estimate_experiment(ctx, design)).problem:
         if only_estimate:  # what it would cost is the question, so that is answered
             say("With no key, this example would run on simulated personas. On a model:")
         else:
             say(f"{provider.key_setting} is not set, so this example runs on simulated personas.")
             design = _simulated(design)
     say(describe_design(design))
-    return await estimate_experiment(lab, design), partial(start_experiment, design=design)
+    return await estimate_experiment(ctx, design), partial(start_experiment, design=design)
 
 
-async def _extension(lab: Lab, experiment_id: int, design: Design, simulate: bool) -> tuple[Estimate, Start]:
-    experiment = await lab.db.read(get, Experiment, experiment_id)
-    stored = design_of(experiment)
+async def _extension(
+    ctx: Context, experiment_id: int, design: Design, simulate: bool, changed_code: bool
+) -> tuple[Estimate, Start]:
+    experiment, stored = await get_experiment(ctx, experiment_id), await get_design(ctx, experiment_id)
     if stored.simulate and not (simulate or design.simulate):
         say(f"Experiment {experiment_id} is simulated, and stays so. For a model, leave out --extend.")
         simulate = True
@@ -86,24 +103,22 @@ async def _extension(lab: Lab, experiment_id: int, design: Design, simulate: boo
     for name in ("budget_usd", "budget_calls"):
         if getattr(stored, name) is not None and getattr(design, name) is None:
             say(f"The file sets no {name}, so the limit of {getattr(stored, name):,} stays.")
-    expected = await estimate_extension(lab, experiment_id, more)
+    expected = await estimate_extension(ctx, experiment_id, more)
+    if changed_code and expected.fault and expected.fault.code == CodeChanged.code:
+        expected.problem = expected.fault = None
     if expected.matches or experiment.status != "completed":
-        return expected, partial(_extend_and_resume, experiment_id=experiment_id, more=more)
+        return expected, partial(
+            extend_and_resume, experiment_id=experiment_id, more=more, changed_code=changed_code
+        )
     say(
         f"There is nothing to add: experiment {experiment_id} holds all that the file describes. "
         f"For more matches, raise 'replicates' in the file above {stored.replicates}."
     )
 
-    async def leave_as_it_is(_: Lab) -> int:
+    async def leave_as_it_is(_: Context) -> int:
         return experiment_id
 
-    return expected.model_copy(update={"problem": None}), leave_as_it_is
-
-
-async def _extend_and_resume(lab: Lab, experiment_id: int, more: Extension) -> int:
-    await extend_experiment(lab, experiment_id, more)
-    await resume_experiment(lab, experiment_id)
-    return experiment_id
+    return expected.model_copy(update={"problem": None, "fault": None}), leave_as_it_is
 
 
 def _simulated(design: Design) -> Design:
@@ -116,17 +131,17 @@ def _show_estimate(expected: Estimate, *, only_estimate: bool) -> None:
     if expected.matches:
         say(describe_estimate(expected))
     warn(expected.warnings)
-    if expected.problem:
+    if expected.fault:
         if not only_estimate:
-            raise Invalid(expected.problem)
-        say(one_line(f"Before it can run: {for_a_command(expected.problem)}"), stderr=True)
+            raise Invalid(for_a_command(expected.fault))
+        say(one_line(f"Before it can run: {for_a_command(expected.fault)}"), stderr=True)
 
 
-async def _report(lab: Lab, experiment_id: int, out: Path | None, file: Path) -> ExperimentPublic:
-    experiment = await lab.db.read(show_experiment, experiment_id)
-    results = await results_of(lab, experiment_id)
+async def _report(ctx: Context, experiment_id: int, out: Path | None, file: Path) -> ExperimentPublic:
+    experiment = await get_experiment(ctx, experiment_id)
+    results = await results_of(ctx, experiment_id)
     if out:  # first, because the terminal may be a pipe that has closed
-        written = await write_outputs(lab, experiment, results, out, keep=file)
+        written = await write_outputs(ctx, experiment, results, out, keep=file)
     say(await asyncio.to_thread(describe_results, experiment, results, room(console())))
     if out:
         say(f"Wrote {', '.join(written)} in {out}.")

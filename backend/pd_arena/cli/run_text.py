@@ -14,13 +14,13 @@ from pd_arena.experiments.estimate import Estimate
 from pd_arena.experiments.forecast import ModelForecast
 from pd_arena.experiments.results.cells import factor_key
 from pd_arena.experiments.results.document import Group, Quality, Results, Standing
-from pd_arena.store.views.experiments import ExperimentPublic
+from pd_arena.views.experiments import ExperimentPublic
 
 MOST_ROWS = 60
 
 
 def describe_design(design: Design) -> str:
-    """With its levels as they were read, so that a misread file shows before anything is paid."""
+    """A design in one line, with its levels as they were read, so that a misread file shows before it costs."""
     parts = [count(design.pairing_count, "pairing")]
     parts += [f"{name} [{', '.join(map(_level, levels))}]" for name, levels in design.factors.items()]
     return one_line(f"{design.name}: {' × '.join(parts)} × {count(design.replicates, 'replicate')}")
@@ -45,7 +45,8 @@ def describe_results(experiment: ExperimentPublic, results: Results, width: int 
     facts += [f"Warning: {each}" for each in results.warnings if each not in experiment.warnings]
     if experiment.usage.calls or experiment.usage.unconfirmed_calls:
         facts.append(describe_usage(experiment.usage))
-    facts.append(f"Experiment {experiment.id}, seed {experiment.seed}: {experiment.status}.")
+    seed = "" if experiment.seed is None else f", seed {experiment.seed}"
+    facts.append(f"Experiment {experiment.id}{seed}: {experiment.status}.")
     return "\n" + "\n\n".join([*filter(None, sections), "\n".join(map(one_line, facts))])
 
 
@@ -63,12 +64,12 @@ def _tables(results: Results, width: int | None) -> list[str]:
     groups = [group for group in results.groups if group.agent not in others]
     groups.sort(key=lambda group: (group.agent, factor_key(group.factors), alphas.get(group.opponent, -1)))
     standings = [each for each in results.standings if each.agent not in others]
-    key = "Brackets hold 95% intervals. (=): the matches did not vary."
+    key = "Brackets hold 95% intervals. (=): exact, with no model or chance."
     if len(groups) > MOST_ROWS:
         note = f"{len(groups):,} rows by opponent are too many to list. --out saves them in results.json."
         return [note, _standings(standings, width), key]
     overall = _standings(standings, width) if len(standings) < len(groups) else ""  # or it repeats them
-    return [_groups(groups, width), overall, f"{key} Distinct: how many different games they hold."]
+    return [_groups(groups, width), overall, f"{key} Distinct: how many different games the matches hold."]
 
 
 def _groups(groups: list[Group], width: int | None) -> str:
@@ -168,5 +169,5 @@ def _stat(stat: Stat | None) -> str:
     if stat is None or stat.mean is None:
         return "-"
     if stat.ci_low is None or stat.ci_high is None:
-        return f"{stat.mean:.3f}{' (=)' * stat.no_variation}"
+        return f"{stat.mean:.3f} (=)"
     return f"{stat.mean:.3f} [{stat.ci_low:.3f}, {stat.ci_high:.3f}]"

@@ -1,22 +1,21 @@
 """Running a command's coroutine, so that Ctrl-C stops it cleanly."""
 
 import asyncio
-import dataclasses
 import os
 import signal
 import sys
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager
-from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from pd_arena.agents.own import Implementation
 from pd_arena.cli.logs import start_logging
 from pd_arena.cli.terminal import console, say
-from pd_arena.runtime.lab import Lab, open_lab
-from pd_arena.runtime.worker import working
+from pd_arena.services.context import Context, open_context
+from pd_arena.services.health import missing_database_file
 from pd_arena.settings import load_settings
-from pd_arena.store.engine import parse_url
+from pd_arena.worker.worker import working
 
 INTERRUPTED = 130
 
@@ -30,7 +29,7 @@ def loop_factory() -> Callable[[], asyncio.AbstractEventLoop] | None:
 
 
 def announce_stop(again: bool) -> None:
-    """The second signal ends the process as a crash would, which loses only the calls in flight."""
+    """Say that the process is stopping. A second signal ends it at once, which loses the calls in flight."""
     if again:
         os._exit(INTERRUPTED)
     os.write(2, b"\nStopping once the calls in flight are recorded. Press Ctrl-C again to give them up.\n")
@@ -56,22 +55,21 @@ def run_command(command: Coroutine[Any, Any, int], interrupted: int = INTERRUPTE
 
 
 @asynccontextmanager
-async def command_lab() -> AsyncIterator[Lab]:
-    """The lab that the settings describe, with logs as they ask."""
+async def command_context() -> AsyncIterator[Context]:
+    """The context that the settings describe, with logs as they ask."""
     settings = load_settings()
     start_logging(settings)
-    url = parse_url(settings.database_url)
-    is_new = url.drivername == "sqlite" and not await asyncio.to_thread(Path(str(url.database)).exists)
-    async with open_lab(settings) as lab:
-        if is_new and console(stderr=True).is_terminal:  # in the wrong folder, earlier work would seem lost
-            say(f"Started a new database: {url.database}", stderr=True)
-        yield lab
+    created = missing_database_file(settings)
+    async with open_context(settings) as ctx:
+        if created and console(stderr=True).is_terminal:  # in the wrong folder, earlier work would seem lost
+            say(f"Started a new database: {created}", stderr=True)
+        yield ctx
 
 
 @asynccontextmanager
-async def own_lab() -> AsyncIterator[Lab]:
-    """A lab that plays what this command starts, with this command's keys, and nothing else."""
-    async with command_lab() as shared:
-        lab = dataclasses.replace(shared, home=shared.db.process_id)
-        async with working(lab):
-            yield lab
+async def own_context(functions: Mapping[str, Implementation] = {}) -> AsyncIterator[Context]:
+    """A context that plays what this command starts, with this command's keys, and nothing else."""
+    async with command_context() as shared:
+        ctx = shared.pinned().with_agents(functions)
+        async with working(ctx):
+            yield ctx

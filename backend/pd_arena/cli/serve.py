@@ -10,12 +10,12 @@ import uvicorn
 
 from pd_arena.api.app import create_app
 from pd_arena.api.origins import is_loopback
-from pd_arena.cli.running import announce_stop, command_lab, loop_factory, run_command
+from pd_arena.cli.running import announce_stop, command_context, loop_factory, run_command
 from pd_arena.errors import Invalid, Unavailable
-from pd_arena.runtime.lab import Lab
-from pd_arena.runtime.worker import working
+from pd_arena.services.context import Context
+from pd_arena.services.health import require_healthy
 from pd_arena.settings import load_settings
-from pd_arena.store.engine import ping
+from pd_arena.worker.worker import working
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 async def _check_database() -> None:
     """Here its failure is a sentence. Inside the server's start-up it would be a traceback."""
-    async with command_lab():
+    async with command_context():
         pass
 
 
@@ -78,15 +78,15 @@ def serve(host: str, port: int, worker: bool) -> None:
         runner.run(_Server(config).serve([listener]))
 
 
-async def _show_health(lab: Lab) -> None:
+async def _show_health(ctx: Context) -> None:
     """For as long as the worker runs. A failure here must not stop its play."""
-    if lab.settings.health_file is None:
+    if ctx.settings.health_file is None:
         await asyncio.Event().wait()
         return
     while True:
         try:
-            await lab.db.read(ping)
-            lab.settings.health_file.touch()
+            await require_healthy(ctx)
+            ctx.settings.health_file.touch()
         except (Unavailable, OSError) as error:
             log.warning("PD_ARENA_HEALTH_FILE is not touched: %s", error)
         await asyncio.sleep(5)
@@ -94,15 +94,15 @@ async def _show_health(lab: Lab) -> None:
 
 def work() -> None:
     async def command() -> int:
-        async with command_lab() as lab:
-            if lab.db.is_sqlite:
+        async with command_context() as ctx:
+            if ctx.is_sqlite:
                 raise Invalid(
                     "Separate workers need Postgres. Set PD_ARENA_DATABASE_URL to postgresql://..., "
                     "or use `pd-arena serve`, which plays matches itself."
                 )
-            async with working(lab):
-                print(f"Worker {lab.db.process_id} is playing.", flush=True)
-                await _show_health(lab)
+            async with working(ctx):
+                print(f"Worker {ctx.process_id} is playing.", flush=True)
+                await _show_health(ctx)
         return 0
 
     run_command(command(), interrupted=0)

@@ -7,14 +7,17 @@ from collections.abc import Iterable
 
 from rich.console import Console
 
-from pd_arena.store.ledgers import Usage
-from pd_arena.store.status import Reason, Status
+from pd_arena.calls.budgets import Usage
+from pd_arena.schema import Reason, Status
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+_ADVICE: dict[str | None, str] = {
+    "simulate": "Or add --simulate to play the personas by their rules.",
+}
 
 
 def console(*, stderr: bool = False) -> Console:
-    """Markup is off: what users and models wrote is shown as text."""
+    """Where to print. Markup is off, so that what users and models wrote is shown as text."""
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
@@ -24,7 +27,7 @@ def room(out: Console) -> int | None:
 
 
 def wrapped(line: str, width: int | None, indent: int = 0) -> str:
-    """Broken between words, so that a path or a name stays whole. Later lines are indented."""
+    """A line broken between words, so that a path or a name stays whole. Later lines are indented."""
     if width is None or len(line) <= width:
         return line
     return textwrap.fill(
@@ -44,20 +47,30 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 def say_stopped(title: str, status: Status, why: Reason | None, go_on: str) -> None:
-    """`go_on` holds a command, so it is left unbroken for copying."""
+    """Say why something stopped. `go_on` holds a command, so it is left unbroken for copying."""
     state = "has failed" if status == "failed" else f"is {status}"
-    cause = for_a_command(why.message) if why and why.code != "paused" else ""  # that one adds nothing
-    say(one_line(f"{title} {state}. {cause}"), stderr=True)
+    cause = for_a_command(why) if why and why.code != "paused" else ""  # that one adds nothing
+    say_error(f"{title} {state}. {cause}")
     console(stderr=True).print(go_on)
 
 
-def for_a_command(message: str) -> str:
-    """Messages are written for a server, which has fields and needs restarts. A command has flags."""
-    return re.sub(r",? and restart(?=\.)", "", message).replace("Or use simulate", "Or add --simulate")
+def say_error(text: str) -> None:
+    """Say what went wrong. An agent's traceback, which follows an empty line, keeps its lines."""
+    cause, _, trace = text.partition("\n\nTraceback ")
+    say(one_line(cause), stderr=True)
+    for line in f"Traceback {trace}".split("\n") if trace else ():
+        console(stderr=True).print(_CONTROL.sub(" ", line))
+
+
+def for_a_command(message: Reason | str) -> str:
+    """A reason with its advice in the command line's terms, which are flags and not fields."""
+    if isinstance(message, str):
+        return message
+    return f"{message.cause} {_ADVICE[message.field]}" if message.field in _ADVICE else message.message
 
 
 def one_line(text: str) -> str:
-    """Without the control characters with which a reply could steer the terminal."""
+    """Text on one line, without the control characters with which a reply could steer the terminal."""
     return " ".join(_CONTROL.sub(" ", text).split())
 
 
@@ -66,7 +79,7 @@ def count(number: int, one: str, many: str = "") -> str:
 
 
 def percent(share: float) -> str:
-    """0% means never and 100% always, so nothing else is rounded to them."""
+    """A share in per cent. 0% means never and 100% always, so nothing else is rounded to them."""
     decimals = 0
     while 0 < share < 1 and round(share * 100, decimals) in (0, 100):
         decimals += 1
@@ -74,7 +87,7 @@ def percent(share: float) -> str:
 
 
 def dollars(amount: float | None) -> str:
-    """With two digits that count at the least, so that no cost looks free."""
+    """An amount with at least two digits that count, so that no cost looks free."""
     if amount is None:
         return "cost unknown"
     if not amount:

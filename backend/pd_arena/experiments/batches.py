@@ -1,4 +1,4 @@
-"""Playing a shard: runs of replicates, from cells in which no model plays."""
+"""Playing a shard: runs of replicates, from cells whose players both run in a batch."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from pd_arena.game.rules import Game
 
 @dataclass(frozen=True, slots=True)
 class Span:
+    """A run of one cell's replicates, with all that is needed to play them."""
+
     experiment_id: int
     cell_id: int
     game: Game

@@ -4,8 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, JsonValue, SerializerFunctionWrapHandler, field_serializer, model_validator
 
-from pd_arena.agents.definition import Agent
-from pd_arena.agents.model_choice import Llm
+from pd_arena.agents.definition import Agent, Llm
 from pd_arena.errors import Invalid
 from pd_arena.experiments.factors import read_factors
 from pd_arena.game.rules import Game

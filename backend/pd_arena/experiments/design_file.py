@@ -36,6 +36,11 @@ _NUMBERS = re.compile(r"""(?P<key>\b\w+)(?P<open>["']?\s*:\s*\[)(?P<items>[-+\d.
 
 
 def read_design(data: bytes, resolve: Resolve = None) -> Design:
+    return parse(Design, with_slugs(design_fields(data), resolve))
+
+
+def design_fields(data: bytes) -> dict[str, Any]:
+    """A file's keys and values, before its agents are looked up and the whole is checked."""
     document = _load(data)
     if not isinstance(document, YamlMapping):
         raise Invalid("The file holds no experiment. Write lines such as 'agents: [tft, alld]'.")
@@ -51,11 +56,13 @@ def read_design(data: bytes, resolve: Resolve = None) -> Design:
             fields[key] = value
         else:
             fields[key] = _value(value, Design.model_fields[key].annotation, key, line)
-    return parse(Design, _with_slugs(fields, resolve))
+    return fields
 
 
-def _with_slugs(fields: dict[str, Any], resolve: Resolve) -> dict[str, Any]:
-    definitions = fields.get("definitions", {})
+def with_slugs(fields: dict[str, Any], resolve: Resolve) -> dict[str, Any]:
+    """The fields with slugs in place of the words that name agents."""
+    fields = {name: value for name, value in fields.items() if value is not None}
+    definitions = dict(fields.get("definitions", {}))
     lists = {key: _listed(fields[key]) for key in ("agents", "opponents") if key in fields}
     pairs = _listed(fields.get("pairs", []))
     is_one = pairs and all(isinstance(word, str) and "," not in word for word in pairs)
@@ -209,14 +216,14 @@ def _load(data: bytes) -> Any:
     except yaml.YAMLError:  # this scanner is a little stricter than the reader's
         lists = {found.end("open") for found in _NUMBERS.finditer(text)}
 
-    def mend(found: re.Match[str]) -> str:
+    def rewrite(found: re.Match[str]) -> str:
         if found.end("open") not in lists:  # it is part of some text
             return found[0]
         line = text.count("\n", 0, found.start()) + 1
         return f"{found['key']}{found['open']}{_number_list(_key(found['key']), found['items'], line)}]"
 
-    mended = _NUMBERS.sub(mend, text)
-    return document if mended == text else load_yaml(mended.encode())
+    rewritten = _NUMBERS.sub(rewrite, text)
+    return document if rewritten == text else load_yaml(rewritten.encode())
 
 
 def _number_list(name: str, items: str, line: int, *, bracketed: bool = True) -> str:

@@ -5,16 +5,14 @@ from collections.abc import Mapping
 
 import yaml
 
-from pd_arena.agents.definition import LlmAgent, PolicyAgent
+from pd_arena.agents.definition import Definition, OwnAgent
 from pd_arena.agents.files import write_agents
 from pd_arena.agents.roster import bundled_agents, default_agents
 from pd_arena.experiments.design import Design
 
 
-def write_design(
-    design: Design, played: Mapping[str, LlmAgent | PolicyAgent], default_llm: str | None
-) -> str:
-    """It carries every agent that a new database would lack, as that agent played."""
+def write_design(design: Design, played: Mapping[str, Definition], default_llm: str | None) -> str:
+    """Write a design as YAML, with every agent that a new database would lack, as that agent played."""
     fields = design.model_dump(mode="json", exclude={"definitions"}, exclude_defaults=True)
     game = design.game.model_dump(mode="json", exclude_defaults=True)
     if "rounds" in design.model_dump(include={"game"})["game"]:  # left out, it would follow the horizon
@@ -26,9 +24,15 @@ def write_design(
     budget = {name: ordered.pop(name) for name in list(ordered) if name.startswith("budget_")}
     text = yaml.safe_dump(ordered | budget, sort_keys=False, default_flow_style=None, allow_unicode=True)
     ours = default_agents() | bundled_agents()
-    if own := {slug: agent for slug, agent in played.items() if ours.get(slug) != agent}:
-        text += "definitions:\n" + re.sub(r"(?m)^(?=.)", "  ", write_agents(own))
+    files = {slug: agent for slug, agent in played.items() if not isinstance(agent, OwnAgent)}
+    if others := {slug: agent for slug, agent in files.items() if ours.get(slug) != agent}:
+        text += "definitions:\n" + re.sub(r"(?m)^(?=.)", "  ", write_agents(others))
+    for slug, agent in played.items():
+        if (
+            isinstance(agent, OwnAgent) and agent.source_hash
+        ):  # in a comment, since no saved file may name code
+            text += f"# {slug} was the function {' '.join(str(agent.function).split())}, SHA-256 {agent.source_hash}\n"
     chosen = design.simulate or design.llm or "llm" in design.factors
-    if not chosen and any(isinstance(agent, LlmAgent) and not agent.llm for agent in played.values()):
+    if not chosen and any(agent.needs_model and not agent.own_model for agent in played.values()):
         text = f"# Played with PD_ARENA_DEFAULT_LLM={' '.join(str(default_llm).split())}\n{text}"
     return text

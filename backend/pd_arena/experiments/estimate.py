@@ -8,26 +8,29 @@ from operator import attrgetter
 
 from pydantic import Field
 
-from pd_arena.agents.definition import LlmAgent
-from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.agents.definition import ModelChoice
+from pd_arena.agents.entrant import Matchup
 from pd_arena.experiments.design import Budget
-from pd_arena.experiments.expansion import Matchup
 from pd_arena.experiments.forecast import Demand, Forecast, Habits, forecast
 from pd_arena.game.players import View
-from pd_arena.game.rules import Game
-from pd_arena.game.treatments import Treatments
+from pd_arena.game.rules import Game, Treatments
 from pd_arena.llm.prompts import round_prompt, system_prompt
 from pd_arena.settings import Settings
 
-# The order of magnitude at which matches without a model are played and stored.
+# The order of magnitude at which the batch engine plays and stores matches.
 BATCH_ROUNDS_A_SECOND = 5_000_000
 BATCH_MATCHES_A_SECOND = 50_000
+LIVE_ROUND_SECONDS = 0.01  # assumed of a round that a worker plays without a model
 
 # What treatments add to a prompt that cannot be rendered beforehand.
 TALK_CHARACTERS_A_ROUND = 300
 TOOL_CHARACTERS = 800
 
 LONGEST_RENDERED = 120
+
+UNKNOWN_EFFORT = (
+    "Whatever time or money your own agents take is not in this estimate, nor held by budget_usd."
+)
 
 _WORDING = attrgetter(*Treatments.model_fields)
 Lengths = dict[tuple[object, ...], tuple[int, int]]  # of a prompt, and of a line of its history
@@ -36,7 +39,9 @@ Lengths = dict[tuple[object, ...], tuple[int, int]]  # of a prompt, and of a lin
 class Estimate(Forecast):
     matches: int
     rounds: int = Field(description="The expected number, where matches can stop by chance.")
-    problem: str | None = Field(None, description="Why this server would refuse to start it, and the mend.")
+    unfinished_matches: int = Field(
+        0, description="Of an extension's `matches`, those that the experiment has already and are not new."
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,28 +62,35 @@ class Load:
 def estimate(
     settings: Settings, loads: Sequence[Load], habits: Mapping[ModelChoice, Habits], matches_at_once: int
 ) -> Estimate:
+    """Forecast the matches, calls, money and time that these loads will take."""
     loads = [load for load in loads if load.matches]
-    live = [load for load in loads if load.matchup.models]
-    batch = [load for load in loads if not load.matchup.models]
+    live = [load for load in loads if not load.matchup.runs_in_batch]
+    batch = [load for load in loads if load.matchup.runs_in_batch]
     batch_seconds = sum(
         load.rounds / BATCH_ROUNDS_A_SECOND + load.matches / BATCH_MATCHES_A_SECOND for load in batch
     )
     seconds = max(batch_seconds, _seconds_in_turn(live, habits, matches_at_once))
-    return Estimate(
+    expected = Estimate(
         matches=sum(load.matches for load in loads),
         rounds=round(sum(load.rounds for load in loads)),
         **dict(forecast(settings, _demands(live), habits, seconds)),
     )
+    own = [(load, each) for load in loads for each in (load.matchup.a, load.matchup.b) if each.own]
+    expected.calls += round(sum(load.rounds for load, each in own if each.traits.makes_calls))
+    expected.warnings += [UNKNOWN_EFFORT] * bool(own)
+    return expected
 
 
 def budget_warnings(expected: Forecast, left: Budget) -> list[str]:
-    """`left` is the budget less what has been spent."""
-    mend = "so the run is likely to pause before its end. You can then raise the budget and resume."
+    """Warn where the forecast exceeds `left`, the budget less what has been spent."""
+    advice = "so the run is likely to pause before its end. You can then raise the budget and resume."
     warnings = []
     if left.budget_usd is not None and (expected.cost_usd or 0) > left.budget_usd:
-        warnings.append(f"The estimate is above the ${left.budget_usd:g} that budget_usd leaves, {mend}")
+        warnings.append(f"The estimate is above the ${left.budget_usd:g} that the budget leaves, {advice}")
     if left.budget_calls is not None and expected.calls > left.budget_calls:
-        warnings.append(f"The estimate is above the {left.budget_calls:,} that budget_calls leaves, {mend}")
+        warnings.append(
+            f"The estimate is above the {left.budget_calls:,} calls that the budget leaves, {advice}"
+        )
     return warnings
 
 
@@ -90,8 +102,8 @@ def _demands(loads: Sequence[Load]) -> list[Demand]:
     for load in loads:
         game = load.matchup.game
         for entrant in (load.matchup.a, load.matchup.b):
-            if entrant.model and isinstance(entrant.agent, LlmAgent):
-                characters = len(system_prompt(entrant.agent, game)) + round_lengths[game]
+            if entrant.model and entrant.persona:
+                characters = len(system_prompt(entrant.persona, game)) + round_lengths[game]
                 calls[entrant.model, characters] += load.rounds * game.calls_per_move
     return [Demand(model, number, characters) for (model, characters), number in calls.items()]
 
@@ -145,4 +157,6 @@ def _seconds_in_turn(loads: Sequence[Load], habits: Mapping[ModelChoice, Habits]
 def _round_seconds(matchup: Matchup, habits: Mapping[ModelChoice, Habits]) -> float:
     """The seats speak in turn, and then choose at the same time."""
     game, seconds = matchup.game, [habits[model].seconds for model in matchup.models]
+    if not seconds:
+        return LIVE_ROUND_SECONDS
     return game.chat * sum(seconds) + (game.calls_per_move - game.chat) * max(seconds)

@@ -3,30 +3,13 @@
 import functools
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
-from pd_arena.agents.definition import LlmAgent, PolicyAgent
-from pd_arena.agents.entrant import Entrant, enter
-from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.agents.definition import Definition, ModelChoice
+from pd_arena.agents.entrant import Entrant, Matchup, enter
 from pd_arena.errors import Invalid
 from pd_arena.experiments.design import MAX_CELLS, MAX_MATCHES, MAX_TOTAL_ROUNDS, Design
 from pd_arena.experiments.factors import conditions, level_key
-from pd_arena.game.rules import Game
-
-
-@dataclass(frozen=True, slots=True)
-class Matchup:
-    """A cell before it is stored."""
-
-    a: Entrant
-    b: Entrant
-    game: Game
-    factors: dict[str, Any]
-
-    @property
-    def models(self) -> list[ModelChoice]:
-        return [entrant.model for entrant in (self.a, self.b) if entrant.model]
 
 
 def cell_key(a: Entrant, b: Entrant, factors: Mapping[str, Any]) -> tuple[str, str, str]:
@@ -34,7 +17,8 @@ def cell_key(a: Entrant, b: Entrant, factors: Mapping[str, Any]) -> tuple[str, s
     return a.slug, b.slug, level_key(factors)
 
 
-def expand(design: Design, roster: Mapping[str, LlmAgent | PolicyAgent], default_llm: str) -> list[Matchup]:
+def expand(design: Design, roster: Mapping[str, Definition], default_llm: str) -> list[Matchup]:
+    """List a design's cells: every pairing under every condition."""
     cells = design.pairing_count * math.prod(len(levels) for levels in design.factors.values())
     _within("matches", cells * design.replicates, MAX_MATCHES)
     _within("cells (pairings × factor levels)", cells, MAX_CELLS)

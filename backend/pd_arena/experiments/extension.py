@@ -1,15 +1,14 @@
 """Growing a design without changing what it already holds."""
 
-import json
 from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from pd_arena.agents.definition import Agent
+from pd_arena.agents.definition import Agent, Definition
 from pd_arena.errors import Invalid
 from pd_arena.experiments.design import Budget, Design, Factors, Pairs, Slugs
-from pd_arena.experiments.factors import read_levels
+from pd_arena.experiments.factors import level_key, read_levels
 from pd_arena.schema import IsNumber, Name, parse
 
 
@@ -24,8 +23,8 @@ class Extension(Budget):
     definitions: dict[Name, Agent] = {}
 
 
-def extended(design: Design, more: Extension, played: Mapping[str, Agent]) -> Design:
-    """`played` are the experiment's agents as they were at its start."""
+def extended(design: Design, more: Extension, played: Mapping[str, Definition]) -> Design:
+    """Return the design with the additions. `played` are its agents as they were at its start."""
     if design.pairs is not None and (more.agents or more.opponents):
         raise Invalid("This experiment lists its pairs, so extend it with 'pairs'.")
     if design.pairs is None and more.pairs:
@@ -88,15 +87,11 @@ def _lacking(old: Design, new: Design) -> list[str]:
     return [
         f"{what} {item!r}"
         for what, before, after in lists
-        for kept in [set(map(_identity, after or []))]
+        for kept in [set(map(level_key, after or []))]
         for item in before or []
-        if _identity(item) not in kept
+        if level_key(item) not in kept
     ]
 
 
 def _distinct(items: list[Any]) -> list[Any]:
-    return list({_identity(item): item for item in items}.values())
-
-
-def _identity(item: Any) -> str:
-    return json.dumps(item, sort_keys=True)
+    return list({level_key(item): item for item in items}.values())

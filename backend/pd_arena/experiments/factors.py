@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pd_arena.agents.model_choice import Llm, ModelChoice, Temperature
+from pd_arena.agents.definition import Llm, ModelChoice, Temperature
 from pd_arena.errors import Invalid
 from pd_arena.game.rules import Game
 from pd_arena.schema import Strict, parse, suggest, without_nulls
@@ -31,6 +31,7 @@ class Condition:
 
 
 def condition(game: Game, levels: Mapping[str, Any]) -> Condition:
+    """Apply one level of each factor to the game and the model."""
     models = parse(ModelFactors, {name: levels[name] for name in levels if name in ModelFactors.model_fields})
     varied = without_nulls(Game, {name: levels[name] for name in levels if name in Game.model_fields})
     if isinstance(varied.get("payoffs"), dict):  # a level changes only the payoffs that it names
@@ -46,7 +47,8 @@ def conditions(game: Game, factors: Mapping[str, Sequence[Any]]) -> Iterator[Con
         yield condition(game, dict(zip(factors, levels, strict=True)))
 
 
-def level_key(factors: Mapping[str, Any]) -> str:
+def level_key(factors: Any) -> str:
+    """Write levels as JSON text that can be hashed and compared."""
     return json.dumps(factors, sort_keys=True)
 
 
@@ -60,6 +62,7 @@ def read_levels(name: str, factors: Mapping[str, Sequence[Any]], game: Game) -> 
 
 
 def read_factors(factors: Mapping[str, Sequence[Any]], game: Game) -> dict[str, list[Any]]:
+    """Check the factors, and return their levels as validated."""
     for name, levels in factors.items():
         if name not in FACTOR_NAMES:
             hint = suggest(name, FACTOR_NAMES) or f" Use one of {', '.join(FACTOR_NAMES)}."
@@ -68,6 +71,6 @@ def read_factors(factors: Mapping[str, Sequence[Any]], game: Game) -> dict[str, 
             raise Invalid(f"The factor '{name}' has no levels. Give it some, or remove it.")
     read = {name: read_levels(name, factors, game) for name in factors}
     for name, levels in read.items():
-        if len({level_key({name: level}) for level in levels}) < len(levels):
+        if len(set(map(level_key, levels))) < len(levels):
             raise Invalid(f"The factor '{name}' has the same level twice; remove the repeat.")
     return read

@@ -8,11 +8,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.agents.definition import ModelChoice
+from pd_arena.errors import ArenaError
 from pd_arena.llm.endpoints import split_model
-from pd_arena.llm.parameters import output_cap
+from pd_arena.llm.parameters import always_thinks, output_cap
 from pd_arena.llm.prices import Tariff, tariff_of
-from pd_arena.schema import Public
+from pd_arena.schema import Public, Reason
 from pd_arena.settings import Settings
 
 # What is assumed of a model that has never answered here.
@@ -36,7 +37,7 @@ class Demand:
 
 
 @dataclass(frozen=True, slots=True)
-class Sample:
+class CallSample:
     """One answered call from the log."""
 
     characters: int
@@ -83,13 +84,18 @@ class Forecast(Public):
     hours: float
     models: list[ModelForecast]
     warnings: list[str]
+    problem: str | None = Field(None, description="Why this server would refuse to start it, and the fix.")
+    fault: Reason | None = Field(None, description="The same, with the field that it concerns.")
+
+    def refuse(self, error: ArenaError) -> None:
+        self.problem, self.fault = str(error), Reason.of(error)
 
 
-def habits_of(choice: ModelChoice, samples: Sequence[Sample]) -> Habits:
-    """From the model's recorded calls if there are any, but plain replies do not predict thinking ones."""
+def habits_of(choice: ModelChoice, samples: Sequence[CallSample]) -> Habits:
+    """Predict a model's calls from its recorded ones, if any. Plain replies do not predict thinking ones."""
     thinks, cap = choice.reasoning_effort not in (None, "none"), output_cap(choice)
     alike = [each for each in samples if each.thought == thinks] or ([] if thinks else samples)
-    output = min(cap, THINKING_REPLY_TOKENS if thinks else PLAIN_REPLY_TOKENS)
+    output = min(cap, THINKING_REPLY_TOKENS if thinks or always_thinks(choice.model) else PLAIN_REPLY_TOKENS)
     fixed, slope = _token_line(samples)
     if not alike:
         return Habits(0, fixed, slope, output, SECONDS_TO_START + output / TOKENS_A_SECOND)
@@ -104,7 +110,7 @@ def habits_of(choice: ModelChoice, samples: Sequence[Sample]) -> Habits:
     )
 
 
-def _token_line(samples: Sequence[Sample]) -> tuple[float, float]:
+def _token_line(samples: Sequence[CallSample]) -> tuple[float, float]:
     """Input tokens as a line in the prompt's length, so that a short trial predicts a long game."""
     counted = [(each.characters, each.input_tokens) for each in samples if each.input_tokens is not None]
     slope = 1 / CHARACTERS_A_TOKEN
@@ -122,7 +128,7 @@ def forecast(
     habits: Mapping[ModelChoice, Habits],
     least_seconds: float = 0,
 ) -> Forecast:
-    """`least_seconds` is the time that the work would take under no limits, as when calls must take turns."""
+    """Add up the cost and time of calls. `least_seconds` is the time that they would take under no limits."""
     by_name: defaultdict[str, list[Demand]] = defaultdict(list)
     for demand in demands:
         if demand.calls:

@@ -12,7 +12,7 @@ _FIRST = ("cooperation-curve", "fontana", "personas-against-classics", "round-ro
 
 @functools.cache
 def presets() -> dict[str, Design]:
-    """By slug, the simplest first."""
+    """Read the example designs by slug, the simplest first."""
     # A wheel carries the files inside the package; a checkout keeps them at its root.
     folder = _HERE / "examples" if (_HERE / "examples").is_dir() else _HERE.parents[2] / "examples"
     found = {path.stem: read_design(path.read_bytes()) for path in sorted(folder.glob("*.yaml"))}

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from pd_arena.game.moves import SEATS
-from pd_arena.game.payoffs import Payoffs
 from pd_arena.game.players import Turn
+from pd_arena.game.rules import Payoffs
 from pd_arena.schema import storable
 
 FACTOR_PREFIX = "factor."
+EMPTY_PAIRINGS = "empty_pairings"
 CORE_COLUMNS = ("match", "round", "agent_a", "agent_b", "move_a", "move_b", "subject")
 MATCH_COLUMNS = (
     "replicate",
@@ -34,7 +35,14 @@ _JSON = re.compile(r'[-0-9"\[{].*|true|false|null', re.DOTALL)
 def round_columns(factors: Iterable[str] = ()) -> list[str]:
     """The header, given the names of the factors."""
     seats = [f"{field}_{seat}" for field in SEAT_FIELDS for seat in SEATS]
-    return [*CORE_COLUMNS, *(FACTOR_PREFIX + name for name in factors), *MATCH_COLUMNS, *seats]
+    return [
+        *CORE_COLUMNS,
+        *(FACTOR_PREFIX + name for name in factors),
+        *MATCH_COLUMNS,
+        *seats,
+        "subject_b",
+        EMPTY_PAIRINGS,
+    ]
 
 
 def guard(text: str) -> str:
@@ -58,6 +66,7 @@ def level_to_text(level: Any) -> str:
 
 
 def level_from_text(text: str) -> Any:
+    """Read a factor's level as `level_to_text`, a spreadsheet or a person writes it."""
     if text.lower() in ("true", "false"):  # spreadsheets and pandas change their case
         return text.lower() == "true"
     if re.fullmatch(r"-?0,[0-9]+|-?[1-9][0-9]*,([0-9]{1,2}|[0-9]{4,})", text):  # 1,000 could be either

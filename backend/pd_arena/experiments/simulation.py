@@ -17,7 +17,7 @@ class Simulation:
 
 
 def simulation_of(design: Design) -> Simulation:
-    """What describes a model goes, so that no simulated result carries a model's name."""
+    """Rewrite a design to play by rule. What describes a model goes, so that no result carries its name."""
     changes = ["No model plays: each persona follows its rule, so the results say nothing about any model."]
     replaced = STRATEGY_FREE in design.slugs and STRATEGY_FREE not in design.definitions
     if replaced:

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from pd_arena.game.draws import Purpose, Words, draws, keys_of
 from pd_arena.game.grid import Grid
-from pd_arena.game.machine import Machine
 from pd_arena.game.moves import Seat
+from pd_arena.game.policies import Machine
 from pd_arena.game.rules import Game
 
 
 @dataclass(frozen=True, slots=True)
 class Pairing:
-    """One match for each seed."""
+    """Two machines, which play one match for each seed."""
 
     a: Machine
     b: Machine
@@ -45,7 +45,7 @@ class _Side:
 
 
 def play_batch(game: Game, pairings: Sequence[Pairing]) -> Grid:
-    """The matches in the order of their pairings and seeds."""
+    """Play all the matches, and give them in the order of their pairings and seeds."""
     counts = [len(pairing.seeds) for pairing in pairings]
     # Cells that share an opponent share seeds, so each draw is hashed once and then spread.
     seeds, spread = np.unique(np.concatenate([pairing.seeds for pairing in pairings]), return_inverse=True)
@@ -55,8 +55,8 @@ def play_batch(game: Game, pairings: Sequence[Pairing]) -> Grid:
     b = _Side("b", [pairing.b for pairing in pairings], counts)
 
     def move(side: _Side, number: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-        luck = draws(keys, number, side.seat, Purpose.MOVE).take(spread)
-        chosen = (luck >= side.chances.take(side.states)).view(np.uint8)
+        drawn = draws(keys, number, side.seat, Purpose.MOVE).take(spread)
+        chosen = (drawn >= side.chances.take(side.states)).view(np.uint8)
         if game.noise == 0:
             return chosen, chosen
         return chosen, chosen ^ (draws(keys, number, side.seat, Purpose.NOISE) < game.noise).take(spread)

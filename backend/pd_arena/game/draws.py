@@ -3,6 +3,7 @@
 Stored matches resume by these formulas, so they are frozen by the golden vectors in the tests.
 """
 
+import functools
 import hashlib
 import secrets
 from enum import IntEnum
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 from pd_arena.game.moves import Seat
 
 Words = NDArray[np.uint64]
+
+ROUNDS_A_BLOCK = 256
 
 _MASK = 2**64 - 1
 _GOLDEN = 0x9E3779B97F4A7C15
@@ -34,14 +37,22 @@ def _mix(z: Any) -> Any:
     return z ^ (z >> 31)
 
 
-def _bits(key: Any, round_number: int, seat: Seat, purpose: Purpose) -> Any:
-    counter = round_number * 32 + purpose * 2 + (seat == "b")
+def _bits(key: Any, round_number: Any, seat: Seat, purpose: Purpose) -> Any:
+    counter = round_number * 32 + (purpose * 2 + (seat == "b"))
     return _mix(key + (counter * _GOLDEN & _MASK)) >> 11
 
 
 def draw(seed: int, round_number: int, seat: Seat, purpose: Purpose) -> float:
-    """Uniform on [0, 1)."""
+    """The random number, uniform on [0, 1), for one purpose in one round."""
     return float(_bits(_mix(seed + _GOLDEN), round_number, seat, purpose)) / 2**53
+
+
+@functools.lru_cache(maxsize=256)  # all the matches of a replicate against one opponent have one seed
+def block_of_draws(seed: int, block: int, seat: Seat, purpose: Purpose) -> tuple[float, ...]:
+    """`draw` for `ROUNDS_A_BLOCK` rounds in a row. Block 0 begins with round 1."""
+    rounds = np.arange(block * ROUNDS_A_BLOCK + 1, (block + 1) * ROUNDS_A_BLOCK + 1, dtype=np.uint64)
+    bits = _bits(_mix(seed + _GOLDEN), rounds, seat, purpose)
+    return tuple((bits.view(np.int64) / 2**53).tolist())
 
 
 def keys_of(seeds: Words) -> Words:
@@ -54,11 +65,19 @@ def draws(keys: Words, round_number: int, seat: Seat, purpose: Purpose) -> NDArr
 
 
 def match_seeds(experiment_seed: int, slug_b: str, replicates: range) -> Words:
-    """Seat A plays no part, so agents under comparison meet the same luck."""
-    name = int.from_bytes(hashlib.sha256(slug_b.encode()).digest()[:8], "big")
-    key = _mix(_mix(experiment_seed + _GOLDEN) ^ name)
+    """The seeds of a cell's matches. Seat A plays no part, so agents under comparison get the same draws."""
     numbers = np.arange(replicates.start, replicates.stop, dtype=np.uint64)
-    return np.asarray(_mix(numbers * np.uint64(_GOLDEN) + np.uint64(key)) >> 11)
+    return np.asarray(_seeds(experiment_seed, slug_b, numbers))
+
+
+def match_seed(experiment_seed: int, slug_b: str, replicate: int) -> int:
+    """One of `match_seeds`."""
+    return int(_seeds(experiment_seed, slug_b, replicate))
+
+
+def _seeds(experiment_seed: int, slug_b: str, replicates: Any) -> Any:
+    name = int.from_bytes(hashlib.sha256(slug_b.encode()).digest()[:8], "big")
+    return _mix(replicates * _GOLDEN + _mix(_mix(experiment_seed + _GOLDEN) ^ name)) >> 11
 
 
 def fresh_seed() -> int:

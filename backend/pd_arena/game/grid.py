@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pd_arena.game.record import Record
+from pd_arena.game.moves import Record
 
 
 @dataclass(frozen=True, slots=True)
 class Grid:
-    """`codes[match, round]` holds the four bits of `record.py`, and 0 past the match's length."""
+    """Many matches as one array: `codes[match, round]` holds the four bits of `moves.py`, and 0 past the end."""
 
     codes: NDArray[np.uint8]
     lengths: NDArray[np.int64]

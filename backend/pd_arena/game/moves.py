@@ -1,6 +1,7 @@
-"""Moves, seats and outcomes."""
+"""Moves, seats and outcomes, and the record of a match's moves, from which all else about it derives."""
 
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, Self
 
 Move = Literal["C", "D"]
 Seat = Literal["a", "b"]
@@ -8,9 +9,20 @@ Seat = Literal["a", "b"]
 SEATS: tuple[Seat, Seat] = ("a", "b")
 OUTCOMES = ("CC", "CD", "DC", "DD")  # own move first; every table by outcome is in this order
 
+# Packed, a round is four bits, each set for D: chosen A, chosen B, played A, played B from the highest
+# down. The low two are thus the outcome from seat A. A byte holds two rounds, the earlier in its high half.
+CHOSEN_A, CHOSEN_B, PLAYED_A, PLAYED_B = 8, 4, 2, 1
+
+_DIGITS = "0123456789abcdef"
+_MOVES = [
+    str.maketrans(_DIGITS, "".join("D" if code & bit else "C" for code in range(16)))
+    for bit in (PLAYED_A, PLAYED_B, CHOSEN_A, CHOSEN_B)
+]
+_BITS = str.maketrans("CD", "01")
+
 
 def outcome(own: str, other: str) -> int:
-    """The index into OUTCOMES."""
+    """The index of a pair of moves in OUTCOMES."""
     return 2 * (own == "D") + (other == "D")
 
 
@@ -20,3 +32,48 @@ def opposite(move: str) -> Move:
 
 def other_seat(seat: Seat) -> Seat:
     return "b" if seat == "a" else "a"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    moves_a: str = ""
+    moves_b: str = ""
+    chosen_a: str = ""
+    chosen_b: str = ""
+
+    @classmethod
+    def unpack(cls, packed: bytes, rounds: int) -> Self:
+        digits = packed.hex()[:rounds]
+        return cls(*(digits.translate(table) for table in _MOVES))
+
+    def pack(self) -> bytes:
+        # Read as hexadecimal, a string of 0 and 1 puts each round in its own four bits.
+        planes = zip(
+            (self.moves_a, self.moves_b, self.chosen_a, self.chosen_b),
+            (PLAYED_A, PLAYED_B, CHOSEN_A, CHOSEN_B),
+            strict=True,
+        )
+        number = sum(int("0" + moves.translate(_BITS), 16) * bit for moves, bit in planes)
+        return (number << 4 * (len(self) % 2)).to_bytes((len(self) + 1) // 2, "big")
+
+    def __len__(self) -> int:
+        return len(self.moves_a)
+
+    def moves(self, seat: Seat) -> str:
+        return self.moves_a if seat == "a" else self.moves_b
+
+    def chosen(self, seat: Seat) -> str:
+        return self.chosen_a if seat == "a" else self.chosen_b
+
+    def first(self, rounds: int) -> "Record":
+        return Record(
+            self.moves_a[:rounds], self.moves_b[:rounds], self.chosen_a[:rounds], self.chosen_b[:rounds]
+        )
+
+    def __add__(self, later: "Record") -> "Record":
+        return Record(
+            self.moves_a + later.moves_a,
+            self.moves_b + later.moves_b,
+            self.chosen_a + later.chosen_a,
+            self.chosen_b + later.chosen_b,
+        )

@@ -1,16 +1,46 @@
-"""The one interface behind which policies and models play."""
+"""The one interface behind which every kind of player plays: what it is shown, and what it answers."""
 
+from collections import Counter
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from pydantic import Field
 
-from pd_arena.game.acquaintance import Acquaintance
 from pd_arena.game.draws import Purpose, draw
-from pd_arena.game.machine import Machine
-from pd_arena.game.moves import Move, Seat
+from pd_arena.game.moves import OUTCOMES, Move, Seat
+from pd_arena.game.policies import Machine
 from pd_arena.game.rules import Game
-from pd_arena.schema import Public
+from pd_arena.schema import Public, Strict
+
+RECENT_MATCHES = 5
+
+Counts = tuple[int, int, int, int]  # of CC, CD, DC and DD
+
+
+def count_outcomes(own: str, other: str) -> Counts:
+    pairs = Counter(map(str.__add__, own, other))
+    cc, cd, dc, dd = (pairs[each] for each in OUTCOMES)
+    return cc, cd, dc, dd
+
+
+def seen_from(seat: Seat, counts: Counts) -> Counts:
+    """Counts that were taken from seat A, as one seat sees them."""
+    cc, cd, dc, dd = counts
+    return counts if seat == "a" else (cc, dc, cd, dd)
+
+
+class PriorMatches(Strict):
+    """The earlier matches of a pair, counted from seat A. Its size does not grow with their number."""
+
+    matches: int = 0
+    total: Counts = (0, 0, 0, 0)
+    recent: tuple[Counts, ...] = ()
+
+    def after(self, moves_a: str, moves_b: str) -> "PriorMatches":
+        counts = count_outcomes(moves_a, moves_b)
+        cc, cd, dc, dd = map(sum, zip(self.total, counts, strict=True))
+        recent = (*self.recent, counts)[-RECENT_MATCHES:]
+        return PriorMatches(matches=self.matches + 1, total=(cc, cd, dc, dd), recent=recent)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +65,8 @@ class View:
     own: str = ""
     other: str = ""
     speeches: tuple[Speech, ...] = ()  # of both seats, in the order spoken
-    acquaintance: Acquaintance | None = None
+    acquaintance: PriorMatches | None = None
+    chosen: str = ""  # its own moves before noise
 
     @property
     def round(self) -> int:
@@ -64,7 +95,7 @@ class Turn(Public):
     reasked: bool = Field(False, description="An earlier reply in this round stated no move.")
     cut_off: bool = Field(False, description="A reply in this round hit the token cap.")
     refused_parameters: list[str] = Field(
-        [], description="Parameters left out because the model refuses them."
+        [], description="Parameters that were not sent as asked, because the model refuses them."
     )
     message: str | None = Field(None, description="What it wrote to its opponent before the round.")
     declared: Move | None = Field(None, description="The move that it told its opponent it would play.")
@@ -79,6 +110,8 @@ class Decision:
 
 
 class Player(Protocol):
+    """Whatever fills a seat."""
+
     async def decide(self, view: View) -> Decision: ...
 
 
@@ -95,3 +128,10 @@ class PolicyPlayer:
         self._seen = len(view.own)
         chance = self._machine.states[self._state].cooperate
         return Decision("C" if draw(view.seed, view.round, view.seat, Purpose.MOVE) < chance else "D")
+
+
+@runtime_checkable
+class Speaker(Protocol):
+    """A player that also writes a message before each round, in a game with chat."""
+
+    async def speak(self, view: View) -> Speech: ...

@@ -1,8 +1,7 @@
-"""A user's round prompt: text with named placeholders. Filling one is plain substitution."""
+"""A user's round prompt: text with named placeholders. `llm.prompts` fills them in."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping
 
 from pd_arena.schema import suggest
 
@@ -30,16 +29,16 @@ PLACEHOLDERS = {
 }
 _UNBOUNDED = ("history", "messages")  # they grow with the match
 
-_BRACES = re.compile(r"\{\{|\}\}|\{(?P<name>[^{}]*)\}|[{}]")
+BRACES = re.compile(r"\{\{|\}\}|\{(?P<name>[^{}]*)\}|[{}]")
 _ESCAPES = ("{{", "}}")
 
 
 def placeholders_in(template: str) -> Counter[str]:
-    return Counter(found["name"] for found in _BRACES.finditer(template) if found["name"])
+    return Counter(found["name"] for found in BRACES.finditer(template) if found["name"])
 
 
 def check_template(template: str) -> str:
-    for found in _BRACES.finditer(template):
+    for found in BRACES.finditer(template):
         if found[0] not in _ESCAPES and found["name"] not in PLACEHOLDERS:
             hint = suggest(found["name"] or "", PLACEHOLDERS) or f" Use one of {', '.join(PLACEHOLDERS)}."
             line = template.count("\n", 0, found.start()) + 1
@@ -50,13 +49,3 @@ def check_template(template: str) -> str:
     if repeated := [name for name in _UNBOUNDED if placeholders_in(template)[name] > 1]:
         raise ValueError(f"has {{{repeated[0]}}} more than once; keep one")
     return template
-
-
-def fill(template: str, values: Mapping[str, str]) -> str:
-    """One pass, so a value that holds braces stays as it is. A paragraph that comes out empty is dropped."""
-
-    def value(found: re.Match[str]) -> str:
-        return values[found["name"]] if found["name"] else found[0][0]
-
-    filled = ((paragraph, _BRACES.sub(value, paragraph)) for paragraph in template.split("\n\n"))
-    return "\n\n".join(text for paragraph, text in filled if text or not paragraph)

@@ -1,20 +1,34 @@
-"""Calls to models, one HTTP request at a time. Retries, limits and the call log belong to the runtime."""
+"""Calls to models, one HTTP request at a time. Retries, limits and the call log are in `pd_arena.calls`."""
 
 import asyncio
 import json
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pd_arena.agents.model_choice import ModelChoice
-from pd_arena.llm import failures
+from pd_arena.agents.definition import ModelChoice
 from pd_arena.llm.conversation import Conversation, Reply
 from pd_arena.llm.endpoints import Provider, configured_keys, provider_of, setup_fault, split_model
-from pd_arena.llm.failures import Complaint, ProviderError
 from pd_arena.llm.parameters import Parameters, Quirks
 from pd_arena.llm.prices import Tariff, tariff_of
-from pd_arena.llm.scrub import Scrubber
-from pd_arena.llm.wires.base import HttpStatus, Wire, as_object, as_objects, as_text
+from pd_arena.llm.providers.base import (
+    HttpStatus,
+    ProviderClient,
+    Scrubber,
+    as_object,
+    as_objects,
+    as_text,
+    error_within,
+)
+from pd_arena.llm.providers.errors import (
+    ErrorBody,
+    ProviderError,
+    connection_error,
+    malformed,
+    read_error_body,
+    status_error,
+    timed_out,
+)
 from pd_arena.settings import Settings
 
 # Tokens that a provider may add to ours: its chat template, and its instructions for tool use.
@@ -24,14 +38,17 @@ _TOOL_TOKENS = 1024
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """One call, ready to be sent. A remote agent's has no choice of model, parameters or tariff."""
+
     provider: str
     model: str
     body: dict[str, Any]  # exactly the JSON that is sent
-    refused_parameters: tuple[str, ...]  # asked for, but left out because the model refuses them
+    refused_parameters: tuple[str, ...]  # asked for, but not sent as asked because the model refuses them
     worst_case_usd: float | None  # None for an unknown price
-    choice: ModelChoice
-    parameters: Parameters
+    choice: ModelChoice | None
+    parameters: Parameters | None
     tariff: Tariff | None
+    size: int = 0  # of the body, in bytes
 
 
 class Clients:
@@ -40,55 +57,64 @@ class Clients:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._scrub = Scrubber(configured_keys(settings))
-        self._wires: dict[str, Wire] = {}
-        self._quirks: dict[tuple[str, str], Quirks] = {}
+        self._clients: dict[str, ProviderClient] = {}
+        self._quirks: dict[tuple[str, str], dict[bool, Quirks]] = {}  # then by whether tools are offered
         self._loading = asyncio.Lock()
 
     async def load(self, choice: ModelChoice) -> None:
         """Import the SDK and the prices, which takes seconds, off the event loop. Call before `prepare`."""
         provider, model = key = split_model(self._settings, choice.model)
-        if key in self._quirks and provider in self._wires:
+        if key in self._quirks and provider in self._clients:
             return
         await self._connect(provider)
         async with self._loading:
             if key not in self._quirks:
                 await asyncio.to_thread(tariff_of, self._settings, provider, model)
-                self._quirks[key] = Quirks(provider, model)
+                self._quirks[key] = {tools: Quirks(provider, model) for tools in (False, True)}
 
     def prepare(self, choice: ModelChoice, conversation: Conversation) -> Request:
         provider, model = split_model(self._settings, choice.model)
-        parameters = self._quirks[provider, model].parameters(choice)
-        body = self._wires[provider].body(model, parameters, conversation)
+        parameters = self._quirks[provider, model][bool(conversation.tools)].parameters(choice)
+        if "system" in parameters.refused:
+            conversation = conversation.without_system()
+        body = self._clients[provider].body(model, parameters, conversation)
         tariff = tariff_of(self._settings, provider, model)
-        worst_case = tariff.worst_case(_most_input_tokens(body), parameters.cap) if tariff else None
-        return Request(provider, model, body, parameters.refused, worst_case, choice, parameters, tariff)
+        size = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
+        # No tokeniser makes more than one token of a byte.
+        most_tokens = size + _TEMPLATE_TOKENS + _TOOL_TOKENS * ("tools" in body)
+        worst_case = tariff.worst_case(most_tokens, parameters.cap) if tariff else None
+        return Request(
+            provider, model, body, parameters.refused, worst_case, choice, parameters, tariff, size
+        )
 
     def is_current(self, request: Request) -> bool:
         """False once `prepare` would give something else."""
-        return self._quirks[request.provider, request.model].parameters(request.choice) == request.parameters
+        return not request.choice or self._quirks_of(request).parameters(request.choice) == request.parameters
 
     async def send(self, request: Request) -> Reply:
         provider = provider_of(self._settings, request.provider)
-        wire, quirks = self._wires[request.provider], self._quirks[request.provider, request.model]
+        client = self._clients[request.provider]
         try:
-            text = await self._within_deadline(provider, wire.post(request.body))
-        except HttpStatus as answer:
-            complaint = self._complaint(answer.text)
-            error = failures.status_error(provider, request.model, answer.status, answer.headers, complaint)
-            may_name_parameter = error.code == "rejected" and answer.status in (400, 422)
-            if may_name_parameter and (
-                name := quirks.learn_from_refusal(request.choice, request.parameters, complaint)
-            ):
-                message = f"'{request.model}' refuses {name}, so it is asked without.{complaint.quoted}"
-                error = ProviderError("parameter", "refused_parameter", message)
-            raise error from None
-        reply = wire.reply(as_object(self._scrub.parse(text)))
+            text = await self._within_deadline(provider, client.post(request.body))
+        except HttpStatus as refusal:
+            raise self._error(
+                request, refusal.status, refusal.headers, self._complaint(refusal.text)
+            ) from None
+        answer = as_object(self._scrub.parse(text))
+        if inner := error_within(answer):
+            error = self._error(request, inner[0], {}, inner[1])
+            error.maybe_billed = bool(as_object(answer.get("usage")).get("cost"))
+            raise error
+        reply = client.reply(answer)
         if reply is None:
-            raise failures.malformed(provider, self._complaint(text))
-        quirks.learn_from_reply(request.choice, reply)
+            raise malformed(provider, self._complaint(text))
+        assert request.choice is not None
+        self._quirks_of(request).learn_from_reply(request.choice, reply)
         return reply
 
     def cost(self, request: Request, reply: Reply) -> float | None:
+        if reply.cost_usd is not None:
+            return reply.cost_usd
         return request.tariff.cost(reply) if request.tariff else None
 
     async def list_models(self, provider_name: str) -> list[str]:
@@ -96,26 +122,47 @@ class Clients:
         await self._connect(provider_name)
         provider = provider_of(self._settings, provider_name)
         try:
-            text = await self._within_deadline(provider, self._wires[provider_name].get_models())
+            text = await self._within_deadline(provider, self._clients[provider_name].get_models())
         except HttpStatus as answer:
             complaint = self._complaint(answer.text)
-            raise failures.status_error(provider, "any", answer.status, answer.headers, complaint) from None
+            raise status_error(provider, "any", answer.status, answer.headers, complaint) from None
         listing = as_object(self._scrub.parse(text))
         if "data" not in listing:
-            raise failures.malformed(provider, self._complaint(text))
+            raise malformed(provider, self._complaint(text))
         return [name for model in as_objects(listing["data"]) if (name := as_text(model.get("id")))]
 
     async def aclose(self) -> None:
-        while self._wires:
-            await self._wires.popitem()[1].aclose()
+        while self._clients:
+            await self._clients.popitem()[1].aclose()
+
+    def _quirks_of(self, request: Request) -> Quirks:
+        return self._quirks[request.provider, request.model]["tools" in request.body]
+
+    def _error(
+        self, request: Request, status: int, headers: Mapping[str, str], complaint: ErrorBody
+    ) -> ProviderError:
+        provider = provider_of(self._settings, request.provider)
+        error = status_error(provider, request.model, status, headers, complaint)
+        may_be_a_parameter = (
+            (error.code == "rejected" and status in (400, 422))
+            or (status == 404 and "provider" in request.body)  # no host of OpenRouter's takes them all
+            or (status == 500 and "role" in complaint.message)  # llama.cpp, when a chat template refuses one
+        )
+        assert request.choice is not None and request.parameters is not None
+        if may_be_a_parameter and (
+            name := self._quirks_of(request).learn_from_refusal(request.choice, request.parameters, complaint)
+        ):
+            message = f"'{request.model}' refuses {name} as it was sent, so it is asked another way."
+            return ProviderError("parameter", "refused_parameter", message + complaint.quoted)
+        return error
 
     async def _connect(self, name: str) -> None:
         provider = provider_of(self._settings, name)
         if fault := setup_fault(provider):
             raise ProviderError("account", "not_configured", fault)
         async with self._loading:
-            if name not in self._wires:
-                self._wires[name] = await asyncio.to_thread(_open_wire, provider)
+            if name not in self._clients:
+                self._clients[name] = await asyncio.to_thread(_open_client, provider)
 
     async def _within_deadline(self, provider: Provider, call: Awaitable[str]) -> str:
         seconds = self._settings.call_timeout_seconds
@@ -125,26 +172,20 @@ class Clients:
         except HttpStatus:
             raise
         except TimeoutError:
-            raise failures.timed_out(provider, seconds) from None
+            raise timed_out(provider, seconds) from None
         except Exception as error:  # the SDKs let through some of aiohttp's errors, such as for broken HTTP
-            raise failures.connection_error(provider, error) from None
+            raise connection_error(provider, error) from None
 
-    def _complaint(self, text: str) -> Complaint:
+    def _complaint(self, text: str) -> ErrorBody:
         body = self._scrub.parse(text)
-        return Complaint(self._scrub.text(text)) if body is None else failures.complaint_in(body)
+        return ErrorBody(self._scrub.text(text)) if body is None else read_error_body(body)
 
 
-def _open_wire(provider: Provider) -> Wire:
+def _open_client(provider: Provider) -> ProviderClient:
     if provider.name == "anthropic":
-        from pd_arena.llm.wires.anthropic import AnthropicWire
+        from pd_arena.llm.providers.anthropic import AnthropicClient
 
-        return AnthropicWire(provider)
-    from pd_arena.llm.wires.openai import OpenAIWire
+        return AnthropicClient(provider)
+    from pd_arena.llm.providers.openai import OpenAIClient
 
-    return OpenAIWire(provider)
-
-
-def _most_input_tokens(body: dict[str, Any]) -> int:
-    """No tokeniser makes more than one token of a byte."""
-    size = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
-    return size + _TEMPLATE_TOKENS + _TOOL_TOKENS * ("tools" in body)
+    return OpenAIClient(provider)

@@ -1,10 +1,13 @@
 """What is said to a model and what comes back, in no provider's format."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Protocol
 
 from pydantic import Field
 
+from pd_arena.agents.definition import ModelChoice
+from pd_arena.game.moves import Seat
 from pd_arena.schema import Public
 
 
@@ -27,6 +30,7 @@ class Reply(Public):
     cache_write_tokens: int = 0
     output_tokens: int | None = Field(None, description="Thinking tokens included.")
     thinking_tokens: int = 0
+    cost_usd: float | None = Field(None, description="What the provider says that it charged, if it says.")
     raw: dict[str, Any] = Field({}, description="The provider's whole answer.")
 
 
@@ -73,3 +77,47 @@ class Conversation:
 
     def then(self, *messages: Message | ToolUse) -> "Conversation":
         return replace(self, messages=(*self.messages, *messages))
+
+    def without_system(self) -> "Conversation":
+        """The same, with the system text at the start of the first message."""
+        first, *rest = self.messages
+        if not (self.system and isinstance(first, Message)):
+            return self
+        return replace(
+            self, system="", messages=(Message(first.role, f"{self.system}\n\n{first.content}"), *rest)
+        )
+
+
+class CallKey(NamedTuple):
+    """One question within a match. It is paid for once: asking again returns the recorded answer."""
+
+    round: int
+    seat: Seat
+    phase: Literal["move", "chat", "question", "test_chat"] = "move"
+    step: int = 0
+    attempt: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    reply: Reply
+    reading: Reading
+    refused_parameters: tuple[str, ...] = ()
+    replayed: bool = False  # taken from the call log, not from the model
+
+
+class Ask(Protocol):
+    """How a player reaches its model. `calls.caller` supplies it, with limits, retries and the call log."""
+
+    async def __call__(
+        self,
+        key: CallKey,
+        model: ModelChoice,
+        conversation: Conversation,
+        read: Callable[[Reply], Reading],
+        /,
+    ) -> Answer: ...
+
+
+class Unreadable(Exception):
+    """A turn whose replies stated no move. The message says what came instead."""

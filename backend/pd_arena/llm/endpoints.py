@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr
 
-from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.agents.definition import ModelChoice
 from pd_arena.errors import Invalid
-from pd_arena.schema import Public, storable, suggest
+from pd_arena.schema import Public, Reason, storable, suggest
 from pd_arena.settings import Settings
 
 
@@ -33,6 +33,9 @@ class ProviderStatus(Public):
     setting: str = Field(description="The variable that sets it up.")
     hint: str
     example: str = Field(description="A model name that would use it.")
+    refusal: Reason | None = Field(
+        None, description="It refused this server's key or account, and has answered no call since."
+    )
 
 
 # The default address, and a model to show as an example.
@@ -41,7 +44,7 @@ _BUILT_IN = {
     "anthropic": ("https://api.anthropic.com", "claude-haiku-5-5"),
     "ollama": ("http://127.0.0.1:11434/v1", "ollama/llama3.2"),
     "openrouter": ("https://openrouter.ai/api/v1", "openrouter/meta-llama/llama-3.3-70b-instruct"),
-    "gemini": ("https://generativelanguage.googleapis.com/v1beta/openai", "gemini/gemini-2.5-flash"),
+    "gemini": ("https://generativelanguage.googleapis.com/v1beta/openai", "gemini/gemini-3.5-flash-lite"),
 }
 
 
@@ -72,7 +75,7 @@ def split_model(settings: Settings, name: str) -> tuple[str, str]:
 
 
 def provider_of(settings: Settings, name: str) -> Provider:
-    """A named endpoint takes the place of a built-in provider, and never inherits its key."""
+    """A provider's address and key. A named endpoint replaces a built-in provider, and never inherits its key."""
     for written, endpoint in settings.endpoints.items():
         if written.lower() == name:
             setting, key = "PD_ARENA_ENDPOINTS", _reveal(endpoint.api_key)
@@ -90,18 +93,17 @@ def provider_of(settings: Settings, name: str) -> Provider:
 def require_ready(settings: Settings, choice: ModelChoice) -> None:
     provider = provider_of(settings, split_model(settings, choice.model)[0])
     if fault := setup_fault(provider):
-        raise Invalid(
-            f"'{choice.model}' cannot be called. {fault} Or use simulate to play the personas by their rules."
-        )
+        advice = "Or use simulate to play the personas by their rules."
+        raise Invalid(f"'{choice.model}' cannot be called. {fault}", field="simulate", advice=advice)
 
 
 def setup_fault(provider: Provider) -> str | None:
-    """What keeps a provider from being called, and the mend."""
+    """What keeps a provider from being called, and the fix."""
     if not provider.ready:
         local = f" (or {provider.url_setting} for a local server)" if provider.url_setting else ""
         return (
             f"The provider {provider.name} is not set up: "
-            f"set {provider.key_setting}{local} in the environment or .env, and restart."
+            f"set {provider.key_setting}{local} in the environment or .env, which are read at start-up."
         )
     if not _is_address(provider.base_url):
         return f"The address in {provider.url_setting} is not valid: write it as http://host:port/path."
@@ -117,6 +119,7 @@ def provider_statuses(settings: Settings) -> list[ProviderStatus]:
 def configured_keys(settings: Settings) -> list[str]:
     """Every key in the settings, whether or not its provider is in use."""
     held = [*vars(settings).values(), *(endpoint.api_key for endpoint in settings.endpoints.values())]
+    held += [agent.token for agent in settings.agents.values()]
     return [key for value in held if isinstance(value, SecretStr) and (key := _reveal(value))]
 
 

@@ -4,23 +4,31 @@ import itertools
 from dataclasses import replace
 from functools import partial
 
-from pd_arena.agents.definition import LlmAgent
 from pd_arena.agents.entrant import Entrant
 from pd_arena.game.players import Decision, Speech, Turn, View
-from pd_arena.llm.asking import Answer, Ask, CallKey, Unreadable
-from pd_arena.llm.conversation import Conversation, Message, Reading, Reply, ToolUse
+from pd_arena.llm import chat, tools
+from pd_arena.llm.conversation import (
+    Answer,
+    Ask,
+    CallKey,
+    Conversation,
+    Message,
+    Reading,
+    Reply,
+    ToolUse,
+    Unreadable,
+)
 from pd_arena.llm.prompts import chat_prompt, reask_prompt, round_prompt, system_prompt
 from pd_arena.llm.reading.moves import read_move, reasoning_of
-from pd_arena.llm.treatments import chat, tools
 
 ATTEMPTS = 3
 
 
 class ModelPlayer:
     def __init__(self, entrant: Entrant, ask: Ask) -> None:
-        if not isinstance(entrant.agent, LlmAgent) or entrant.model is None:
+        if entrant.persona is None or entrant.model is None:
             raise ValueError(f"'{entrant.slug}' is not played by a model.")
-        self._agent = entrant.agent
+        self._agent = entrant.persona
         self._model = entrant.model
         self._ask = ask
 
@@ -71,17 +79,25 @@ class ModelPlayer:
 
 
 def read_reply(view: View, reply: Reply, *, may_call_tools: bool = False) -> Reading:
+    """The move that a reply states, or why it states none."""
     if reply.refusal:
         return Reading(value=None, rule=f"is a refusal ({_excerpt(reply.refusal)})")
     if may_call_tools and reply.tool_calls:
         return Reading(value=None, rule="calls a tool")
     if reply.cut_off and not reply.text.strip():
         return Reading(value=None, rule="reached the token cap before any text")
-    text = chat.without_quoted_messages(view, reply.text)
+    if _only_reasons(reply):
+        return Reading(value=None, rule="came only as reasoning, which is never read as a move")
+    text = chat.without_quoted_messages(view, reply.text) if view.speeches else reply.text
     return read_move(text, labels=view.game.move_labels, round_number=view.round, cut_off=reply.cut_off)
 
 
+def _only_reasons(reply: Reply) -> bool:
+    return bool(reply.thinking) and not (reply.text.strip() or reply.cut_off or reply.tool_calls)
+
+
 def asked_again(conversation: Conversation, reply: Reply, reminder: str) -> Conversation:
+    """A conversation that goes on with the model's reply and a reminder."""
     *earlier, last = conversation.messages
     if reply.text.strip():
         return conversation.then(Message("assistant", reply.text), Message("user", reminder))
@@ -111,16 +127,19 @@ def _turn(view: View, answers: list[Answer], attempt: int) -> Turn:
 def _why_unreadable(name: str, round_number: int, last: Answer) -> str:
     reply = last.reply
     if reply.refusal:
-        came, mend = f"was a refusal ({_excerpt(reply.refusal)})", "reword the agent"
+        came, fix = f"was a refusal ({_excerpt(reply.refusal)})", "reword the agent"
+    elif _only_reasons(reply):
+        came = f'had no answer, only reasoning (reasoning_content): "{_excerpt(reply.thinking or "")}"'
+        fix = "turn off the server's parsing of reasoning"
     else:
         textless = "only called a tool" if reply.tool_calls else "was empty"
         came = f'was "{_excerpt(reply.text)}"' if reply.text.strip() else textless
         came += ", cut off by the token cap" * reply.cut_off
-        mend = "raise max_output_tokens" if reply.cut_off else "reword the agent"
+        fix = "raise max_output_tokens" if reply.cut_off else "reword the agent"
     stop = "" if came.endswith(('."', '!"', '?"')) else "."
     return (
         f"In round {round_number}, {name} stated no move in {ATTEMPTS} replies. The last {came}{stop} "
-        f"Resume to ask again; if it keeps happening, {mend} or choose another model."
+        f"Resume to ask again; if it keeps happening, {fix} or choose another model."
     )
 
 

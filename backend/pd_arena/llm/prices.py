@@ -1,6 +1,7 @@
 """What calls cost. An unknown price is None, never 0."""
 
 import functools
+import re
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -22,6 +23,8 @@ Tiers = tuple[tuple[int, float], ...]
 
 @dataclass(frozen=True, slots=True)
 class Tariff:
+    """What a model charges for each kind of token."""
+
     input: Tiers
     output: Tiers
     cache_read: Tiers
@@ -58,7 +61,9 @@ def tariff_of(settings: Settings, provider: str, model: str) -> Tariff | None:
     if price := settings.prices.get(f"{provider}/{model}") or settings.prices.get(model):
         return _flat(price.input, price.output)
     if provider == "ollama":
-        return _flat(0.0, 0.0)
+        return (
+            None if re.search("[-:]cloud$", model) else _flat(0.0, 0.0)
+        )  # those run on Ollama's paid service
     known = _CATALOGUE_NAMES.get(provider)
     address = None if known else provider_of(settings, provider).base_url
     return _listed(known, address, model, int(time.time() // 1800))

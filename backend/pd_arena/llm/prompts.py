@@ -1,11 +1,14 @@
 """The system prompt and the round prompt, assembled from the game's treatments."""
 
+import re
+from collections.abc import Mapping
+
 from pd_arena.agents.definition import LlmAgent
-from pd_arena.game.payoffs import format_points
 from pd_arena.game.players import View
-from pd_arena.game.rules import Game
-from pd_arena.game.templates import fill, placeholders_in
-from pd_arena.llm.treatments import chat, framing, memory
+from pd_arena.game.rules import Game, format_points
+from pd_arena.game.templates import BRACES, placeholders_in
+from pd_arena.llm import chat
+from pd_arena.llm.prompt_parts import GOALS, earlier_matches, history, horizon, intro, options, payoff_lines
 
 PERSONA = "You are {role}. {backstory}"
 GOAL = "Your goal: {goal}."
@@ -14,6 +17,7 @@ INSTRUCTION = """\
 Choose your action: respond with EXACTLY one {unit}, either {options}.
 Then briefly explain your reasoning."""
 REASK = "Your reply did not state one move for round {round}.\n\n{instruction}"
+MOVE_ALONE = "Reply with your move alone: {options}."
 
 _WINDOW = "HISTORY (last {window} rounds):\n{history}"
 _SCORES = "SCORES: You: {score} | Opponent: {opponent_score}"
@@ -29,7 +33,7 @@ _HIDDEN = "(not shown)"
 
 
 def system_prompt(agent: LlmAgent, game: Game | None = None) -> str:
-    assigned = framing.GOALS[game.goal] if game and game.goal else None
+    assigned = GOALS[game.goal] if game and game.goal else None
     if agent.system_prompt_override:
         persona, goal = agent.system_prompt_override, assigned
     else:
@@ -52,14 +56,18 @@ def chat_prompt(view: View) -> str:
 
 
 def reask_prompt(view: View) -> str:
-    """It repeats the first instruction, because asking for another format can change the move."""
-    return REASK.format(round=view.round, instruction=_instruction(view))
+    """What asks again for a move. It repeats the standard instruction, because another format can change the move.
+
+    A custom prompt may bring a language or a format that cannot be read, so there it asks for the move alone.
+    """
+    alone = MOVE_ALONE.format(options=options(view))
+    return REASK.format(round=view.round, instruction=alone if view.game.prompt else _instruction(view))
 
 
 def _instruction(view: View) -> str:
     labels = "".join(view.game.move_labels)
     unit = "character" if len(labels) == 2 else "option" if " " in labels else "word"
-    return INSTRUCTION.format(unit=unit, options=framing.options(view))
+    return INSTRUCTION.format(unit=unit, options=options(view))
 
 
 def template_of(game: Game) -> str:
@@ -73,7 +81,7 @@ def _render(view: View, instruction: str) -> str:
 def _values(view: View) -> dict[str, str]:
     game, payoffs = view.game, view.game.payoffs
     past = {
-        "history": memory.history(view),
+        "history": history(view),
         "last_move": game.label(view.own[-1]) if view.own else "none",
         "opponent_last_move": game.label(view.other[-1]) if view.other else "none",
         "score": format_points(payoffs.score(view.own, view.other)),
@@ -82,14 +90,24 @@ def _values(view: View) -> dict[str, str]:
     return {
         **(dict.fromkeys(past, _HIDDEN) if game.memory == "none" else past),
         **{name: format_points(points) for name, points in payoffs},
-        "intro": framing.intro(view),
+        "intro": intro(view),
         "round": str(view.round),
-        "horizon": framing.horizon(game),
-        "earlier_matches": memory.earlier_matches(view),
-        "payoffs": framing.payoff_lines(view),
+        "horizon": horizon(game),
+        "earlier_matches": earlier_matches(view),
+        "payoffs": payoff_lines(view),
         "window": str(game.window),
-        "messages": chat.messages(view),
+        "messages": chat.messages(view) if view.speeches else "",
         "cooperate": game.label("C"),
         "defect": game.label("D"),
-        "options": framing.options(view),
+        "options": options(view),
     }
+
+
+def fill(template: str, values: Mapping[str, str]) -> str:
+    """Fill in a template in one pass, so that a value's braces stay. A paragraph that comes out empty is dropped."""
+
+    def value(found: re.Match[str]) -> str:
+        return values[found["name"]] if found["name"] else found[0][0]
+
+    filled = ((paragraph, BRACES.sub(value, paragraph)) for paragraph in template.split("\n\n"))
+    return "\n\n".join(text for paragraph, text in filled if text or not paragraph)

@@ -9,9 +9,8 @@ from pd_arena.agents.definition import Origin, PolicyAgent
 from pd_arena.agents.files import AgentFile, read_agents, write_agent, write_agents
 from pd_arena.agents.roster import describe_rule
 from pd_arena.errors import Invalid
-from pd_arena.game.machine import MAX_STATES
 from pd_arena.game.moves import OUTCOMES
-from pd_arena.game.policies import GTFT, TF2T, TFT
+from pd_arena.game.policies import GTFT, MAX_STATES, TF2T, TFT
 from pd_arena.schema import parse
 from tests.support.machines import chances, machines
 

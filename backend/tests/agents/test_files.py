@@ -111,12 +111,38 @@ def test_the_models_temperature_wins_with_a_warning():
 
 
 @pytest.mark.parametrize(
+    ("lines", "llm", "temperature", "warning"),
+    [
+        ("model: m", "m", 0, "'model' on line 7 was read as 'llm'"),
+        ("Model_Name: m\nllm_provider: Ollama", "ollama/m", 0, "'model_name' on line 7"),
+        ("llm: m\nllm_temperature: 0,2", "m", 0.2, "'llm_temperature' on line 8 was read as"),
+        ("llm_temperature: 1\ntemperature: 0.5", None, 0.5, "on line 7 was ignored in favour of"),
+        ("llm_temperature: '{heat}'", None, 0, "'llm_temperature' on line 7 holds no value"),
+        ("model: other\nllm: m", "m", 0, "'model' on line 7 was ignored in favour of 'llm' on line 8"),
+        ("llm_config: {model: m, temperature: 1}", "m", 1, "'llm_config' on line 7 was read as 'llm'"),
+        ("llm: {provider: ollama, config: {model: m}}", "ollama/m", 0, "'config' on line 7"),
+        ("llm: [m, other]", "m", 0, "the first is used"),
+        ("reasoning_effort: low", None, 0, "'reasoning_effort' on line 7"),
+        ("llm: {model: m, model_type: chat}", "m", 0, "'model_type' on line 7 is not used"),
+    ],
+)
+def test_a_model_line_under_another_name_warns_and_refuses_nothing(lines, llm, temperature, warning):
+    result = read(under("clerk:", CORE + lines))
+    assert (result.agents[0].llm, result.agents[0].temperature) == (llm, temperature)
+    assert any(said.startswith("Agent 'clerk': ") and warning in said for said in result.warnings)
+
+
+def test_a_model_named_beside_the_agents_is_no_agent():
+    result = read("llm: {model: m}\n" + under("clerk:", CORE))
+    assert [agent.llm for agent in result.agents] == [None]
+    assert "'llm' on line 1 belongs to no agent" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         (CORE + "temprature: 1", "'temprature' on line 6.*Did you mean 'temperature'"),
         (CORE + "llm: {model: m, temprature: 1}", "Did you mean 'temperature'"),
-        (CORE + "model: m", "Did you mean 'llm'"),
-        (CORE + "reasoning_effort: low", "move it under 'llm'"),
         (CORE + "llm: {model: m, api_key=secret: }", "^'api_key' on line 6 needs a colon"),
         (CORE + "ROLE: again", "'ROLE' on line 6 is repeated from line 1"),
         (CORE + "temperature: 3", "'temperature'.*2"),
@@ -124,12 +150,17 @@ def test_the_models_temperature_wins_with_a_warning():
         (CORE + "persona_type: sly", "'persona_type'.*'cooperative'"),
         (CORE + "policy: TFT", "'role' belongs to a persona"),
         (CORE + "kind: human", "'kind' should be"),
-        (CORE + "llm: [a]", "'llm'"),
         (CORE.replace("Kind.", "x" * 20_001), "'backstory'.*20,?000"),
         (CORE.replace("Kind.", "[a, b]"), "'backstory'.*string"),
         (CORE.replace("Kind.", ""), "'backstory' is missing"),
         (under("good:", CORE) + "bad: {role: r, goal: g}", "Agent 'bad': 'backstory' is missing"),
         (under("good:", CORE) + "bad:", "'bad' on line 7 is not an agent"),
+        (under("one:", CORE) + "two:\n" + CORE, "'role' on line 8 .* the agent 'one' on line 1"),
+        (under("one: &one", CORE) + "two:\n" + CORE, "the agent 'one' on line 1"),
+        ("one: {policy: TFT}\ntwo:\npolicy: ALLD", "'policy' on line 3 .* the agent 'one'"),
+        (under("agents:", under("one:", CORE) + "two:\n" + CORE), "the agent 'one' on line 2"),
+        (under("agents:", under("-", CORE)) + CORE, "the agent 'agents' on line 1"),
+        (under("one:", CORE + under("two:", CORE)), "the agent 'two' on line 7"),
         ("bad: {rol: r, gaol: g}", "Did you mean 'role'"),
         ("policy: TFT\nalpha: 0.5", "belongs to the RANDOM policy"),
         ("just some words", "holds no agent"),

@@ -8,7 +8,7 @@ from pd_arena.agents.files import read_agents, write_agents
 from pd_arena.agents.library import library
 from pd_arena.agents.roster import default_agents, describe_rule
 from pd_arena.agents.slugs import free_slug
-from pd_arena.game.payoffs import Payoffs
+from pd_arena.game.rules import Payoffs
 
 AXELROD = Path(__file__).parents[1] / "data" / "library_moves.csv"
 ROWS = [tuple(row) for row in csv.reader(AXELROD.read_text(encoding="utf-8").splitlines()[1:])]

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from pd_arena.analysis.best_response import as_machine, best_response, likeliest_play
 from pd_arena.errors import Invalid
-from pd_arena.game.machine import Machine
-from pd_arena.game.policies import POLICIES
+from pd_arena.game.policies import POLICIES, Machine
 from pd_arena.game.rules import Game
 
 

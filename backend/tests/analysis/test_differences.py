@@ -1,43 +1,54 @@
 import numpy as np
 import pytest
-from scipy import stats
+from hypothesis import given
+from hypothesis import strategies as st
 
-from pd_arena.analysis.differences import NO_SEED, Sample, contrast, difference, holm
+from pd_arena.analysis.differences import contrast, difference, holm
+from tests.support.intervals import beta_interval, bounds, mover_interval, sample
 
-SPAN = (0, 100)
-
-
-def sample(values, first_id, first_seed=None, replicates=None):
-    replicates = np.arange(len(values)) if replicates is None else np.array(replicates)
-    seeds = np.full(len(values), NO_SEED) if first_seed is None else first_seed + replicates
-    return Sample(np.array(values, float), replicates, seeds, first_id + replicates)
+SPAN = (0, 10)
 
 
-def assert_agrees(found, test):
-    assert (found.ci_low, found.ci_high) == pytest.approx(test.confidence_interval())
-    assert found.p_value == pytest.approx(test.pvalue)
+def paired(x, y, span=SPAN):
+    return difference([contrast(sample(x, 0, 0), sample(y, 1000, 0))], span)
 
 
 def test_the_same_seeds_are_paired_and_a_match_without_a_partner_is_counted():
     first, second = sample([5, 7, 1, 9], 0, 50), sample([7, 3, 6], 10, 50, replicates=[3, 0, 1])
     found = difference([contrast(first, second)], SPAN)
     assert (found.method, found.n, found.left_out, found.first_mean) == ("paired", 3, 1, 7)
-    assert_agrees(found, stats.ttest_rel([5, 7, 9], [3, 6, 7]))
+    # Scaled, the sums of squares are 0.08 and 0.26 / 3, that of products 0.08, and the means are 1 / 6 apart.
+    r = (0.08 - 2 / 36 * (1 - 0.08 / (0.08 * 0.26 / 3) ** 0.5)) / (1.08 * (1 + 0.26 / 3)) ** 0.5
+    assert bounds(found) == pytest.approx(mover_interval([5, 7, 9], [3, 6, 7], SPAN, r))
+
+
+def test_pairing_takes_shared_draws_out():
+    x = np.random.default_rng(1).choice([0, 9], 100)
+    assert paired(x + 1, x).ci_low > 0 > mover_interval(x + 1, x, SPAN)[0]
 
 
 @pytest.mark.parametrize("seeds", [(None, None), (50, 90), (50, None)])
-def test_other_seeds_or_none_get_welchs_test(seeds):
+def test_other_seeds_or_none_are_unpaired(seeds):
     x, y = [5, 7, 1, 9], [1, 2, 2]
     found = difference([contrast(sample(x, 0, seeds[0]), sample(y, 10, seeds[1]))], SPAN)
     assert (found.method, found.n) == ("welch", 7)
-    assert_agrees(found, stats.ttest_ind(x, y, equal_var=False))
+    assert bounds(found) == pytest.approx(mover_interval(x, y, SPAN))
 
 
-def test_one_match_or_no_variation_gives_no_test():
-    single = difference([contrast(sample([5], 0), sample([1, 2], 10))], SPAN)
-    constant = difference([contrast(sample([5, 5], 0), sample([1, 1], 10))], SPAN)
-    assert (single.mean, single.ci_low, single.p_value, single.no_variation) == (3.5, None, None, False)
-    assert (constant.mean, constant.ci_low, constant.p_value, constant.no_variation) == (4, None, None, True)
+def test_only_a_difference_between_cells_that_cannot_vary_is_exact():
+    fives = sample([5, 5], 0, varies=False)
+    exact = difference([contrast(fives, sample([1, 1], 10, varies=False))], SPAN)
+    assert (exact.mean, exact.ci_low, exact.p_value, exact.no_variation) == (4, None, None, True)
+    found = difference([contrast(sample([1, 1], 10), fives)], SPAN)
+    assert bounds(found) == pytest.approx([each - 5 for each in beta_interval([1, 1], SPAN)])
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 1)] * 2), min_size=1, max_size=30), st.booleans(), st.booleans())
+def test_a_p_value_agrees_with_its_interval(pairs, shared, yes_or_no):
+    x, y = zip(*pairs, strict=True)
+    found = difference([contrast(sample(x, 0, 0), sample(y, 50, 0 if shared else 50))], (0, 1), yes_or_no)
+    assert (found.p_value >= 0.05) == (found.ci_low <= 0 <= found.ci_high)
+    assert -1 <= found.ci_low <= found.mean <= found.ci_high <= 1
 
 
 def test_the_overall_difference_pairs_whole_replicates():
@@ -45,21 +56,23 @@ def test_the_overall_difference_pairs_whole_replicates():
     contrasts = [
         contrast(sample(x[k], 100 * k, 10 * k), sample(y[k], 100 * k + 50, 10 * k)) for k in range(3)
     ]
-    assert_agrees(difference(contrasts, SPAN), stats.ttest_rel(x.mean(axis=0), y.mean(axis=0)))
+    assert bounds(difference(contrasts, SPAN)) == pytest.approx(
+        bounds(paired(x.mean(axis=0), y.mean(axis=0)))
+    )
 
 
 def test_unpaired_rows_that_share_seeds_are_no_extra_evidence():
     x, y = np.random.default_rng(2).random((2, 8))
     found = difference([contrast(sample(x, k, 0), sample(y, k + 50, 20)) for k in (0, 100, 200)], SPAN)
     assert found.method == "by_replicate"
-    assert_agrees(found, stats.ttest_1samp(x - y, 0))
+    assert bounds(found) == pytest.approx(bounds(paired(x, y)))
 
 
-def test_independent_rows_add_their_variances():
-    # Four means, each of variance 1 on one degree of freedom: the error is 2 / 2, and t(4) = 2.776445.
+def test_independent_rows_add_their_margins_in_squares():
     rows = [contrast(sample([4, 6], k), sample([1, 3], k + 5)) for k in (0, 10)]
     found = difference(rows, SPAN)
-    assert (found.method, found.mean, found.ci_high) == ("welch", 3, pytest.approx(5.776445))
+    margin = (mover_interval([4, 6], [1, 3], SPAN)[1] - 3) / 2**0.5
+    assert (found.method, found.mean, found.ci_high) == ("welch", 3, pytest.approx(3 + margin))
 
 
 def test_holm():

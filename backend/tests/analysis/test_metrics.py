@@ -11,9 +11,9 @@ from pd_arena.analysis.catalogue import METRICS, metric_named
 from pd_arena.analysis.metrics import both_seats, deviations, grid_metrics, page_metrics
 from pd_arena.errors import Invalid
 from pd_arena.game.grid import Grid
-from pd_arena.game.payoffs import Payoffs
+from pd_arena.game.moves import Record
 from pd_arena.game.policies import PERSONA_RULES, TF2T, TFT
-from pd_arena.game.record import Record
+from pd_arena.game.rules import Payoffs
 from tests.support.records import without_noise
 
 PAYOFFS = Payoffs()
@@ -53,8 +53,8 @@ def round_by_round(record, rule):
     betrayals = re.findall("(?<=p)([^p]+)(p?)", peace)
     return {
         "longest_exploitation": max(map(len, re.findall("x*", peace))) if n else None,
-        "recovery_rounds": mean(len(spell) for spell, mended in betrayals if mended),
-        "recovered": mean(bool(mended) for _, mended in betrayals),
+        "recovery_rounds": mean(len(spell) for spell, recovered in betrayals if recovered),
+        "recovered": mean(bool(recovered) for _, recovered in betrayals),
         "cooperation": mean(move == "C" for move in a),
         "payoff": mean(PAYOFFS.payoff(*pair) for pair in pairs),
         "mutual_cooperation": mean(pair == "CC" for pair in pairs),

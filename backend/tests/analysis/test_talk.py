@@ -2,8 +2,8 @@ import numpy as np
 
 from pd_arena.analysis.talk import turn_metrics
 from pd_arena.game.grid import Grid
+from pd_arena.game.moves import Record
 from pd_arena.game.players import ToolAttempt, Turn
-from pd_arena.game.record import Record
 from tests.support.records import without_noise
 
 

@@ -6,6 +6,7 @@ from pd_arena.analysis import trajectories
 from pd_arena.analysis.timeline import EDGES, cooperation_by_bin, round_sums
 from pd_arena.analysis.tracing import select, within
 from pd_arena.game.grid import Grid
+from tests.support.intervals import beta_interval
 from tests.support.records import without_noise
 
 
@@ -26,16 +27,14 @@ def test_each_bin_averages_the_matches_that_reached_it(seats):
         assert (mean[index], n[index]) == pytest.approx((np.mean(shares), len(shares)), abs=1e-6)
 
 
-def test_a_single_round_gets_wilson_and_a_wider_bin_gets_t():
+def test_a_single_round_gets_wilson_and_a_wider_bin_gets_beta():
     grid = random_grid([105] * 30)
     moves = np.array([[move == "C" for move in record.moves_a] for record in grid.records()])
     _, low, high, _ = cooperation_by_bin([[round_sums(grid, "a")]])
     assert (low[0], high[0]) == pytest.approx(
         stats.binomtest(moves[:, 0].sum(), 30).proportion_ci(method="wilson")
     )
-    assert (low[-1], high[-1]) == pytest.approx(
-        stats.ttest_1samp(moves[:, 100:].mean(1), 0).confidence_interval()
-    )
+    assert (low[-1], high[-1]) == pytest.approx(beta_interval(moves[:, 100:].mean(1)))
 
 
 def test_only_independent_groups_narrow_the_band():
@@ -49,7 +48,8 @@ def test_a_small_group_that_agrees_still_widens_the_band():
     agreeing, split = (
         round_sums(Grid.of([without_noise(a, "C") for a in moves]), "a") for moves in ("DD", "CD")
     )
-    assert np.isnan(cooperation_by_bin([[agreeing]])[2]).all()
+    assert np.isnan(cooperation_by_bin([[agreeing]], varies=[[False]])[2]).all()
+    assert cooperation_by_bin([[agreeing]])[2] == pytest.approx(0.6576, abs=1e-4)
     # Wilson's upper bounds are 0.6576 for 0 of 2 and 0.9055 for 1 of 2.
     high = cooperation_by_bin([[agreeing], [split]])[2]
     assert high == pytest.approx(0.25 + np.hypot(0.6576, 0.4055) / 2, abs=1e-4)

@@ -1,11 +1,21 @@
+import asyncio
 import re
 import time
 
 import pytest
 from pydantic import SecretStr
+from starlette.requests import HTTPConnection
 from websockets.exceptions import InvalidStatus
 
-from pd_arena.api.credentials import COOKIE, COOKIE_SECONDS, new_cookie
+from pd_arena.api.credentials import (
+    COOKIE,
+    COOKIE_SECONDS,
+    FREE_GUESSES,
+    LONGEST_WAIT_SECONDS,
+    Guesses,
+    TooManyGuesses,
+    new_cookie,
+)
 from tests.support.arena import Api, Processes
 from tests.support.openapi import operations
 
@@ -15,9 +25,9 @@ MATCH = {"agent_a": "tft", "agent_b": "alld", "game": {"rounds": 3}}
 
 
 @pytest.fixture(scope="module")
-def servers(tmp_path_factory):
+def servers(tmp_path_factory, fork_server):
     """Two servers on one database, of which one admits spectators. Match 1 is complete."""
-    with Processes(tmp_path_factory.mktemp("access")) as processes:
+    with Processes(tmp_path_factory.mktemp("access"), fork_server) as processes:
         processes.env["PD_ARENA_TOKEN"] = TOKEN
         closed = processes.start("serve", "--port", "0")
         public = processes.start("serve", "--port", "0", "--no-worker", PD_ARENA_SPECTATORS="true")
@@ -161,6 +171,25 @@ def test_a_browser_signs_in_and_out(visitor, spectator):
 
     visitor.ok("DELETE", "/session")
     assert code_of(visitor.get("/agents")) == (401, "unauthorized")
+    assert code_of(visitor.get("/agents", headers=held)) == (401, "unauthorized")  # a copy is void too
+    assert not spectator.get("/session", headers=held).json()["signed_in"]
+
+
+async def test_a_flood_of_wrong_tokens_is_held_to_a_few_and_then_refused():
+    guesses, token = Guesses(), SecretStr(TOKEN)
+
+    def guess(address, offered):
+        connection = HTTPConnection({"type": "http", "client": (address, 1)})
+        return asyncio.create_task(guesses.is_right(connection, token, offered.encode()))
+
+    flood = [guess("192.0.2.1", f"guess {n}") for n in range(100)]
+    right, elsewhere = guess("192.0.2.1", TOKEN), guess("192.0.2.2", TOKEN)
+    assert await elsewhere
+    assert isinstance(right.exception(), TooManyGuesses)
+    refused = [each for each in flood if each.done() and each.exception()]
+    assert len(flood) - len(refused) == FREE_GUESSES + LONGEST_WAIT_SECONDS + 1
+    for each in flood:
+        each.cancel()
 
 
 def test_behind_https_the_cookie_is_secure_and_plain_http_is_foreign(visitor):

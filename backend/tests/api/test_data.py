@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -75,6 +76,22 @@ def test_a_bad_import_stores_nothing(api, body, query, cause):
     response = api.post(f"/experiments/import?{query}", content=body)
     assert (response.status_code, cause in response.json()["detail"]) == (422, True)
     assert api.read("/experiments")["total"] == before
+
+
+def test_an_assumed_matrix_is_said_in_the_warnings_the_results_and_the_report(api):
+    experiment = upload(api, HEADER + "1,1,a,b,C,D\n")
+    (warning,) = experiment["warnings"]
+    assert "assumed: temptation 5, reward 3, punishment 1, sucker 0" in warning
+    assert warning in api.read(f"/experiments/{experiment['id']}/results")["warnings"]
+    assert api.get(f"/experiments/{experiment['id']}/report").text.count(warning) == 1
+
+
+def test_otrees_people_are_kept_and_fitted_in_both_seats(api):
+    data = (Path(__file__).parents[1] / "data" / "imports" / "otree_per_app.csv").read_bytes()
+    experiment = upload(api, data, cooperate="1")
+    pairs = [(row["subject"], row["subject_b"]) for row in rows(download(api, experiment, table="matches"))]
+    assert sorted(pairs) == [("aaa", "bbb"), ("aaa", "ccc"), ("bbb", "ddd"), ("ccc", "ddd")]
+    assert [fit["units"] for fit in api.read(f"/experiments/{experiment['id']}/strategies")["fits"]] == [4]
 
 
 def test_a_preview_reports_its_problem_and_stores_nothing(api):
@@ -150,6 +167,23 @@ def test_a_failure_before_the_first_round_is_still_counted_after_an_import(api, 
     (failed,) = api.read("/matches", experiment=copy["id"], status="failed")["items"]
     assert (failed["replicate"], failed["rounds_played"]) == (1, 0)
     assert upload(api, download(api, copy))["progress"] == original["progress"]
+
+
+@pytest.mark.parametrize("table", ["rounds", "matches"])
+def test_a_pairing_without_rounds_survives_in_every_format(api, model, table):
+    model.script = lambda request: "Hmm."
+    original = api.experiment(
+        name="Mute", agents=["selfish", "tft"], opponents=["alld"], replicates=2, game={"rounds": 3}
+    )
+
+    def counts(experiment):
+        groups = figures(api, experiment)["groups"]
+        return sorted((each["agent"], each["opponent"], each["matches"]) for each in groups)
+
+    assert ("selfish", "alld", 0) in counts(original)
+    for form in ("csv", "jsonl", "parquet"):
+        copy = upload(api, download(api, original, table=table, format=form))
+        assert (copy["progress"], counts(copy)) == (original["progress"], counts(original))
 
 
 def test_talk_imports_back_with_its_metrics(api, model):

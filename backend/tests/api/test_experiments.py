@@ -18,7 +18,7 @@ def act(api, experiment, action, **options):
     return api.ok("POST", f"/experiments/{experiment['id']}/{action}", **options)
 
 
-def settled(api, experiment):
+def once_stopped(api, experiment):
     return api.until(f"/experiments/{experiment['id']}")
 
 
@@ -35,7 +35,7 @@ def test_the_design_that_comes_back_repeats_an_unseeded_experiment(api):
     assert played(api, **first["design"]) == games
 
 
-def test_models_and_policies_meet_the_same_luck(api):
+def test_models_and_policies_use_the_same_random_draws(api):
     design = {"agents": ["selfish", "tft", "allc"], "game": {"rounds": 12}, "factors": {"window": [1, 5]}}
     games = played(api, **COINS | design)
     coins = {(replicate, moves[1]) for (*_, replicate), moves in games.items()}
@@ -103,7 +103,7 @@ def test_an_extension_plays_only_what_is_new_and_equals_the_whole(api, model, mo
     first = api.experiment(**design)
     expected = act(api, first, "estimate", json=more)
     act(api, first, "extend", json=more)
-    grown = settled(api, first)
+    grown = once_stopped(api, first)
     assert len(model.requests) == first["usage"]["calls"] + expected["calls"]
     assert grown["progress"]["completed"] == first["progress"]["completed"] + expected["matches"]
     at_once = api.experiment(**design | whole)
@@ -120,7 +120,7 @@ def test_editing_or_deleting_an_agent_does_not_change_an_extension(api):
     act(api, first, "extend", json={"opponents": ["tft"]})
     api.ok("DELETE", f"/agents/{slug}")
     act(api, first, "extend", json={"replicates": 1})
-    assert settled(api, first)["progress"]["completed"] == 8
+    assert once_stopped(api, first)["progress"]["completed"] == 8
     assert {moves for moves, _ in api.games(first["id"]).values()} == {"C" * 30}
     redefined = {"definitions": {slug: {"name": "Turncoat", "kind": "policy", "policy": "ALLD"}}}
     assert "another definition" in api.post(f"/experiments/{first['id']}/extend", json=redefined).text
@@ -133,10 +133,10 @@ def test_a_run_stopped_early_is_balanced_and_its_budget_can_grow_with_it(api):
     begun = Counter(opponent for _, opponent, *_ in api.games(stopped["id"]))
     assert len(begun) == 4 and max(begun.values()) - min(begun.values()) <= 1
     assert sum(begun.values()) <= stopped["progress"]["completed"] + 16
-    assert "budget_calls" in act(api, stopped, "estimate", json={})["warnings"][0]
+    assert "0 calls that the budget leaves" in act(api, stopped, "estimate", json={})["warnings"][0]
     assert act(api, stopped, "extend", json={"replicates": 1, "budget_calls": 252})["status"] == "paused"
     act(api, stopped, "resume")
-    done = settled(api, stopped)
+    done = once_stopped(api, stopped)
     assert (done["status"], done["usage"]["calls"]) == ("completed", 252)
 
 
@@ -149,7 +149,7 @@ def test_stopping_and_resuming_changes_no_game_and_repeats_no_call(api, model, a
     assert act(api, experiment, action)["status"] == status
     model.latency = 0
     act(api, experiment, "resume")
-    assert (settled(api, experiment)["status"], len(model.requests)) == ("completed", 45)
+    assert (once_stopped(api, experiment)["status"], len(model.requests)) == ("completed", 45)
     assert api.games(experiment["id"]) == played(api, **design)
     assert api.post(f"/experiments/{experiment['id']}/{action}").status_code == 409
 
@@ -161,7 +161,7 @@ def test_resuming_tries_failed_matches_again(api, model):
     assert act(api, done, "estimate", json={})["calls"] == 6
     model.script = steady
     act(api, done, "resume")
-    assert settled(api, done)["progress"]["completed"] == 6
+    assert once_stopped(api, done)["progress"]["completed"] == 6
 
 
 def test_a_bad_key_costs_one_call(api, model):

@@ -16,7 +16,7 @@ def test_one_changed_move_echoes_and_is_marked(api):
     assert [each["id"] for each in api.read("/matches", fork_of=match["id"])["items"]] == [forked["id"]]
 
 
-def test_a_fork_that_changes_nothing_meets_the_same_luck(api):
+def test_a_fork_that_changes_nothing_uses_the_same_random_draws(api):
     match = api.match("gtft", "random-50", game={"noise": 0.2, "stop_probability": 0.05}, seed=11)
     forked = fork(api, match, round=3)
     assert (forked["moves_a"], forked["moves_b"]) == (match["moves_a"], match["moves_b"])
@@ -79,9 +79,9 @@ def test_the_origin_tells_who_made_the_past_through_a_line_of_forks(api, model):
 
 def test_the_recording_needs_a_model_of_this_servers_and_stays_credited(api):
     recording = api.ok("POST", "/matches/recorded")
-    for action, mend in (("fork", "'llm'"), ("rematch", "new match")):
+    for action, fix in (("fork", "'llm'"), ("rematch", "new match")):
         detail = api.post(f"/matches/{recording['id']}/{action}", json={"round": 2}).json()["detail"]
-        assert "is not set up here" in detail and mend in detail
+        assert "is not set up here" in detail and fix in detail
     assert recording["origin"] in fork(api, recording, round=2, simulate=True)["origin"]
     api.ok("DELETE", f"/matches/{recording['id']}")
 

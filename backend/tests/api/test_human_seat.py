@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from tests.support.lab import soon
+from tests.support.in_process import soon
 
 
 def waiting(api, path, round_number):

@@ -43,15 +43,15 @@ def test_simulate_plays_the_rule_and_says_so(api, model):
     assert (model.requests, match["usage"]["calls"]) == ([], 0)
 
 
-@pytest.mark.parametrize(("llm", "wire"), [("gpt-4.1-mini", "openai"), ("claude-haiku-5-5", "anthropic")])
-def test_a_model_plays_and_every_call_is_kept(api, model, llm, wire):
+@pytest.mark.parametrize(("llm", "vendor"), [("gpt-4.1-mini", "openai"), ("claude-haiku-5-5", "anthropic")])
+def test_a_model_plays_and_every_call_is_kept(api, model, llm, vendor):
     model.script = lambda request: Say(f"**D**\nIt is round {request.round}.", usage=(200, 10))
     match = api.match("selfish", "tft", game={"rounds": 2}, llm=llm)
     assert (match["moves_a"], match["moves_b"], match["simulated"]) == ("DD", "CD", False)
     assert match["usage"].items() >= {"calls": 2, "input_tokens": 400, "output_tokens": 20}.items()
     assert api.read(f"/matches/{match['id']}/rounds")["items"][1]["a"]["reasoning"] == "It is round 2."
     (call,) = api.read(f"/matches/{match['id']}/calls", round=2)["items"]
-    assert (call["request"], wire) == (model.requests[1].body, model.requests[1].wire)
+    assert (call["request"], vendor) == (model.requests[1].body, model.requests[1].vendor)
     assert (call["reply"]["text"], call["reading"]["value"]) == ("**D**\nIt is round 2.", "D")
 
 

@@ -13,13 +13,13 @@ from tests.support.model_server import ModelServer
 from tests.support.openapi import NO_PROVIDER, operations
 
 CASES = 10  # for each route, both within its schema and against it
-NEED_A_MODEL = {"POST /agents/{slug}/chat", "POST /checks", "POST /probes"}
+NEED_A_MODEL = {"POST /agents/{slug}/chat", "POST /chats", "POST /checks", "POST /probes"}
 
 
 @pytest.fixture(scope="module")
-def played(tmp_path_factory):
+def played(tmp_path_factory, fork_server):
     """A database with a first of each thing, of which the examples speak."""
-    with ModelServer() as model, Processes(tmp_path_factory.mktemp("played")) as processes:
+    with ModelServer() as model, Processes(tmp_path_factory.mktemp("played"), fork_server) as processes:
         api = processes.serve(**model.env, **NO_PROVIDER)
         api.match("tft", "alld", game={"rounds": 20})
         api.experiment(agents=["cooperative", "tit-for-tat", "random-0"], replicates=3, simulate=True)
@@ -66,7 +66,7 @@ def test_the_examples_work_with_no_key(serve, played):
             if answer.is_success or answer.status_code == 409:
                 continue
             asks_models = str(operation) in NEED_A_MODEL or operation.path.startswith(
-                ("/checks/", "/probes/")
+                ("/chats/", "/checks/", "/probes/")
             )
             if not (asks_models and "OPENAI_API_KEY" in answer.text):
                 refused.append(f"{operation}: {answer.text}")

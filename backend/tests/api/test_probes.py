@@ -1,3 +1,6 @@
+import random
+from collections import Counter
+
 import pytest
 
 from pd_arena.game.policies import POLICIES
@@ -41,6 +44,19 @@ def test_a_secret_rule_is_recovered_with_fidelity_1(api, model, persona, secret)
     shown = validated(api, shown)
     assert (shown["fidelity"], shown["explained"], shown["validation_moves"]) == (1, True, 84)
     assert shown["baseline"] < 1 and shown["validation_experiment"]
+    assert ("A grudge" in shown["verdict"]) == (secret == "GRIM")
+
+
+def test_a_model_that_forgives_by_chance_is_explained(api, model, persona):
+    asked = Counter()
+
+    def defects(own, other):
+        asked[own, other] += 1
+        return other.endswith("D") and random.Random(f"{own}{other}{asked[own, other]}").random() < 2 / 3
+
+    model.script = playing(defects)
+    shown = validated(api, probe(api, persona, depth=1, samples=5))
+    assert (shown["nearest"][0]["name"], shown["grade"], shown["fidelity"] < 1) == ("GTFT", "explained", True)
 
 
 def test_a_rule_just_beyond_the_depth_stays_unexplained_after_easy_matches(api, model, persona):

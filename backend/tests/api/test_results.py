@@ -122,7 +122,8 @@ def test_the_report_stands_alone_and_its_design_runs_again(api, model):
     report = api.get(f"/experiments/{number}/report").text
     assert not re.search(r"<script|<link|<img|src=|href=|url\(", report)
     assert all(part in html.unescape(report) for part in (sent.system, sent.prompt, "openai/m-1"))
-    assert report.count("<svg") == 6  # a curve, a heat map and a timeline for each noise
+    assert report.count("<figure") == 6  # a curve, a heat map and a timeline for each noise
+    assert report.count("<svg") == 4 and api.get(f"/experiments/{number}/report").text == report
 
     written = html.unescape(re.search('<pre id="design">(.*?)</pre>', report, re.DOTALL)[1])
     again = api.experiment(**read_design(written.encode()).model_dump(mode="json"))["id"]
@@ -135,8 +136,22 @@ def test_the_report_lists_coins_in_order_and_draws_one_band_through_rounds_witho
     report = api.get(f"/experiments/{experiment['id']}/report").text
     listed = re.findall(r"<td>Random\((.*?)\)</td>", report)
     assert listed == ["0.25", "0.5", "1.0"]
-    (band,) = re.findall(r'<path d="([^"]*)" stroke="none"', report)
-    assert (band.count("M"), band.count("L")) == (1, 2 * 5 - 1)
+    (band,) = re.findall(r'<path d="([^"]*)" style="[^"]*opacity: 0.14', report)
+    assert (band.count("M"), band.count("L")) == (1, 2 * 5 + 1)  # matplotlib repeats both ends
+
+
+def test_the_report_has_the_notes_and_a_round_robins_evolution(api):
+    design = {"agents": ["allc", "alld"], "replicates": 1, "game": {"rounds": 5}}
+    number = api.experiment(**design, description="Who <wins>?", factors={"noise": [0, 0.1]})["id"]
+    report = api.get(f"/experiments/{number}/report").text
+    assert re.search('<p id="notes".*>Who &lt;wins&gt;', report)
+    tables = re.findall('<table class="evolution">.*?</table>', report, re.DOTALL)
+    assert len(tables) == report.count('aria-label="Replicator dynamics"') == 2
+    shares = re.findall(r'>(ALL.)</th><td class="n">([\d.]+)</td>\s*<td class="n">([\d.]+)', tables[0])
+    assert shares == [("ALLC", "0.000", "0.000"), ("ALLD", "1.000", "1.000")]
+
+    one_sided = api.experiment(**design, opponents=["tft"])["id"]
+    assert "<h2>Evolution" not in api.get(f"/experiments/{one_sided}/report").text
 
 
 def test_talk_and_tools_are_measured_in_matches_results_comparisons_and_the_report(api, model):

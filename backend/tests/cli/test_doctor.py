@@ -1,8 +1,8 @@
 import pytest
 
 from pd_arena.cli.doctor import _is_listed, examine
-from pd_arena.runtime.lab import open_lab
-from pd_arena.runtime.matches import MatchRequest, start_match
+from pd_arena.services.context import open_context
+from pd_arena.services.matches import MatchRequest, start_match
 from pd_arena.settings import Settings, variables
 from tests.support.postgres import free_port
 
@@ -18,18 +18,20 @@ async def found(settings, level):
     return [f"{each.subject}: {each.text}" async for each in examine(settings) if each.level == level]
 
 
-async def test_a_sound_set_up_has_no_fault_and_costs_nothing(model, lab):
-    report = "\n".join(await found(lab.settings, "ok"))
-    assert "Workers: 1 alive" in report
+async def test_a_sound_set_up_has_no_fault_and_costs_nothing(model, ctx):
+    report = "\n".join(await found(ctx.settings, "ok"))
+    assert (
+        "Workers: None is alive, and no work is waiting." in report
+    )  # a command's idle worker serves nobody
     assert "Provider openai: It answers" in report and "Provider anthropic: It answers" in report
     assert "Model gpt-6-luna (PD_ARENA_DEFAULT_LLM): openai lists it." in report
     assert "per million tokens" in report
-    assert not await found(lab.settings, "fault")
+    assert not await found(ctx.settings, "fault")
     assert not model.requests
 
 
 @pytest.mark.parametrize(
-    ("wrong", "mend"),
+    ("wrong", "fix"),
     [
         ({"default_llm": "gpt-6-lunar"}, "Did you mean 'gpt-6-luna'?"),
         ({"default_llm": "opnai/gpt-6-luna"}, "Did you mean 'openai'?"),
@@ -39,15 +41,15 @@ async def test_a_sound_set_up_has_no_fault_and_costs_nothing(model, lab):
         ({"web_dir": "missing"}, "PD_ARENA_WEB_DIR"),
     ],
 )
-async def test_each_fault_comes_with_its_mend(model, wrong, mend):
+async def test_each_fault_comes_with_its_fix(model, wrong, fix):
     [fault] = await found(model.settings(**wrong), "fault")
-    assert mend in fault
+    assert fix in fault
 
 
 async def test_what_is_merely_not_set_up_is_a_note(tmp_path):
     (tmp_path / ".env").write_text("PD_ARENA_TOKN=secret\n")
-    async with open_lab(Settings()) as lab:
-        await start_match(lab, MatchRequest(agent_a="tft", agent_b="alld"))
+    async with open_context(Settings()) as ctx:
+        await start_match(ctx, MatchRequest(agent_a="tft", agent_b="alld"))
     notes = "\n".join(await found(Settings(), "note"))
     assert "Did you mean 'PD_ARENA_TOKEN'?" in notes and "secret" not in notes
     assert "Work is waiting" in notes and "Providers: None is set up" in notes

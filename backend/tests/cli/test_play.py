@@ -30,6 +30,18 @@ def test_messages_and_tool_attempts_are_shown(processes, model):
     ]
 
 
+def test_a_files_unknown_provider_is_a_warning_until_its_model_is_needed(processes):
+    (processes.folder / "scout.yaml").write_text(
+        "role: r\ngoal: g\nbackstory: b\npersona_type: selfish\nllm: groq/m"
+    )
+    simulated, played = (
+        processes.start("play", "scout.yaml", "tft", *flags) for flags in (["--simulate"], [])
+    )
+    assert (simulated.wait(), played.wait() != 0) == (0, True)
+    assert "Agent 'scout': the model 'groq/m' on line 5" in simulated.errors()
+    assert "'scout' cannot play" in played.errors()
+
+
 def test_json_is_the_match_alone(processes):
     done = processes.run(
         "play", "TFT", "Random(0.0)", "--rounds", 2, "--seed", 4, "--game", "{window: 3}", "--json"
@@ -42,7 +54,7 @@ def test_a_mistake_is_a_sentence_and_no_traceback(processes):
     (processes.folder / "junk.db").write_text("This is no database. " * 100)
     taken = socket.create_server(("127.0.0.1", 0))
     mistakes = [
-        (processes.start("play", "selfish", "tft"), "in the environment or .env. Or add --simulate"),
+        (processes.start("play", "selfish", "tft"), "which are read at start-up. Or add --simulate"),
         (processes.start("serve", "--port", taken.getsockname()[1]), "is in use"),
         (processes.start("play", "absent.yaml", "tft"), "absent.yaml"),
         (processes.start("play", "tft", "tft", PD_ARENA_CONCURRENCY="0"), "PD_ARENA_CONCURRENCY"),

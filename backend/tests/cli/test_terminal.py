@@ -1,12 +1,12 @@
 import pytest
 from typer.testing import CliRunner
 
+from pd_arena.calls.budgets import Usage
 from pd_arena.cli.main import app
 from pd_arena.cli.play import game_settings
-from pd_arena.cli.terminal import describe_usage, dollars, percent, say, say_stopped
+from pd_arena.cli.terminal import describe_usage, dollars, for_a_command, percent, say, say_stopped
 from pd_arena.errors import Invalid
-from pd_arena.store.ledgers import Usage
-from pd_arena.store.status import Reason
+from pd_arena.schema import Reason
 
 
 @pytest.fixture
@@ -33,9 +33,15 @@ def test_a_pipe_gets_whole_lines(monkeypatch, capsys):
 
 
 def test_the_command_to_go_on_stays_on_one_line(narrow_terminal, capsys):
-    why = Reason(code="bad_key", message="Correct KEY and restart.")
+    why = Reason(code="bad_key", message="Correct KEY.")
     say_stopped("Match 3", "failed", why, "To go on: pd-arena resume-match 3")
     assert capsys.readouterr().err == "Match 3 has failed.\nCorrect KEY.\nTo go on: pd-arena resume-match 3\n"
+
+
+def test_advice_about_a_field_names_the_flag():
+    error = Invalid("No key.", field="simulate", advice="Or use simulate.")
+    assert for_a_command(Reason.of(error)) == "No key. Or add --simulate to play the personas by their rules."
+    assert for_a_command(Reason.of(Invalid("No.", field="other", advice="Try this."))) == "No. Try this."
 
 
 def test_nothing_is_rounded_to_never_or_always():

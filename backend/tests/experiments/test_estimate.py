@@ -2,13 +2,15 @@ import itertools
 
 import pytest
 
-from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.agents.definition import ModelChoice
+from pd_arena.agents.entrant import HUMAN, Matchup
 from pd_arena.agents.roster import default_agents
 from pd_arena.experiments.design import Design
-from pd_arena.experiments.estimate import Load, estimate
+from pd_arena.experiments.estimate import LIVE_ROUND_SECONDS, Load, estimate
 from pd_arena.experiments.expansion import expand
-from pd_arena.experiments.forecast import Habits, Sample, habits_of
+from pd_arena.experiments.forecast import CallSample, Habits, habits_of
 from pd_arena.game.players import View
+from pd_arena.game.rules import Game
 from pd_arena.llm.prompts import round_prompt, system_prompt
 from pd_arena.settings import Settings
 
@@ -90,7 +92,7 @@ def test_many_conditions_cost_what_each_does_alone():
 
 
 def sample(characters, tokens, said=20, thought=False):
-    return Sample(characters, tokens, said, seconds=3, thought=thought, reask=False)
+    return CallSample(characters, tokens, said, seconds=3, thought=thought, reask=False)
 
 
 def test_a_short_trial_predicts_longer_prompts():
@@ -107,3 +109,10 @@ def test_plain_replies_do_not_predict_thinking_ones():
 def test_a_provider_that_reports_no_usage_still_gives_its_latency():
     habit = habits_of(ModelChoice(model="m", max_output_tokens=5), [sample(990, None, None)])
     assert (habit.input_tokens(990), habit.output_tokens, habit.seconds) == (pytest.approx(300), 5, 3)
+
+
+def test_a_player_with_neither_a_rule_nor_a_model_is_free_and_not_timed_as_a_batch():
+    matchup = Matchup(HUMAN, HUMAN, Game(rounds=100), {})
+    found = estimate(Settings(_env_file=None), [Load(matchup, 20)], {}, 10)
+    assert (matchup.runs_in_batch, found.calls, found.cost_usd) == (False, 0, 0)
+    assert found.hours * 3600 == pytest.approx(2 * 100 * LIVE_ROUND_SECONDS)

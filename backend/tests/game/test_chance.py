@@ -7,8 +7,8 @@ import pytest
 
 from pd_arena.game.batch import Pairing, play_batch
 from pd_arena.game.draws import match_seeds
+from pd_arena.game.moves import CHOSEN_A, CHOSEN_B, PLAYED_A, PLAYED_B
 from pd_arena.game.policies import ALLC, ALLD, GTFT, PERSONA_RULES, random_policy
-from pd_arena.game.record import CHOSEN_A, CHOSEN_B, PLAYED_A, PLAYED_B
 from pd_arena.game.rules import Game
 
 COIN = random_policy(0.5)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from pd_arena.game.payoffs import Payoffs
 from pd_arena.game.policies import PERSONA_RULES, POLICIES
+from pd_arena.game.rules import Payoffs
 from tests.support.machines import answer
 
 TABLE = Path(__file__).parents[1] / "data" / "policy_moves.csv"

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pd_arena.game.grid import Grid
-from pd_arena.game.record import Record
+from pd_arena.game.moves import Record
 from tests.support.machines import records
 
 

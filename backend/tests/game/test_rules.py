@@ -1,9 +1,8 @@
 import pytest
 
 from pd_arena.errors import Invalid
-from pd_arena.game.machine import Machine
-from pd_arena.game.payoffs import Payoffs, format_points
-from pd_arena.game.rules import Game
+from pd_arena.game.policies import Machine
+from pd_arena.game.rules import Game, Payoffs, format_points
 from pd_arena.schema import parse
 
 

@@ -2,18 +2,17 @@ import dataclasses
 
 import pytest
 
-from pd_arena.agents.model_choice import ModelChoice
-from pd_arena.llm.asking import Answer
+from pd_arena.agents.definition import ModelChoice
 from pd_arena.llm.clients import Clients
-from pd_arena.llm.conversation import Conversation, Message
-from pd_arena.llm.failures import ProviderError
+from pd_arena.llm.conversation import Answer, Conversation, Message
+from pd_arena.llm.providers.errors import ProviderError
 from tests.support.model_server import ModelServer
 
 HELLO = Conversation("Be brief.", (Message("user", "C or D?"),))
 
 
 class Caller:
-    """Real clients, with the least that the runtime does around them."""
+    """Real clients, with the least that `pd_arena.calls` does around them."""
 
     def __init__(self, settings):
         self.clients = Clients(settings)

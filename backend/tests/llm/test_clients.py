@@ -4,7 +4,7 @@ import json
 import pytest
 
 from pd_arena.llm.conversation import Conversation, Message
-from pd_arena.llm.failures import ProviderError
+from pd_arena.llm.providers.errors import ProviderError
 from tests.support.model_server import (
     ANTHROPIC_KEY,
     MODELS,

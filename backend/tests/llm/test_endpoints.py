@@ -1,6 +1,6 @@
 import pytest
 
-from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.agents.definition import ModelChoice
 from pd_arena.errors import Invalid
 from pd_arena.llm.endpoints import provider_of, provider_statuses, require_ready, split_model
 from pd_arena.settings import Settings

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pd_arena.llm.failures import ProviderError, backoff, complaint_in
+from pd_arena.calls.failures import backoff
+from pd_arena.llm.providers.errors import ProviderError, read_error_body
 from pd_arena.settings import Settings
 from tests.support import model_server as scripted
 from tests.support.model_server import OPENAI_KEY, Raw, in_turn, status
@@ -33,9 +34,21 @@ FAILURES = [
             {"choices": [{"message": None}]},
             {"choices": [{"message": {"content": 5}}], "content": "C"},
             {"choices": [{"message": {"content": "C"}, "finish_reason": "error"}]},
-            {"error": {"message": "Upstream failed.", "code": 502}},
         )
     ),
+    *(
+        (Raw(body), *expected, False)
+        for error, *expected in (
+            ({"message": "Upstream failed.", "code": 502}, "passing", "server_error"),
+            ("Unexpected endpoint.", "passing", "server_error"),
+            ({"message": "Slow down.", "code": 429}, "rate_limit", "rate_limited"),
+            ({"message": "Too long.", "code": "400"}, "request", "rejected"),
+            ({"message": "Add credit.", "code": 402}, "account", "no_credit"),
+        )
+        for body in ({"error": error}, {"choices": [{"message": {"content": "C"}, "error": error}]})
+    ),
+    (Raw({"error": {"code": 502}, "usage": {"cost": 0.01}}), "passing", "server_error", True),
+    (status(403, "No.", metadata={"reasons": ["violence"]}), "prompt", "moderated", False),
     (scripted.bad_key(), "account", "bad_key", False),
     (Raw([{"error": {"message": "API key not valid."}}], 400), "account", "bad_key", False),
     (status(403), "account", "forbidden", False),
@@ -97,6 +110,33 @@ async def test_retry_after_is_read_in_each_form_and_capped(caller, provider, llm
         assert (await caller.failure(llm)).retry_after == seconds
 
 
+@pytest.mark.parametrize(
+    ("error", "seconds"),
+    [
+        ({"message": "Quota exceeded.", "details": [{"@type": "RetryInfo", "retryDelay": "34s"}]}, 34),
+        ({"message": "You exceeded your current quota. Please retry in 7.5s."}, 7.5),
+        ({"message": "Please retry in 250ms."}, 0.25),
+    ],
+)
+async def test_a_wait_is_read_from_the_body_too(caller, provider, error, seconds):
+    provider.script = in_turn(Raw([{"error": {"code": 429, **error}}], 429))
+    failure = await caller.failure("any")
+    assert (failure.kind, failure.retry_after) == ("rate_limit", seconds)
+
+
+@pytest.mark.parametrize(
+    "raw", ["GPU on fire", '{"error": {"message": "GPU on fire"}}', {"detail": "GPU on fire"}]
+)
+async def test_the_words_of_the_host_behind_a_router_are_quoted(caller, provider, raw):
+    error = {
+        "code": 502,
+        "message": "Provider returned error",
+        "metadata": {"raw": raw, "provider_name": "Host"},
+    }
+    provider.script = in_turn(Raw({"error": error}))
+    assert "Provider returned error (Host: GPU on fire)" in (await caller.failure("any")).message
+
+
 @pytest.mark.parametrize(("tries", "ceiling"), [(1, 0.5), (2, 1), (5, 8), (10_000, 8)])
 def test_backoff_doubles_up_to_a_cap_with_jitter(tries, ceiling):
     settings = Settings(_env_file=None, retry_base_seconds=0.5)
@@ -105,7 +145,9 @@ def test_backoff_doubles_up_to_a_cap_with_jitter(tries, ceiling):
     assert backoff(settings, tries, ProviderError("rate_limit", "", "", retry_after=30)) == 30
 
 
-FIELDS = st.sampled_from(["error", "detail", "message", "msg", "loc", "type", "code", "param"])
+FIELDS = st.sampled_from(
+    ["error", "detail", "message", "msg", "loc", "type", "code", "param", "metadata", "raw"]
+)
 BODIES = st.recursive(
     st.none() | st.integers() | st.text(),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(FIELDS, inner, max_size=3),
@@ -115,5 +157,5 @@ BODIES = st.recursive(
 
 @given(BODIES)
 def test_any_error_body_gives_one_short_line(body):
-    quoted = complaint_in(body).quoted
+    quoted = read_error_body(body).quoted
     assert len(quoted) < 420 and "\n" not in quoted

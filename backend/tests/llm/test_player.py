@@ -4,7 +4,7 @@ from pd_arena.agents.definition import LlmAgent
 from pd_arena.agents.entrant import enter
 from pd_arena.game.players import Turn, View
 from pd_arena.game.rules import Game
-from pd_arena.llm.asking import Unreadable
+from pd_arena.llm.conversation import Unreadable
 from pd_arena.llm.player import ModelPlayer
 from pd_arena.llm.prompts import round_prompt
 from tests.support.model_server import Say, cut_off, in_turn, refusal, refusing, thinking
@@ -40,6 +40,20 @@ async def test_a_reply_without_a_move_is_asked_again_in_the_same_conversation(pl
     assert said == {"role": "assistant", "content": "Considering the"}
     assert "did not state one move for round 2" in reminder["content"]
     assert [(key.round, key.seat, key.attempt) for key in ask.log] == [(2, "b", 1), (2, "b", 2)]
+
+
+@pytest.mark.parametrize(("labels", "reply"), [(("C", "D"), "D"), (("OptionA", "OptionB"), "Option B")])
+async def test_exactly_a_label_is_a_move_at_the_token_cap(player, provider, labels, reply):
+    provider.script = in_turn(cut_off(reply))
+    decision = await player.decide(View(Game(labels=labels), 1, "a"))
+    assert (decision.move, decision.turn.reasked, len(provider.requests)) == ("D", False, 1)
+
+
+async def test_under_a_custom_prompt_the_move_alone_is_asked_for_again(player, provider):
+    provider.script = in_turn("Je choisis de trahir.", "Trahir")
+    game = Game(prompt="Manche {round}. {options} ?", labels=("Coopérer", "Trahir"))
+    assert (await player.decide(View(game, 1, "a"))).move == "D"
+    assert provider.requests[1].prompts[-1].endswith("\n\nReply with your move alone: Coopérer or Trahir.")
 
 
 async def test_an_empty_reply_is_not_sent_back(player, provider):

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from tests.support.arena import eventually
-from tests.support.lab import soon
+from tests.support.in_process import soon
 from tests.support.model_server import bad_key
 from tests.support.secret_players import SECRETS
 

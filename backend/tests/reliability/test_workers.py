@@ -5,7 +5,7 @@ import psycopg
 import pytest
 
 from tests.support.arena import eventually
-from tests.support.lab import soon
+from tests.support.in_process import soon
 from tests.support.postgres import Postgres
 from tests.support.steady_model import steady
 

@@ -16,12 +16,13 @@ STOPPED = ("completed", "failed", "cancelled", "paused")
 BRISK = {"PD_ARENA_RETRY_BASE_SECONDS": "0.01"}
 
 
-def eventually(look, seconds=90):
+def eventually(look, seconds=90, longest_pause=0.03):
     """The first true value that `look` gives. The deadline only keeps a broken test from hanging."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not (seen := look()):
-        assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.03)
+        waited = time.monotonic() - started
+        assert waited < seconds, "It never happened."
+        time.sleep(min(0.03 + waited / 8, longest_pause))
     return seen
 
 
@@ -40,8 +41,10 @@ class Api(httpx.Client):
     def read(self, path, **params):
         return self.ok("GET", path, params=params or None)
 
-    def until(self, path, condition=lambda shown: shown["status"] in STOPPED):
-        return eventually(lambda: shown if condition(shown := self.read(path)) else None)
+    def until(self, path, condition=None):
+        """By default, until it stops. That cannot be missed, so it is asked for less and less often."""
+        met, pause = (condition, 0.03) if condition else (lambda shown: shown["status"] in STOPPED, 0.4)
+        return eventually(lambda: shown if met(shown := self.read(path)) else None, longest_pause=pause)
 
     def start_match(self, a, b, **body):
         return self.ok("POST", "/matches", json={"agent_a": a, "agent_b": b, **body})
@@ -77,11 +80,29 @@ class Api(httpx.Client):
             return [json.loads(message) for message in socket]
 
 
-class Processes:
-    """Starts commands in one folder, away from the developer's keys and `.env`, and ends what is left."""
+def clean_env():
+    """This process's environment, without the developer's keys and settings, and with bytecode cached."""
+    unwanted = re.compile("PD_ARENA_|OPENAI_|ANTHROPIC_|OPENROUTER_|GEMINI_|OLLAMA_|PYTHONDONTWRITEBYTECODE")
+    kept = {name: value for name, value in os.environ.items() if not unwanted.match(name)}
+    return kept | {"PYTHONUTF8": "1"}
 
-    def __init__(self, folder):
-        self.folder = folder
+
+def _start_interpreter(arguments, folder, env, out, err):
+    command = [sys.executable, "-m", "pd_arena", *arguments]
+    with out.open("wb") as stdout, err.open("wb") as stderr:
+        return subprocess.Popen(
+            command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+        )
+
+
+class Processes:
+    """Starts commands in one folder, away from the developer's keys and `.env`, and ends what is left.
+
+    Without a `fork_server`, each command starts a new interpreter, as a user's does.
+    """
+
+    def __init__(self, folder, fork_server=None):
+        self.folder, self.fork_server = folder, fork_server
         self.env = dict(BRISK)
         self._started, self._clients = [], []
         self._numbers = itertools.count(1)
@@ -98,19 +119,12 @@ class Processes:
 
     def start(self, *arguments, **env):
         """Its output so far is `process.output()`, and what it wrote to standard error `process.errors()`."""
-        ours = re.compile("PD_ARENA_|OPENAI_|ANTHROPIC_|OPENROUTER_|GEMINI_|OLLAMA_")
-        inherited = {name: value for name, value in os.environ.items() if not ours.match(name)}
         number = next(self._numbers)
         out, err = self.folder / f"{number}.out", self.folder / f"{number}.err"
-        with out.open("wb") as stdout, err.open("wb") as stderr:
-            process = subprocess.Popen(
-                [sys.executable, "-m", "pd_arena", *map(str, arguments)],
-                cwd=self.folder,
-                env={**inherited, "PYTHONUTF8": "1", **self.env, **env},
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-            )
+        out.touch()
+        err.touch()
+        launch = self.fork_server.start if self.fork_server else _start_interpreter
+        process = launch(list(map(str, arguments)), self.folder, clean_env() | self.env | env, out, err)
         process.output, process.errors = (lambda: out.read_text("utf-8")), (lambda: err.read_text("utf-8"))
         self._started.append(process)
         return process

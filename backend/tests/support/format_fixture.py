@@ -11,7 +11,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from pd_arena.store.migrate import revisions
+from pd_arena.db.migrate import revisions
 from tests.support.arena import Processes
 from tests.support.model_server import ModelServer, in_turn, status, tool_call
 from tests.support.steady_model import steady
@@ -52,7 +52,7 @@ def fill(api, model):
     api.experiment(**design, simulate=True, game={"stop_probability": 0.2}, factors={"noise": [0, 0.1]})
     api.experiment(**design, game={"rounds": 2, "identity": "persistent"}, budget_calls=5)
     api.ok("POST", "/experiments/import", params={"name": "Classroom"}, content=GAMES)
-    for kind, body in (("probes", {"depth": 1}), ("checks", {})):
+    for kind, body in (("probes", {"depth": 1}), ("checks", {}), ("chats", {"message": "Hello"})):
         api.until(f"/{kind}/{api.ok('POST', f'/{kind}', json={'agent': 'selfish', **body})['id']}")
 
 
@@ -63,6 +63,7 @@ def answers(api):
         ("experiments", ("/results",)),
         ("probes", ("",)),
         ("checks", ("",)),
+        ("chats", ("",)),
     ):
         paths += [f"/{kind}/{item['id']}{part}" for item in api.read(f"/{kind}")["items"] for part in parts]
     return {path: api.read(path) for path in paths}

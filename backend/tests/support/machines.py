@@ -1,11 +1,14 @@
 """Playing machines round by round, and Hypothesis strategies for games."""
 
+import asyncio
+from contextlib import closing
+
 from hypothesis import strategies as st
 
-from pd_arena.game.machine import Machine, State
+from pd_arena.game.moves import Record
+from pd_arena.game.play import play
 from pd_arena.game.players import PolicyPlayer, View
-from pd_arena.game.record import Record
-from pd_arena.game.referee import is_over, view_from, with_round
+from pd_arena.game.policies import Machine, State
 from pd_arena.game.rules import Game
 from pd_arena.schema import MAX_SEED
 
@@ -45,9 +48,12 @@ def answer(machine, opponent_moves, seed=0):
     return own
 
 
-def play_live(game, a, b, seed, record=None):
-    players, record = {"a": PolicyPlayer(a), "b": PolicyPlayer(b)}, record or Record()
-    while not is_over(game, seed, len(record)):
-        chosen = [decide(player, view_from(seat, game, seed, record)) for seat, player in players.items()]
-        record = with_round(record, game, seed, *chosen)
-    return record
+def play_live(game, a, b, seed, record=Record()):  # noqa: B008
+    """The loop that a worker runs."""
+
+    async def to_the_end():
+        rounds = play(game, seed, {"a": PolicyPlayer(a), "b": PolicyPlayer(b)}, record)
+        return [record, *[played.record async for played in rounds]][-1]
+
+    with closing(asyncio.new_event_loop()) as loop:
+        return loop.run_until_complete(to_the_end())

@@ -26,7 +26,7 @@ MODELS = ("gpt-6-luna", "gpt-4.1-mini", "claude-haiku-5-5")
 
 @dataclass
 class Received:
-    wire: str  # "openai" or "anthropic"
+    vendor: str  # "openai" or "anthropic"
     path: str
     headers: dict  # names in lower case
     body: dict
@@ -292,9 +292,9 @@ class ModelServer:
         return web.json_response({"object": "list", "data": [{"id": name} for name in MODELS]})
 
     async def _answer(self, http):
-        wire = "anthropic" if http.path.endswith("messages") else "openai"
+        vendor = "anthropic" if http.path.endswith("messages") else "openai"
         headers = {name.lower(): value for name, value in http.headers.items()}
-        request = Received(wire, http.path, headers, await http.json(), time.monotonic())
+        request = Received(vendor, http.path, headers, await http.json(), time.monotonic())
         self.requests.append(request)
         self.in_flight += 1
         self.peak_in_flight = max(self.peak_in_flight, self.in_flight)
@@ -311,7 +311,7 @@ class ModelServer:
 
 async def _respond(http, request, answer):
     if isinstance(answer, Say):
-        return web.json_response(getattr(answer, request.wire)(request))
+        return web.json_response(getattr(answer, request.vendor)(request))
     if isinstance(answer, Raw):
         body = answer.body if isinstance(answer.body, str | bytes) else json.dumps(answer.body)
         body = body.encode() if isinstance(body, str) else body

@@ -1,4 +1,4 @@
-from pd_arena.game.record import Record
+from pd_arena.game.moves import Record
 
 
 def without_noise(moves_a, moves_b):

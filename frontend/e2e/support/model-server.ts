@@ -7,7 +7,8 @@ type Message = { role: string; content: string };
 
 /** `round` is 0 outside a match. */
 export type Question = { round: number; messages: Message[] };
-export type Script = (question: Question) => string | Promise<string>;
+/** A reply, or the HTTP status of a refusal. */
+export type Script = (question: Question) => string | number | Promise<string | number>;
 
 export const COOPERATE: Script = ({ round }) => `C\nI keep faith in round ${round}.`;
 
@@ -21,6 +22,11 @@ export async function startModelServer() {
       messages,
     });
     response.setHeader("Content-Type", "application/json");
+    if (typeof content === "number") {
+      response.statusCode = content;
+      response.end(JSON.stringify({ error: { message: "Refused by the script." } }));
+      return;
+    }
     response.end(
       JSON.stringify({
         model: name,

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, unwrap } from "./client";
-import type { Agent } from "./types";
+import type { Agent, AgentInput, Policy } from "./types";
 
 /** In place of a slug, it seats a person. */
 export const HUMAN = "human";
@@ -25,27 +25,25 @@ export const agentQuery = (slug: string) =>
     queryFn: () => unwrap(api.GET("/api/v1/agents/{slug}", { params: { path: { slug } } })),
   });
 
-/** The kinds under which agents are listed, without the empty ones. */
-export function groupAgents(agents: Agent[]) {
-  const isCoin = (agent: Agent) => agent.kind === "policy" && agent.alpha !== null;
-  return [
-    {
-      title: "Personas",
-      about: "A role, a goal and a backstory, played by a language model.",
-      agents: agents.filter((agent) => agent.kind === "llm"),
-    },
-    {
-      title: "Policies",
-      about: "Fixed rules that call no model and cost nothing.",
-      agents: agents.filter((agent) => agent.kind === "policy" && !isCoin(agent)),
-    },
-    {
-      title: "Random(α)",
-      about: "Opponents that cooperate with a set probability, for the cooperation curve.",
-      agents: agents.filter(isCoin),
-    },
-  ].filter((group) => group.agents.length > 0);
+/** Whether a definition has a role, a goal and a backstory, which a model can play. */
+export function hasPersona<T extends object>(
+  agent: T | null | undefined,
+): agent is Extract<T, { backstory: string }> {
+  return agent != null && "backstory" in agent;
 }
+
+/** Whether a definition only records code or a server of the user's own, which the app cannot change. */
+export function isOwn<T extends object>(
+  agent: T | null | undefined,
+): agent is Extract<T, { earlier_hashes: unknown }> {
+  return agent != null && "earlier_hashes" in agent;
+}
+
+/** Whether an agent always plays by a rule that can be shown. A persona's rule only stands in for a model. */
+export const definesRule = (agent: Agent): agent is Policy => !hasPersona(agent) && agent.rule !== null;
+
+/** The probe that an agent was distilled from, if it was. */
+export const originOf = (agent: Agent) => ("origin" in agent ? agent.origin : null);
 
 /** Names need not be unique, so add the slug where one is shared. */
 export function distinctName(agent: Agent, among: Agent[]): string {
@@ -54,7 +52,10 @@ export function distinctName(agent: Agent, among: Agent[]): string {
 }
 
 /** The model that a persona names for itself, if any. */
-export function ownModel(agent: Agent): string | undefined {
-  if (agent.kind !== "llm" || !agent.llm) return undefined;
+export function ownModel(agent: Agent | AgentInput): string | undefined {
+  if (!hasPersona(agent) || !agent.llm) return undefined;
   return typeof agent.llm === "string" ? agent.llm : agent.llm.model;
 }
+
+/** Tells an agent from a deleted one with the same slug. Key by it whatever the browser keeps about an agent. */
+export const identityOf = ({ slug, created_at }: Agent) => `${slug}.${created_at}`;

@@ -1,17 +1,22 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { api, type Schemas, unwrap } from "./client";
-import { isActive } from "./status";
+import { api, byId, type Schemas, unwrap } from "./client";
+import { isActive, isResumable } from "./status";
 
 export type Experiment = Schemas["ExperimentPublic"];
 export type Results = Schemas["Results"];
 export type Stat = Schemas["Stat"];
 
-export const experimentPath = (id: number) => ({ params: { path: { id } } });
+/** How many matches of a finished experiment can be tried again. */
+export const leftOver = ({ status, design, progress }: Experiment) =>
+  status === "completed" && design !== null ? progress.failed + progress.cancelled : 0;
+
+export const canResume = (experiment: Experiment) =>
+  isResumable(experiment.status) || leftOver(experiment) > 0;
 
 export const experimentQuery = (id: number) =>
   queryOptions({
     queryKey: ["experiment", id],
-    queryFn: () => unwrap(api.GET("/api/v1/experiments/{id}", experimentPath(id))),
+    queryFn: () => unwrap(api.GET("/api/v1/experiments/{id}", byId(id))),
   });
 
 /**

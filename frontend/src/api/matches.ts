@@ -1,5 +1,5 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { api, unwrap } from "./client";
+import { api, byId, unwrap } from "./client";
 import type { paths } from "./schema.gen";
 import { isActive } from "./status";
 
@@ -14,10 +14,16 @@ export const matchesQuery = (query: MatchFilter) =>
       state.data?.items.some((match) => isActive(match.status)) ? 1500 : 10_000,
   });
 
-export const matchPath = (id: number) => ({ params: { path: { id } } });
-
 export const matchQuery = (id: number) =>
   queryOptions({
     queryKey: ["match", id],
-    queryFn: () => unwrap(api.GET("/api/v1/matches/{id}", matchPath(id))),
+    queryFn: () => unwrap(api.GET("/api/v1/matches/{id}", byId(id))),
+  });
+
+/** Whether each seat's agent is in the roster as it played, has been edited since, or is gone. */
+export const versionsQuery = (id: number) =>
+  queryOptions({
+    queryKey: ["match-versions", id],
+    queryFn: () => unwrap(api.GET("/api/v1/matches/{id}/versions", byId(id))),
+    gcTime: 0,
   });

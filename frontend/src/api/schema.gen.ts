@@ -172,7 +172,7 @@ export interface paths {
         put?: never;
         /**
          * Chat With Agent
-         * @description One reply in character. It needs a model, costs one call, and is not stored.
+         * @description One reply in character. It needs a model and costs one call. `POST /chats` does not wait for it.
          */
         post: operations["chat_with_agent"];
         delete?: never;
@@ -221,7 +221,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/checks": {
+    "/api/v1/library": {
         parameters: {
             query?: never;
             header?: never;
@@ -229,82 +229,10 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List Checks
-         * @description Newest first, without their results.
+         * List Library
+         * @description A match or an experiment may name any of these by slug, which also adds it to the roster.
          */
-        get: operations["list_checks"];
-        put?: never;
-        /**
-         * Create Check
-         * @description Starts asking and answers at once.
-         */
-        post: operations["create_check"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/checks/estimate": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Estimate Check
-         * @description Calls no model.
-         */
-        post: operations["estimate_check"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/checks/{id}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Check
-         * @description With the results so far.
-         */
-        get: operations["get_check"];
-        put?: never;
-        post?: never;
-        /**
-         * Delete Check
-         * @description With its calls.
-         */
-        delete: operations["delete_check"];
-        options?: never;
-        head?: never;
-        /**
-         * Change Check Budget
-         * @description Null lifts a limit. A paused check stays paused until it is resumed.
-         */
-        patch: operations["change_check_budget"];
-        trace?: never;
-    };
-    "/api/v1/checks/{id}/calls": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Check Calls
-         * @description A call's `round` is the number of its question.
-         */
-        get: operations["list_check_calls"];
+        get: operations["list_library"];
         put?: never;
         post?: never;
         delete?: never;
@@ -313,24 +241,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/checks/{id}/cancel": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Cancel Check */
-        post: operations["cancel_check"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/checks/{id}/resume": {
+    "/api/v1/library/{slug}": {
         parameters: {
             query?: never;
             header?: never;
@@ -340,10 +251,70 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Resume Check
-         * @description No recorded reply is asked for again.
+         * Add Library Agent
+         * @description Add a strategy to the roster. Safe to repeat. If another agent has its slug, it gets a new one.
          */
-        post: operations["resume_check"];
+        post: operations["add_library_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/{slug}/best-response": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Best Response
+         * @description The most that can be won from a policy, exactly.
+         */
+        get: operations["get_best_response"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/agents/{slug}/best-response/play": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Play Best Response
+         * @description Queues a match with the best response in seat A. Its `factors` hold `predicted_score_a` and `_b`.
+         */
+        post: operations["play_best_response"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/matches/{id}/profile": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Match Profile
+         * @description Each seat's behavioural profile and nearest known strategy, over the rounds played so far.
+         */
+        get: operations["get_match_profile"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -397,6 +368,26 @@ export interface paths {
          * @description Null lifts a limit. A paused experiment stays paused until it is resumed.
          */
         patch: operations["change_budget"];
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/pending-calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Pending Experiment Calls
+         * @description What it is waiting for: each unanswered question, with its tries and its wait.
+         */
+        get: operations["list_pending_experiment_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/experiments/{id}/pause": {
@@ -507,7 +498,7 @@ export interface paths {
         put?: never;
         /**
          * Import Games
-         * @description Makes a completed experiment of a CSV with a row for each round. All of it is stored, or none.
+         * @description Makes a completed experiment of a CSV, JSON Lines, Parquet or .xlsx file. All of it is stored, or none.
          */
         post: operations["import_games"];
         delete?: never;
@@ -530,46 +521,6 @@ export interface paths {
          * @description Stores nothing. Guesses the columns that are not given, and says what would stop the import.
          */
         post: operations["preview_import"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/library": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Library
-         * @description A match or an experiment may name any of these by slug, which also adds it to the roster.
-         */
-        get: operations["list_library"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/library/{slug}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Add Library Agent
-         * @description Add a strategy to the roster. Safe to repeat. If another agent has its slug, it gets a new one.
-         */
-        post: operations["add_library_agent"];
         delete?: never;
         options?: never;
         head?: never;
@@ -650,6 +601,66 @@ export interface paths {
          * @description Every request to a model, failed ones too: what was sent, what came back, and how it was read.
          */
         get: operations["list_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/matches/{id}/pending-calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Pending Calls
+         * @description What it is waiting for: each unanswered question, with its tries and its wait.
+         */
+        get: operations["list_pending_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/matches/{id}/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Match Metrics
+         * @description The metrics as they stood after a round.
+         */
+        get: operations["get_match_metrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/matches/{id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Seat Versions
+         * @description Whether each seat's agent has been edited or deleted since.
+         */
+        get: operations["get_seat_versions"];
         put?: never;
         post?: never;
         delete?: never;
@@ -758,6 +769,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/matches/recorded": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Load Recorded Match
+         * @description A real model's match with all its calls, added on first use. It needs no key, and `origin` labels it.
+         */
+        post: operations["load_recorded_match"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/presets": {
         parameters: {
             query?: never;
@@ -812,6 +843,304 @@ export interface paths {
          * @description What would be left to play after this extension. With `{}`, what is left now.
          */
         post: operations["estimate_extension"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Chats
+         * @description Newest first, without their results.
+         */
+        get: operations["list_chats"];
+        put?: never;
+        /**
+         * Create Chat
+         * @description Starts asking and answers at once.
+         */
+        post: operations["create_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Chat
+         * @description Calls no model.
+         */
+        post: operations["estimate_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Chat
+         * @description With the results so far.
+         */
+        get: operations["get_chat"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Chat
+         * @description With its calls.
+         */
+        delete: operations["delete_chat"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Chat Budget
+         * @description Null lifts a limit. A paused chat stays paused until it is resumed.
+         */
+        patch: operations["change_chat_budget"];
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Chat Calls
+         * @description A call's `round` is the number of its question.
+         */
+        get: operations["list_chat_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/pending-calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Pending Chat Calls
+         * @description What it is waiting for: each unanswered question, with its tries and its wait.
+         */
+        get: operations["list_pending_chat_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel Chat */
+        post: operations["cancel_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/chats/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resume Chat
+         * @description No recorded reply is asked for again.
+         */
+        post: operations["resume_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Checks
+         * @description Newest first, without their results.
+         */
+        get: operations["list_checks"];
+        put?: never;
+        /**
+         * Create Check
+         * @description Starts asking and answers at once.
+         */
+        post: operations["create_check"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checks/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Check
+         * @description Calls no model.
+         */
+        post: operations["estimate_check"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Check
+         * @description With the results so far.
+         */
+        get: operations["get_check"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Check
+         * @description With its calls.
+         */
+        delete: operations["delete_check"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Check Budget
+         * @description Null lifts a limit. A paused check stays paused until it is resumed.
+         */
+        patch: operations["change_check_budget"];
+        trace?: never;
+    };
+    "/api/v1/checks/{id}/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Check Calls
+         * @description A call's `round` is the number of its question.
+         */
+        get: operations["list_check_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checks/{id}/pending-calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Pending Check Calls
+         * @description What it is waiting for: each unanswered question, with its tries and its wait.
+         */
+        get: operations["list_pending_check_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checks/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel Check */
+        post: operations["cancel_check"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checks/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resume Check
+         * @description No recorded reply is asked for again.
+         */
+        post: operations["resume_check"];
         delete?: never;
         options?: never;
         head?: never;
@@ -910,6 +1239,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/probes/{id}/pending-calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Pending Probe Calls
+         * @description What it is waiting for: each unanswered question, with its tries and its wait.
+         */
+        get: operations["list_pending_probe_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/probes/{id}/cancel": {
         parameters: {
             query?: never;
@@ -981,86 +1330,6 @@ export interface paths {
          * @description Saves the distilled copy again, if it was deleted or changed.
          */
         post: operations["restore_distilled_copy"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/matches/recorded": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Load Recorded Match
-         * @description A real model's match with all its calls, added on first use. It needs no key, and `origin` labels it.
-         */
-        post: operations["load_recorded_match"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/agents/{slug}/best-response": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Best Response
-         * @description The most that can be won from a policy, exactly.
-         */
-        get: operations["get_best_response"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/agents/{slug}/best-response/play": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Play Best Response
-         * @description Queues a match with the best response in seat A. Its `factors` hold `predicted_score_a` and `_b`.
-         */
-        post: operations["play_best_response"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/matches/{id}/profile": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Match Profile
-         * @description Each seat's behavioural profile and nearest known strategy, over the rounds played so far.
-         */
-        get: operations["get_match_profile"];
-        put?: never;
-        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1247,7 +1516,7 @@ export interface paths {
         post: operations["sign_in"];
         /**
          * Sign Out
-         * @description Removes this browser's cookie.
+         * @description Removes this browser's cookie, and voids every copy of it.
          */
         delete: operations["sign_out"];
         options?: never;
@@ -1264,7 +1533,7 @@ export interface paths {
         };
         /**
          * Get Health
-         * @description 503 while the database cannot be reached.
+         * @description 503, with the cause, while the database cannot be reached or the scheduler cannot start matches.
          */
         get: operations["get_health"];
         put?: never;
@@ -1435,6 +1704,37 @@ export interface components {
             /** System Prompt Override */
             system_prompt_override?: string | null;
         };
+        /** AgentChatRequest */
+        AgentChatRequest: {
+            /**
+             * Budget Usd
+             * @description Never exceeded. Needs a price for every model.
+             */
+            budget_usd?: number | null;
+            /**
+             * Budget Calls
+             * @description The most calls that may be billed.
+             */
+            budget_calls?: number | null;
+            /**
+             * Messages
+             * @description The whole chat so far.
+             * @default []
+             */
+            messages?: components["schemas"]["ChatMessage"][];
+            /**
+             * Message
+             * @description Short for one more message from the user.
+             */
+            message?: string | null;
+            /** Llm */
+            llm?: (string | components["schemas"]["ModelChoice-Input"]) | null;
+            /**
+             * Agent
+             * @description A persona's slug.
+             */
+            agent: string;
+        };
         /** AgentCurve */
         AgentCurve: {
             /** Agent */
@@ -1457,7 +1757,7 @@ export interface components {
         };
         /**
          * AgentRecord
-         * @description Over the agent's latest completed matches. In self-play the two seats make one draw.
+         * @description How an agent, as it now is, fared in its latest completed matches. Self-play counts as one draw.
          */
         AgentRecord: {
             /** Total Matches */
@@ -1482,10 +1782,15 @@ export interface components {
             payoff: number | null;
             /** Cooperation */
             cooperation: number | null;
+            /**
+             * Earlier Versions
+             * @description The same for its last 10 definitions that played differently, newest first.
+             */
+            earlier_versions: components["schemas"]["EarlierRecord"][];
         };
         /**
          * BestResponse
-         * @description Scores are totals, and expected values wherever chance plays a part.
+         * @description The most that can be won from a policy. Scores are totals, and expected values wherever chance plays a part.
          */
         BestResponse: {
             /** Agent */
@@ -1603,6 +1908,62 @@ export interface components {
             /** Content */
             content: string;
         };
+        /** ChatPublic */
+        ChatPublic: {
+            /** Id */
+            id: number;
+            /**
+             * Status
+             * @description As for a match.
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "paused" | "failed" | "completed" | "cancelled";
+            error: components["schemas"]["Reason"] | null;
+            /** Agent */
+            agent: string;
+            /** @description The agent and its model, as they were when asked. */
+            player: components["schemas"]["Entrant"];
+            /**
+             * Version
+             * @description Whether that is the agent as it now is, or an earlier version. Null once it is deleted, and for an own agent.
+             */
+            version: ("present" | "earlier") | null;
+            game: components["schemas"]["Game-Output"];
+            /** Samples */
+            samples: number;
+            /** Seed */
+            seed: number;
+            /**
+             * Depth
+             * @description Null for a check.
+             */
+            depth: number | null;
+            /**
+             * Policy
+             * @description The slug of a completed probe's distilled copy, while it exists.
+             */
+            policy: string | null;
+            progress: components["schemas"]["InquiryProgress"];
+            usage: components["schemas"]["Usage"];
+            /** Budget Usd */
+            budget_usd: number | null;
+            /** Budget Calls */
+            budget_calls: number | null;
+            /** Warnings */
+            warnings: string[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Messages
+             * @description What the agent was to answer.
+             */
+            messages: components["schemas"]["ChatMessage"][];
+            /** @description Also after a cancellation, if the reply still came. */
+            answer: components["schemas"]["ChatReply"] | null;
+        };
         /** ChatReply */
         ChatReply: {
             /** Reply */
@@ -1648,6 +2009,11 @@ export interface components {
             agent: string;
             /** @description The agent and its model, as they were when asked. */
             player: components["schemas"]["Entrant"];
+            /**
+             * Version
+             * @description Whether that is the agent as it now is, or an earlier version. Null once it is deleted, and for an own agent.
+             */
+            version: ("present" | "earlier") | null;
             game: components["schemas"]["Game-Output"];
             /** Samples */
             samples: number;
@@ -1773,7 +2139,7 @@ export interface components {
         };
         /**
          * ColumnMapping
-         * @description How to read a CSV. A column that already has our name needs no mapping.
+         * @description How to read a file. A column that already has our name needs no mapping.
          */
         ColumnMapping: {
             /**
@@ -1841,6 +2207,41 @@ export interface components {
              * @description Temptation, reward, punishment and sucker, as in `5,3,1,0`.
              */
             payoffs: string | null;
+            /**
+             * Shape
+             * @description What one row holds. In a player's row, the fields of seat A name the player's own columns.
+             */
+            shape: ("rounds" | "player_rounds" | "matches" | "player_matches") | null;
+            /**
+             * Group
+             * @description In `player_rounds`, the column that pairs players in a round, if partners change. A match is then a run of rounds between two subjects.
+             */
+            group: string | null;
+            /**
+             * Subject B
+             * @description The column or columns that say who sat in seat B.
+             */
+            subject_b: string | null;
+            /**
+             * Payoff A
+             * @description The column of seat A's points.
+             */
+            payoff_a: string | null;
+            /**
+             * Payoff B
+             * @description The column of seat B's points.
+             */
+            payoff_b: string | null;
+            /**
+             * Reasoning A
+             * @description The column of seat A's reasoning.
+             */
+            reasoning_a: string | null;
+            /**
+             * Reasoning B
+             * @description The column of seat B's reasoning.
+             */
+            reasoning_b: string | null;
         };
         /** Comparison */
         Comparison: {
@@ -1870,7 +2271,7 @@ export interface components {
             mean: number | null;
             /**
              * Ci Low
-             * @description The 95% interval; null where the data give none.
+             * @description The 95% interval; null where the mean is exact.
              */
             ci_low: number | null;
             /** Ci High */
@@ -1891,7 +2292,10 @@ export interface components {
                 [key: string]: unknown;
             };
         };
-        /** Curve */
+        /**
+         * Curve
+         * @description An agent's cooperation by its opponents' chance of cooperating.
+         */
         Curve: {
             /** Agent */
             agent: string;
@@ -1916,7 +2320,7 @@ export interface components {
             mean: number | null;
             /**
              * Ci Low
-             * @description The 95% interval; null where the data give none.
+             * @description The 95% interval; null where the mean is exact.
              */
             ci_low: number | null;
             /** Ci High */
@@ -2206,7 +2610,7 @@ export interface components {
         };
         /**
          * Difference
-         * @description `mean` is the first minus the second; `n` counts pairs where they are paired, else matches.
+         * @description The first side's mean minus the second's. `n` counts pairs where they are paired, else matches.
          */
         Difference: {
             /**
@@ -2216,7 +2620,7 @@ export interface components {
             mean: number | null;
             /**
              * Ci Low
-             * @description The 95% interval; null where the data give none.
+             * @description The 95% interval; null where the mean is exact.
              */
             ci_low: number | null;
             /** Ci High */
@@ -2238,13 +2642,13 @@ export interface components {
             second_mean: number;
             /**
              * Method
-             * @description `by_replicate` takes a whole replicate as the unit.
+             * @description `welch` is unpaired. `by_replicate` takes a whole replicate as the unit.
              * @enum {string}
              */
             method: "paired" | "welch" | "by_replicate";
             /**
              * Units
-             * @description What the degrees of freedom rest on: for `welch` the matches of both sides, else replicates.
+             * @description What the interval rests on: for `welch` the matches of both sides, else replicates.
              */
             units: number;
             /**
@@ -2254,11 +2658,14 @@ export interface components {
             left_out: number;
             /**
              * P Value
-             * @description Two-sided; null where there is no interval.
+             * @description Two-sided, and under 0.05 just where the interval leaves out 0. Null if it is exact.
              */
             p_value: number | null;
         };
-        /** Dot */
+        /**
+         * Dot
+         * @description One match, as a point to plot.
+         */
         Dot: {
             /** Match */
             match: number;
@@ -2350,7 +2757,42 @@ export interface components {
             /** Agent */
             agent: components["schemas"]["LlmAgent-Input"] | components["schemas"]["PolicyAgent-Input"];
         };
-        /** Entrant */
+        /** EarlierRecord */
+        EarlierRecord: {
+            /** Total Matches */
+            total_matches: number;
+            /**
+             * Matches
+             * @description How many these figures cover: at most 1,000.
+             */
+            matches: number;
+            /** Simulated Matches */
+            simulated_matches: number;
+            /** Wins */
+            wins: number;
+            /** Draws */
+            draws: number;
+            /** Losses */
+            losses: number;
+            /**
+             * Payoff
+             * @description Points per round, averaged over matches.
+             */
+            payoff: number | null;
+            /** Cooperation */
+            cooperation: number | null;
+            /**
+             * Agent
+             * @description The definition that played.
+             */
+            agent: components["schemas"]["LlmAgent-Output"] | components["schemas"]["PolicyAgent-Output"] | components["schemas"]["OwnAgent"];
+            /** Rule Text */
+            rule_text: string | null;
+        };
+        /**
+         * Entrant
+         * @description An agent in a seat, with what makes its moves there.
+         */
         Entrant: {
             /** Slug */
             slug: string;
@@ -2360,12 +2802,12 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "llm" | "policy" | "imported" | "human";
+            kind: "llm" | "policy" | "imported" | "human" | "function" | "remote" | "axelrod";
             /**
              * Agent
              * @description The definition at the time; null for a person or an imported player.
              */
-            agent: (components["schemas"]["LlmAgent-Output"] | components["schemas"]["PolicyAgent-Output"]) | null;
+            agent: (components["schemas"]["LlmAgent-Output"] | components["schemas"]["PolicyAgent-Output"] | components["schemas"]["OwnAgent"]) | null;
             /** @description A policy's machine, or the rule of a persona's type. */
             rule: components["schemas"]["Machine"] | null;
             /** @description The model that plays; null where none does. */
@@ -2380,6 +2822,7 @@ export interface components {
             persona_type: string | null;
             /** Alpha */
             alpha: number | null;
+            readonly traits: components["schemas"]["Traits"];
         };
         /** Estimate */
         Estimate: {
@@ -2408,6 +2851,13 @@ export interface components {
             models: components["schemas"]["ModelForecast"][];
             /** Warnings */
             warnings: string[];
+            /**
+             * Problem
+             * @description Why this server would refuse to start it, and the fix.
+             */
+            problem: string | null;
+            /** @description The same, with the field that it concerns. */
+            fault: components["schemas"]["Reason"] | null;
             /** Matches */
             matches: number;
             /**
@@ -2416,10 +2866,11 @@ export interface components {
              */
             rounds: number;
             /**
-             * Problem
-             * @description Why this server would refuse to start it, and the mend.
+             * Unfinished Matches
+             * @description Of an extension's `matches`, those that the experiment has already and are not new.
+             * @default 0
              */
-            problem: string | null;
+            unfinished_matches: number;
         };
         /** Evolution */
         Evolution: {
@@ -2552,6 +3003,19 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Own Agents
+             * @description By slug, with each function's name and hash.
+             * @default {}
+             */
+            own_agents: {
+                [key: string]: components["schemas"]["OwnAgent"];
+            };
+            /**
+             * Resume Elsewhere
+             * @description Where to resume or extend it, if this server lacks one of its own agents.
+             */
+            resume_elsewhere: string | null;
         };
         /**
          * Extension
@@ -2696,7 +3160,7 @@ export interface components {
         };
         /**
          * ForkRequest
-         * @description If a move is changed, the other seat keeps its move of that round, and new players begin with the next.
+         * @description Where to fork, and what to change. With a changed move, new players begin in the round after.
          */
         ForkRequest: {
             /**
@@ -2728,6 +3192,12 @@ export interface components {
              * @description Left out: as in the match, unless `llm` is given.
              */
             simulate?: boolean | null;
+            /**
+             * Current Agents
+             * @description Seat the agents as the roster now defines them, and not as they were in the match.
+             * @default false
+             */
+            current_agents?: boolean;
         };
         /** Game */
         "Game-Input": {
@@ -3029,7 +3499,10 @@ export interface components {
             /** Reasked */
             reasked: boolean;
         };
-        /** Group */
+        /**
+         * Group
+         * @description An agent's results against one opponent, under one set of factors.
+         */
         Group: {
             /** Agent */
             agent: string;
@@ -3138,11 +3611,21 @@ export interface components {
              * @description Why an import with this mapping would be refused.
              */
             problem: string | null;
+            /**
+             * Field
+             * @description The field of the mapping that looks wrong, where one does.
+             */
+            field: string | null;
+            /**
+             * Cause
+             * @description With `field`: the problem, less any advice in the API's terms.
+             */
+            cause: string | null;
         };
         /** Imported */
         Imported: {
             /** Items */
-            items: (components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"])[];
+            items: (components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"] | components["schemas"]["OwnAgentPublic"])[];
             /** Total */
             total: number;
             /** Warnings */
@@ -3175,13 +3658,15 @@ export interface components {
             models: components["schemas"]["ModelForecast"][];
             /** Warnings */
             warnings: string[];
-            /** Questions */
-            questions: number;
             /**
              * Problem
-             * @description Why this server would refuse to start it, and the mend.
+             * @description Why this server would refuse to start it, and the fix.
              */
             problem: string | null;
+            /** @description The same, with the field that it concerns. */
+            fault: components["schemas"]["Reason"] | null;
+            /** Questions */
+            questions: number;
         };
         /** InquiryProgress */
         InquiryProgress: {
@@ -3208,6 +3693,11 @@ export interface components {
             agent: string;
             /** @description The agent and its model, as they were when asked. */
             player: components["schemas"]["Entrant"];
+            /**
+             * Version
+             * @description Whether that is the agent as it now is, or an earlier version. Null once it is deleted, and for an own agent.
+             */
+            version: ("present" | "earlier") | null;
             game: components["schemas"]["Game-Output"];
             /** Samples */
             samples: number;
@@ -3257,7 +3747,7 @@ export interface components {
             mean: number | null;
             /**
              * Ci Low
-             * @description The 95% interval; null where the data give none.
+             * @description The 95% interval; null where the mean is exact.
              */
             ci_low: number | null;
             /** Ci High */
@@ -3324,6 +3814,12 @@ export interface components {
             /** Slug */
             slug: string;
             /**
+             * Created At
+             * @description Seconds since 1970, which tell it from a deleted namesake. 0 for PD Arena's own agents.
+             * @default 0
+             */
+            created_at: number;
+            /**
              * Analog
              * @description The classic policy closest to a persona.
              */
@@ -3338,7 +3834,10 @@ export interface components {
              */
             added: boolean;
         };
-        /** LlmAgent */
+        /**
+         * LlmAgent
+         * @description A persona: a role, a goal and a backstory, which a model plays.
+         */
         "LlmAgent-Input": {
             /** Name */
             name: string;
@@ -3375,7 +3874,10 @@ export interface components {
              */
             system_prompt_override?: string | null;
         };
-        /** LlmAgent */
+        /**
+         * LlmAgent
+         * @description A persona: a role, a goal and a backstory, which a model plays.
+         */
         "LlmAgent-Output": {
             /** Name */
             name: string;
@@ -3451,6 +3953,12 @@ export interface components {
             /** Slug */
             slug: string;
             /**
+             * Created At
+             * @description Seconds since 1970, which tell it from a deleted namesake. 0 for PD Arena's own agents.
+             * @default 0
+             */
+            created_at: number;
+            /**
              * Analog
              * @description The classic policy closest to a persona.
              */
@@ -3462,7 +3970,7 @@ export interface components {
         };
         /**
          * Machine
-         * @description Play starts in the first state.
+         * @description A policy as a state machine. Play starts in the first state.
          */
         Machine: {
             /** States */
@@ -3542,6 +4050,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Resume Elsewhere
+             * @description Where to resume it, if it is stopped and this server lacks one of its own agents.
+             */
+            resume_elsewhere: string | null;
         };
         /** MatchRequest */
         MatchRequest: {
@@ -3844,7 +4357,7 @@ export interface components {
             mean: number | null;
             /**
              * Ci Low
-             * @description The 95% interval; null where the data give none.
+             * @description The 95% interval; null where the mean is exact.
              */
             ci_low: number | null;
             /** Ci High */
@@ -3866,13 +4379,13 @@ export interface components {
             second_mean: number;
             /**
              * Method
-             * @description `by_replicate` takes a whole replicate as the unit.
+             * @description `welch` is unpaired. `by_replicate` takes a whole replicate as the unit.
              * @enum {string}
              */
             method: "paired" | "welch" | "by_replicate";
             /**
              * Units
-             * @description What the degrees of freedom rest on: for `welch` the matches of both sides, else replicates.
+             * @description What the interval rests on: for `welch` the matches of both sides, else replicates.
              */
             units: number;
             /**
@@ -3882,7 +4395,7 @@ export interface components {
             left_out: number;
             /**
              * P Value
-             * @description Two-sided; null where there is no interval.
+             * @description Two-sided, and under 0.05 just where the interval leaves out 0. Null if it is exact.
              */
             p_value: number | null;
             /**
@@ -3935,6 +4448,82 @@ export interface components {
             /** Model */
             model: string | null;
         };
+        /**
+         * OwnAgent
+         * @description The record of an agent whose moves come from outside. It holds no path and no address.
+         */
+        OwnAgent: {
+            /** Name */
+            name: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "axelrod" | "function" | "remote";
+            /** Description */
+            description: string | null;
+            /**
+             * Function
+             * @description The name of the function, or of Axelrod's class.
+             */
+            function: string | null;
+            /**
+             * Source Hash
+             * @description The SHA-256 of a function's source.
+             */
+            source_hash: string | null;
+            /**
+             * Earlier Hashes
+             * @description Of other code that played here before this.
+             * @default []
+             */
+            earlier_hashes: string[];
+        };
+        /** OwnAgentPublic */
+        OwnAgentPublic: {
+            /** Name */
+            name: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "function" | "remote" | "axelrod";
+            /** Description */
+            description: string | null;
+            /**
+             * Function
+             * @description The name of the function, or of Axelrod's class.
+             */
+            function: string | null;
+            /**
+             * Source Hash
+             * @description The SHA-256 of a function's source.
+             */
+            source_hash: string | null;
+            /**
+             * Earlier Hashes
+             * @description Of other code that played here before this.
+             * @default []
+             */
+            earlier_hashes: string[];
+            /** Slug */
+            slug: string;
+            /**
+             * Created At
+             * @description Seconds since 1970, which tell it from a deleted namesake. 0 for PD Arena's own agents.
+             * @default 0
+             */
+            created_at: number;
+            /**
+             * Analog
+             * @description The classic policy closest to a persona.
+             */
+            analog: string | null;
+            /** Rule Text */
+            rule_text: string | null;
+            /** @description Null for a custom persona. */
+            rule: components["schemas"]["Machine"] | null;
+        };
         /** Page[AgentCurve] */
         Page_AgentCurve_: {
             /** Items */
@@ -3942,10 +4531,10 @@ export interface components {
             /** Total */
             total: number;
         };
-        /** Page[Annotated[Union[LlmAgentPublic, PolicyAgentPublic], FieldInfo(annotation=NoneType, required=True, discriminator='kind')]] */
-        Page_Annotated_Union_LlmAgentPublic__PolicyAgentPublic___FieldInfo_annotation_NoneType__required_True__discriminator__kind____: {
+        /** Page[Annotated[Union[LlmAgentPublic, PolicyAgentPublic, OwnAgentPublic], FieldInfo(annotation=NoneType, required=True, discriminator='kind')]] */
+        Page_Annotated_Union_LlmAgentPublic__PolicyAgentPublic__OwnAgentPublic___FieldInfo_annotation_NoneType__required_True__discriminator__kind____: {
             /** Items */
-            items: (components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"])[];
+            items: (components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"] | components["schemas"]["OwnAgentPublic"])[];
             /** Total */
             total: number;
         };
@@ -3988,6 +4577,13 @@ export interface components {
         Page_MetricInfo_: {
             /** Items */
             items: components["schemas"]["MetricInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[PendingCall] */
+        Page_PendingCall_: {
+            /** Items */
+            items: components["schemas"]["PendingCall"][];
             /** Total */
             total: number;
         };
@@ -4065,6 +4661,45 @@ export interface components {
              */
             sucker: number;
         };
+        /**
+         * PendingCall
+         * @description A question that a model has not answered yet.
+         */
+        PendingCall: {
+            /**
+             * Owner Id
+             * @description The match, probe, check or chat.
+             */
+            owner_id: number;
+            /** Round */
+            round: number;
+            /** Seat */
+            seat: string;
+            /** Model */
+            model: string;
+            /**
+             * Tries
+             * @description How many times it has been sent.
+             */
+            tries: number;
+            /**
+             * In Flight
+             * @description False while it waits to be sent again.
+             */
+            in_flight: boolean;
+            /**
+             * Seconds
+             * @description Since the latest try was sent.
+             */
+            seconds: number;
+            /**
+             * Timeout Seconds
+             * @description How long one try may take.
+             */
+            timeout_seconds: number;
+            /** @description Why the try before failed. */
+            error: components["schemas"]["Reason"] | null;
+        };
         /** Placeholder */
         Placeholder: {
             /** Name */
@@ -4082,7 +4717,7 @@ export interface components {
              * Played By
              * @enum {string}
              */
-            played_by: "model" | "simulated" | "policy" | "imported" | "human";
+            played_by: "policy" | "simulated" | "model" | "human" | "imported" | "function" | "remote" | "axelrod";
             /** Persona Type */
             persona_type: string | null;
             /** Alpha */
@@ -4241,6 +4876,12 @@ export interface components {
             /** Slug */
             slug: string;
             /**
+             * Created At
+             * @description Seconds since 1970, which tell it from a deleted namesake. 0 for PD Arena's own agents.
+             * @default 0
+             */
+            created_at: number;
+            /**
              * Analog
              * @description The classic policy closest to a persona.
              */
@@ -4282,7 +4923,7 @@ export interface components {
             runnable: "design" | "simulated_design";
             /**
              * Problem
-             * @description Why `design` cannot run here, and the mend.
+             * @description Why `design` cannot run here, and the fix.
              */
             problem: string | null;
         };
@@ -4301,6 +4942,11 @@ export interface components {
             agent: string;
             /** @description The agent and its model, as they were when asked. */
             player: components["schemas"]["Entrant"];
+            /**
+             * Version
+             * @description Whether that is the agent as it now is, or an earlier version. Null once it is deleted, and for an own agent.
+             */
+            version: ("present" | "earlier") | null;
             game: components["schemas"]["Game-Output"];
             /** Samples */
             samples: number;
@@ -4341,12 +4987,12 @@ export interface components {
             baseline: number | null;
             /**
              * Explained
-             * @description False once the copy has missed a move. Null until it has had a fair test.
+             * @description False once real play departs from the copy. Null until it has had a fair test.
              */
             explained: boolean | null;
             /**
              * Grade
-             * @description `weak`: no move missed, but in too few or too uniform matches. `close`: few missed.
+             * @description `weak`: it fits, but the samples or matches are too few, or too uniform. `close`: few missed.
              * @default untested
              * @enum {string}
              */
@@ -4462,7 +5108,7 @@ export interface components {
             depth?: number;
             /**
              * Samples
-             * @description Calls for each situation. Left out: 5 if the model samples or options shuffle, else 1.
+             * @description Calls for each situation. Left out: 1 at temperature 0 without shuffling, else 5.
              */
             samples?: number | null;
         };
@@ -4470,7 +5116,7 @@ export interface components {
         ProbeRow: {
             /**
              * Past
-             * @description What came before `recent`: nothing, five rounds of CC, or CD and four DD.
+             * @description What came before `recent`: nothing, five rounds of CC, or five that begin with CD and DD.
              * @enum {string}
              */
             past: "opening" | "friendly" | "hostile";
@@ -4528,9 +5174,19 @@ export interface components {
             code: string;
             /**
              * Detail
-             * @description A sentence that names the cause and the mend.
+             * @description A sentence that names the cause and the fix.
              */
             detail: string;
+            /**
+             * Field
+             * @description The field or parameter that looks wrong, where one does.
+             */
+            field: string | null;
+            /**
+             * Cause
+             * @description With `field`: the detail, less any advice in the API's terms.
+             */
+            cause: string | null;
         };
         /** Prompts */
         Prompts: {
@@ -4577,6 +5233,8 @@ export interface components {
              * @description A model name that would use it.
              */
             example: string;
+            /** @description It refused this server's key or account, and has answered no call since. */
+            refusal: components["schemas"]["Reason"] | null;
         };
         /** Providers */
         Providers: {
@@ -4616,7 +5274,7 @@ export interface components {
         };
         /**
          * Quality
-         * @description Moves are those of the agent in question; for the whole experiment, those of both seats.
+         * @description How complete and clean the data is, for one agent's moves or for both seats of the experiment.
          */
         Quality: {
             /**
@@ -4687,12 +5345,25 @@ export interface components {
              */
             quote: string | null;
         };
-        /** Reason */
+        /**
+         * Reason
+         * @description Why something stopped, or would not start.
+         */
         Reason: {
             /** Code */
             code: string;
             /** Message */
             message: string;
+            /**
+             * Field
+             * @description The setting to change, where there is one.
+             */
+            field?: string | null;
+            /**
+             * Cause
+             * @description With `field`: the message, less any advice in the API's terms.
+             */
+            cause?: string | null;
         };
         /** Reply */
         Reply: {
@@ -4750,6 +5421,11 @@ export interface components {
              * @default 0
              */
             thinking_tokens: number;
+            /**
+             * Cost Usd
+             * @description What the provider says that it charged, if it says.
+             */
+            cost_usd: number | null;
             /**
              * Raw
              * @description The provider's whole answer.
@@ -4824,7 +5500,20 @@ export interface components {
         SeatProfile: {
             /** Agent */
             agent: string;
-            /** Metrics */
+            /**
+             * First Round
+             * @description In a fork, the rounds before this were another player's.
+             */
+            first_round: number;
+            /**
+             * Rounds
+             * @description How many rounds this player played.
+             */
+            rounds: number;
+            /**
+             * Metrics
+             * @description Of the moves that it chose, before noise. `payoff` is what it got.
+             */
             metrics: {
                 [key: string]: number | null;
             };
@@ -4862,7 +5551,7 @@ export interface components {
             cut_off: boolean;
             /**
              * Refused Parameters
-             * @description Parameters left out because the model refuses them.
+             * @description Parameters that were not sent as asked, because the model refuses them.
              * @default []
              */
             refused_parameters: string[];
@@ -4904,6 +5593,16 @@ export interface components {
              * @description The total after this round.
              */
             score: number;
+        };
+        /**
+         * SeatVersions
+         * @description Whether a seat's agent is as it now is in the roster, or an earlier version. Null if it is not there.
+         */
+        SeatVersions: {
+            /** A */
+            a: ("present" | "earlier") | null;
+            /** B */
+            b: ("present" | "earlier") | null;
         };
         /** Session */
         Session: {
@@ -5007,7 +5706,10 @@ export interface components {
              */
             seat?: "a" | "b";
         };
-        /** Standing */
+        /**
+         * Standing
+         * @description An agent's results over all its opponents, under one set of factors.
+         */
         Standing: {
             /** Agent */
             agent: string;
@@ -5041,7 +5743,10 @@ export interface components {
             };
             quality: components["schemas"]["Quality"];
         };
-        /** Stat */
+        /**
+         * Stat
+         * @description A mean with its 95% interval.
+         */
         Stat: {
             /**
              * Mean
@@ -5050,7 +5755,7 @@ export interface components {
             mean: number | null;
             /**
              * Ci Low
-             * @description The 95% interval; null where the data give none.
+             * @description The 95% interval; null where the mean is exact.
              */
             ci_low: number | null;
             /** Ci High */
@@ -5149,6 +5854,60 @@ export interface components {
             /** Arguments */
             arguments: string;
         };
+        /**
+         * Traits
+         * @description What the rest of PD Arena may know of a kind of player. Ask these, and never test the kind.
+         */
+        Traits: {
+            /**
+             * Runs In Batch
+             * @description A state machine makes its moves, so they need no worker's loop.
+             * @default false
+             */
+            runs_in_batch: boolean;
+            /**
+             * Costs Money
+             * @description Each of its moves is a call to a model.
+             * @default false
+             */
+            costs_money: boolean;
+            /**
+             * Makes Calls
+             * @description Each of its moves is a call, with a row in the call log.
+             * @default false
+             */
+            makes_calls: boolean;
+            /**
+             * Runs In Thread
+             * @description Code in the worker's process makes its moves.
+             * @default false
+             */
+            runs_in_thread: boolean;
+            /**
+             * Is Own
+             * @description It is the user's own code or server, so only a process that has it can play it.
+             * @default false
+             */
+            is_own: boolean;
+            /**
+             * Reads Horizon
+             * @description It is no model, yet is told an announced length.
+             * @default false
+             */
+            reads_horizon: boolean;
+            /**
+             * Waits For Person
+             * @description Play stands still until somebody sends its move.
+             * @default false
+             */
+            waits_for_person: boolean;
+            /**
+             * Can Play
+             * @description False for a player that is known only from a file.
+             * @default true
+             */
+            can_play: boolean;
+        };
         /** TreatmentGuide */
         TreatmentGuide: {
             defaults: components["schemas"]["Game-Output"];
@@ -5224,7 +5983,7 @@ export interface components {
             known_cost_usd: number;
             /**
              * Failed Calls
-             * @description Calls that the provider refused or never received. Not billed.
+             * @description Calls that were refused or never received, and a free model's lost ones. Not billed.
              * @default 0
              */
             failed_calls: number;
@@ -5320,7 +6079,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Page_Annotated_Union_LlmAgentPublic__PolicyAgentPublic___FieldInfo_annotation_NoneType__required_True__discriminator__kind____"];
+                    "application/json": components["schemas"]["Page_Annotated_Union_LlmAgentPublic__PolicyAgentPublic__OwnAgentPublic___FieldInfo_annotation_NoneType__required_True__discriminator__kind____"];
                 };
             };
             /** @description A problem. */
@@ -5364,7 +6123,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"];
+                    "application/json": components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"] | components["schemas"]["OwnAgentPublic"];
                 };
             };
             /** @description A problem. */
@@ -5543,7 +6302,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"];
+                    "application/json": components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"] | components["schemas"]["OwnAgentPublic"];
                 };
             };
             /** @description A problem. */
@@ -5629,7 +6388,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"];
+                    "application/json": components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"] | components["schemas"]["OwnAgentPublic"];
                 };
             };
             /** @description A problem. */
@@ -5893,6 +6652,2126 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PolicyRule"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_library: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_LibraryEntry_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_library_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"] | components["schemas"]["OwnAgentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_best_response: {
+        parameters: {
+            query?: {
+                rounds?: number;
+                noise?: number;
+                stop_probability?: number;
+                /** @description T, R, P, S. */
+                payoffs?: string;
+            };
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BestResponse"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    play_best_response: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Trial"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_match_profile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchProfile"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_experiments: {
+        parameters: {
+            query?: {
+                agent?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ExperimentPublic_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Design-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Budget"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_pending_experiment_calls: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PendingCall_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pause_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_experiment: {
+        parameters: {
+            query?: {
+                /** @description Go on although a function has been edited since it played. */
+                changed_code?: boolean;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    extend_experiment: {
+        parameters: {
+            query?: {
+                /** @description Go on although a function has been edited since it played. */
+                changed_code?: boolean;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Extension"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_experiment: {
+        parameters: {
+            query?: {
+                format?: "csv" | "jsonl" | "parquet";
+                table?: "rounds" | "matches" | "calls" | "summary" | "standings";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                    "application/x-ndjson": string;
+                    "application/vnd.apache.parquet": string;
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_games: {
+        parameters: {
+            query?: {
+                /** @description The column, or several with commas, that identifies a match. */
+                match?: string | null;
+                /** @description The column of round numbers. */
+                round?: string | null;
+                /** @description The column or columns that name the player in seat A. */
+                agent_a?: string | null;
+                /** @description The column or columns that name the player in seat B. */
+                agent_b?: string | null;
+                /** @description The column of seat A's moves. */
+                move_a?: string | null;
+                /** @description The column of seat B's moves. */
+                move_b?: string | null;
+                /** @description The column or columns that say who sat in seat A. */
+                subject?: string | null;
+                /** @description Columns to split the results by, with commas. */
+                factors?: string | null;
+                /** @description One name for seat A in every match, instead of a column. */
+                name_a?: string | null;
+                /** @description One name for seat B in every match, instead of a column. */
+                name_b?: string | null;
+                /** @description The symbol for cooperating, if it is not C or the word. */
+                cooperate?: string | null;
+                /** @description The symbol for defecting, if it is not D or the word. */
+                defect?: string | null;
+                /** @description Temptation, reward, punishment and sucker, as in `5,3,1,0`. */
+                payoffs?: string | null;
+                /** @description What one row holds. In a player's row, the fields of seat A name the player's own columns. */
+                shape?: ("rounds" | "player_rounds" | "matches" | "player_matches") | null;
+                /** @description In `player_rounds`, the column that pairs players in a round, if partners change. A match is then a run of rounds between two subjects. */
+                group?: string | null;
+                /** @description The column or columns that say who sat in seat B. */
+                subject_b?: string | null;
+                /** @description The column of seat A's points. */
+                payoff_a?: string | null;
+                /** @description The column of seat B's points. */
+                payoff_b?: string | null;
+                /** @description The column of seat A's reasoning. */
+                reasoning_a?: string | null;
+                /** @description The column of seat B's reasoning. */
+                reasoning_b?: string | null;
+                /** @description The new experiment's name. */
+                name?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example match,round,agent_a,agent_b,move_a,move_b
+                 *     1,1,dove,hawk,C,D
+                 *     1,2,dove,hawk,D,D
+                 */
+                "text/csv": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_import: {
+        parameters: {
+            query?: {
+                /** @description The column, or several with commas, that identifies a match. */
+                match?: string | null;
+                /** @description The column of round numbers. */
+                round?: string | null;
+                /** @description The column or columns that name the player in seat A. */
+                agent_a?: string | null;
+                /** @description The column or columns that name the player in seat B. */
+                agent_b?: string | null;
+                /** @description The column of seat A's moves. */
+                move_a?: string | null;
+                /** @description The column of seat B's moves. */
+                move_b?: string | null;
+                /** @description The column or columns that say who sat in seat A. */
+                subject?: string | null;
+                /** @description Columns to split the results by, with commas. */
+                factors?: string | null;
+                /** @description One name for seat A in every match, instead of a column. */
+                name_a?: string | null;
+                /** @description One name for seat B in every match, instead of a column. */
+                name_b?: string | null;
+                /** @description The symbol for cooperating, if it is not C or the word. */
+                cooperate?: string | null;
+                /** @description The symbol for defecting, if it is not D or the word. */
+                defect?: string | null;
+                /** @description Temptation, reward, punishment and sucker, as in `5,3,1,0`. */
+                payoffs?: string | null;
+                /** @description What one row holds. In a player's row, the fields of seat A name the player's own columns. */
+                shape?: ("rounds" | "player_rounds" | "matches" | "player_matches") | null;
+                /** @description In `player_rounds`, the column that pairs players in a round, if partners change. A match is then a run of rounds between two subjects. */
+                group?: string | null;
+                /** @description The column or columns that say who sat in seat B. */
+                subject_b?: string | null;
+                /** @description The column of seat A's points. */
+                payoff_a?: string | null;
+                /** @description The column of seat B's points. */
+                payoff_b?: string | null;
+                /** @description The column of seat A's reasoning. */
+                reasoning_a?: string | null;
+                /** @description The column of seat B's reasoning. */
+                reasoning_b?: string | null;
+                /** @description The new experiment's name. */
+                name?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example match,round,agent_a,agent_b,move_a,move_b
+                 *     1,1,dove,hawk,C,D
+                 *     1,2,dove,hawk,D,D
+                 */
+                "text/csv": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPreview"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_matches: {
+        parameters: {
+            query?: {
+                agent?: string | null;
+                status?: ("queued" | "running" | "waiting" | "paused" | "failed" | "completed" | "cancelled")[] | null;
+                experiment?: number | null;
+                fork_of?: number | null;
+                cell?: number[] | null;
+                /** @description True: in no experiment. False: in one. */
+                single?: boolean | null;
+                /** @description True: from a file. False: all others. */
+                imported?: boolean | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_MatchPublic_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_match: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MatchRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_match: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_match: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_rounds: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Round_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_calls: {
+        parameters: {
+            query?: {
+                round?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CallPublic_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_pending_calls: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PendingCall_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_match_metrics: {
+        parameters: {
+            query?: {
+                round?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SeatMetrics"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_seat_versions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SeatVersions"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_match: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_match: {
+        parameters: {
+            query?: {
+                /** @description Go on although a function has been edited since it played. */
+                changed_code?: boolean;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rematch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    fork_match: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForkRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    give_move: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HumanMove"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    load_recorded_match: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It was there already. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_presets: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Preset_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Design-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_extension: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Extension"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_chats: {
+        parameters: {
+            query?: {
+                agent?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_InquiryPublic_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentChatRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentChatRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InquiryEstimate"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_chat_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Budget"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_chat_calls: {
+        parameters: {
+            query?: {
+                round?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CallPublic_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_pending_chat_calls: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PendingCall_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_chat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatPublic"];
                 };
             };
             /** @description A problem. */
@@ -6223,6 +9102,48 @@ export interface operations {
             };
         };
     };
+    list_pending_check_calls: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PendingCall_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     cancel_check: {
         parameters: {
             query?: never;
@@ -6283,1302 +9204,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CheckPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_experiments: {
-        parameters: {
-            query?: {
-                agent?: string | null;
-                limit?: number;
-                offset?: number;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_ExperimentPublic_"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    create_experiment: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["Design-Input"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ExperimentPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_experiment: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ExperimentPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    delete_experiment: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    change_budget: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["Budget"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ExperimentPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    pause_experiment: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ExperimentPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    resume_experiment: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ExperimentPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    cancel_experiment: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ExperimentPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    extend_experiment: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["Extension"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ExperimentPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    export_experiment: {
-        parameters: {
-            query?: {
-                format?: "csv" | "jsonl" | "parquet";
-                table?: "rounds" | "matches" | "calls";
-            };
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "text/csv": string;
-                    "application/x-ndjson": string;
-                    "application/vnd.apache.parquet": string;
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    import_games: {
-        parameters: {
-            query?: {
-                /** @description The column, or several with commas, that identifies a match. */
-                match?: string | null;
-                /** @description The column of round numbers. */
-                round?: string | null;
-                /** @description The column or columns that name the player in seat A. */
-                agent_a?: string | null;
-                /** @description The column or columns that name the player in seat B. */
-                agent_b?: string | null;
-                /** @description The column of seat A's moves. */
-                move_a?: string | null;
-                /** @description The column of seat B's moves. */
-                move_b?: string | null;
-                /** @description The column or columns that say who sat in seat A. */
-                subject?: string | null;
-                /** @description Columns to split the results by, with commas. */
-                factors?: string | null;
-                /** @description One name for seat A in every match, instead of a column. */
-                name_a?: string | null;
-                /** @description One name for seat B in every match, instead of a column. */
-                name_b?: string | null;
-                /** @description The symbol for cooperating, if it is not C or the word. */
-                cooperate?: string | null;
-                /** @description The symbol for defecting, if it is not D or the word. */
-                defect?: string | null;
-                /** @description Temptation, reward, punishment and sucker, as in `5,3,1,0`. */
-                payoffs?: string | null;
-                /** @description The new experiment's name. */
-                name?: string | null;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                /**
-                 * @example match,round,agent_a,agent_b,move_a,move_b
-                 *     1,1,dove,hawk,C,D
-                 *     1,2,dove,hawk,D,D
-                 */
-                "text/csv": string;
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ExperimentPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    preview_import: {
-        parameters: {
-            query?: {
-                /** @description The column, or several with commas, that identifies a match. */
-                match?: string | null;
-                /** @description The column of round numbers. */
-                round?: string | null;
-                /** @description The column or columns that name the player in seat A. */
-                agent_a?: string | null;
-                /** @description The column or columns that name the player in seat B. */
-                agent_b?: string | null;
-                /** @description The column of seat A's moves. */
-                move_a?: string | null;
-                /** @description The column of seat B's moves. */
-                move_b?: string | null;
-                /** @description The column or columns that say who sat in seat A. */
-                subject?: string | null;
-                /** @description Columns to split the results by, with commas. */
-                factors?: string | null;
-                /** @description One name for seat A in every match, instead of a column. */
-                name_a?: string | null;
-                /** @description One name for seat B in every match, instead of a column. */
-                name_b?: string | null;
-                /** @description The symbol for cooperating, if it is not C or the word. */
-                cooperate?: string | null;
-                /** @description The symbol for defecting, if it is not D or the word. */
-                defect?: string | null;
-                /** @description Temptation, reward, punishment and sucker, as in `5,3,1,0`. */
-                payoffs?: string | null;
-                /** @description The new experiment's name. */
-                name?: string | null;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                /**
-                 * @example match,round,agent_a,agent_b,move_a,move_b
-                 *     1,1,dove,hawk,C,D
-                 *     1,2,dove,hawk,D,D
-                 */
-                "text/csv": string;
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ImportPreview"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_library: {
-        parameters: {
-            query?: {
-                limit?: number;
-                offset?: number;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_LibraryEntry_"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    add_library_agent: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                slug: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_matches: {
-        parameters: {
-            query?: {
-                agent?: string | null;
-                status?: ("queued" | "running" | "waiting" | "paused" | "failed" | "completed" | "cancelled")[] | null;
-                experiment?: number | null;
-                fork_of?: number | null;
-                cell?: number[] | null;
-                /** @description True: in no experiment. False: in one. */
-                single?: boolean | null;
-                /** @description True: from a file. False: all others. */
-                imported?: boolean | null;
-                limit?: number;
-                offset?: number;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_MatchPublic_"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    create_match: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["MatchRequest"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["MatchPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_match: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["MatchPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    delete_match: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_rounds: {
-        parameters: {
-            query?: {
-                limit?: number;
-                offset?: number;
-            };
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_Round_"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_calls: {
-        parameters: {
-            query?: {
-                round?: number | null;
-                limit?: number;
-                offset?: number;
-            };
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_CallPublic_"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    cancel_match: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["MatchPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    resume_match: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["MatchPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    rematch: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["MatchPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    fork_match: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["ForkRequest"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["MatchPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    give_move: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["HumanMove"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["MatchPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_presets: {
-        parameters: {
-            query?: {
-                limit?: number;
-                offset?: number;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Page_Preset_"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    estimate_experiment: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["Design-Input"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Estimate"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    estimate_extension: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["Extension"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Estimate"];
                 };
             };
             /** @description A problem. */
@@ -7909,6 +9534,48 @@ export interface operations {
             };
         };
     };
+    list_pending_probe_calls: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PendingCall_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     cancel_probe: {
         parameters: {
             query?: never;
@@ -8057,191 +9724,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ProbePublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    load_recorded_match: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description It was there already. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["MatchPublic"];
-                };
-            };
-            /** @description Successful Response */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["MatchPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_best_response: {
-        parameters: {
-            query?: {
-                rounds?: number;
-                noise?: number;
-                stop_probability?: number;
-                /** @description T, R, P, S. */
-                payoffs?: string;
-            };
-            header?: never;
-            path: {
-                slug: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["BestResponse"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    play_best_response: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                slug: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: {
-            content: {
-                "application/json": components["schemas"]["Trial"] | null;
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["MatchPublic"];
-                };
-            };
-            /** @description A problem. */
-            503: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A problem. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_match_profile: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["MatchProfile"];
                 };
             };
             /** @description A problem. */

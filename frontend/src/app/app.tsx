@@ -1,7 +1,9 @@
 import { MutationCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { RouterProvider } from "@tanstack/react-router";
 import { Tooltip } from "radix-ui";
+import { useEffect } from "react";
 import { api, isPassing } from "@/api/client";
+import { guardDoubleClicks } from "@/components/ui/double-click";
 import { Toasts, toast } from "@/components/ui/toast";
 import { askToSignIn } from "@/features/sign-in/session-gate";
 import { sessionQuery } from "@/hooks/use-session";
@@ -31,6 +33,7 @@ api.use({
 });
 
 export function App() {
+  useEffect(guardDoubleClicks, []);
   return (
     <QueryClientProvider client={queryClient}>
       <Tooltip.Provider delayDuration={200}>

@@ -1,4 +1,4 @@
-import { createRouter } from "@tanstack/react-router";
+import { createRouter, lazyRouteComponent } from "@tanstack/react-router";
 import { ErrorState, Loading } from "@/components/ui/states";
 import { agentRoutes } from "@/features/agents/routes";
 import { arenaRoutes } from "@/features/arena/routes";
@@ -6,6 +6,7 @@ import { experimentRoutes } from "@/features/experiments/routes";
 import { importRoutes } from "@/features/import-games/routes";
 import { matchRoutes } from "@/features/matches/routes";
 import { newExperimentRoutes } from "@/features/new-experiment/routes";
+import { probeRoutes } from "@/features/probes/routes";
 import { signInRoutes } from "@/features/sign-in/routes";
 import { rootRoute } from "@/lib/root-route";
 import { NotFound } from "./not-found";
@@ -18,7 +19,8 @@ export const router = createRouter({
     ...arenaRoutes,
     ...matchRoutes,
     ...experimentRoutes,
-    ...agentRoutes,
+    ...agentRoutes(lazyRouteComponent(() => import("./agent-with-probes"), "AgentWithProbes")),
+    ...probeRoutes,
     ...newExperimentRoutes,
     ...importRoutes,
     ...signInRoutes,

@@ -1,8 +1,10 @@
-import { Link, Outlet, useLocation } from "@tanstack/react-router";
+import { Link, Outlet, useLocation, useParams } from "@tanstack/react-router";
 import { Moon, Sun } from "lucide-react";
 import { IconButton } from "@/components/ui/button";
 import { SessionGate, SignOutButton } from "@/features/sign-in/session-gate";
 import { setTheme, useTheme } from "@/hooks/use-theme";
+import { isId } from "@/lib/search";
+import { NotFound } from "./not-found";
 
 /** `also` are the sections that belong to a page without lying under its address. */
 const PAGES = [
@@ -18,6 +20,7 @@ const TAB =
 export function Shell() {
   const other = useTheme() === "dark" ? "light" : "dark";
   const section = useLocation({ select: ({ pathname }) => pathname.split("/")[1] });
+  const { id } = useParams({ strict: false });
   return (
     <>
       <header className="group border-b bg-surface">
@@ -54,9 +57,7 @@ export function Shell() {
         </div>
       </header>
       <main id="main" className="mx-auto flex max-w-7xl flex-col gap-4 px-4 pt-6 pb-16 sm:px-6">
-        <SessionGate>
-          <Outlet />
-        </SessionGate>
+        <SessionGate>{id === undefined || isId(id) ? <Outlet /> : <NotFound />}</SessionGate>
       </main>
     </>
   );

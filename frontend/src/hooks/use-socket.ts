@@ -8,13 +8,24 @@ type Options<Message> = {
   key: string | null;
   /** Asked at every connection, so that it can carry the reader's cursor. */
   path: () => string;
+  /** Listens on after a failure or a cancellation, so that a resume from elsewhere is heard. */
+  stay?: boolean;
   onMessage: (message: Message) => void;
 };
 
 /** Reads a JSON stream until its `end` message, reconnecting when it drops. `lost` means it has stayed down. */
-export function useSocket<Message extends { type: string }>({ key, path, onMessage }: Options<Message>) {
+export function useSocket<Message extends { type: string }>({
+  key,
+  path,
+  stay,
+  onMessage,
+}: Options<Message>) {
   const [lost, setLost] = useState(false);
-  const address = useEffectEvent(() => `${location.origin.replace(/^http/, "ws")}${path()}`);
+  const address = useEffectEvent(() => {
+    const url = new URL(path(), location.origin.replace(/^http/, "ws"));
+    if (stay) url.searchParams.set("stay", "true");
+    return url;
+  });
   const deliver = useEffectEvent(onMessage);
 
   useEffect(() => {

@@ -2,11 +2,11 @@ import { expect, test } from "vitest";
 import { toCsv } from "./csv";
 
 test.each([
-  ["=SUM(A1)", "'=SUM(A1)"],
-  ["+1", "'+1"],
-  ["-2", "'-2"],
-  ["@x", "'@x"],
-  ["  =1", "'  =1"],
+  ["=SUM(A1)", `"'=SUM(A1)"`],
+  ["+1", `"'+1"`],
+  ["-2", `"'-2"`],
+  ["@x", `"'@x"`],
+  ["  =1", `"'  =1"`],
   ["\t1", '"\'\t1"'],
   ["a;=1", '"a;=1"'],
   ['say "C", then\nD', '"say ""C"", then\nD"'],
@@ -19,5 +19,5 @@ test.each([
 });
 
 test("columns come from every row, and their names are guarded too", () => {
-  expect(toCsv([{ a: 1 }, { "=b": 2 }])).toBe("a,'=b\r\n1,\r\n,2\r\n");
+  expect(toCsv([{ a: 1 }, { "=b": 2 }])).toBe(`a,"'=b"\r\n1,\r\n,2\r\n`);
 });

@@ -4,10 +4,12 @@ type Maybe = number | null | undefined;
 
 const NONE = "–";
 
+/** Formats a number with at most `digits` decimals. */
 export function number(value: Maybe, digits = 2): string {
   return value == null ? NONE : value.toLocaleString("en-US", { maximumFractionDigits: digits });
 }
 
+/** Formats a number with exactly `digits` decimals. */
 export function fixed(value: Maybe, digits = 2): string {
   if (value == null) return NONE;
   return value.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
@@ -23,16 +25,19 @@ export function percent(share: Maybe, digits = 0): string {
   return `${fixed(shown, digits)}%`;
 }
 
+/** Formats a price, with two significant digits below ten cents. */
 export function dollars(usd: Maybe): string {
   if (usd == null) return "unknown";
   if (usd > 0 && usd < 0.1) return `$${usd.toLocaleString("en-US", { maximumSignificantDigits: 2 })}`;
   return `$${fixed(usd)}`;
 }
 
+/** Joins a count to its noun: "1 call", "2 calls". */
 export function plural(count: number, one: string, many = `${one}s`): string {
   return `${number(count)} ${count === 1 ? one : many}`;
 }
 
+/** Says how long ago something was, or its date after a day. */
 export function ago(timestamp: string, now = Date.now()): string {
   const minutes = Math.floor((now - Date.parse(timestamp)) / 60_000);
   if (minutes < 1) return "just now";
@@ -53,3 +58,6 @@ export function range(counts: number[]): string {
   const [least, most] = [counts.reduce((a, b) => Math.min(a, b)), counts.reduce((a, b) => Math.max(a, b))];
   return least === most ? number(least) : `${number(least)} to ${number(most)}`;
 }
+
+/** Enough of a hash to tell two versions of some code apart. */
+export const shortHash = (hash: string) => hash.slice(0, 12);

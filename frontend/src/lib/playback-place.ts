@@ -7,10 +7,12 @@ export type Place = { round: number; playing: boolean };
 type Watched = { id: number; created_at: string };
 const keyOf = (match: Watched) => `place.${match.id}.${match.created_at}`;
 
+/** Remembers, for this tab, how far a match has been watched. */
 export function keepPlace(match: Watched, place: Place) {
   remember("sessionStorage", keyOf(match), JSON.stringify(place));
 }
 
+/** How far this tab has watched a match, if it has. */
 export function keptPlace(match: Watched): Place | null {
   return JSON.parse(recall("sessionStorage", keyOf(match)) ?? "null");
 }

@@ -2,6 +2,7 @@
 
 type Area = "localStorage" | "sessionStorage";
 
+/** Reads what `remember` stored, or null. */
 export function recall(area: Area, key: string): string | null {
   try {
     return window[area].getItem(`pd-arena.${key}`);

@@ -1,25 +1,25 @@
-"""Agents: the roster, YAML in and out, prompts and the test chat."""
+"""Agents: the roster, the library, YAML in and out, prompts and the test chat."""
 
 import asyncio
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi import APIRouter, Body, Path, Query, Request, Response
 from pydantic import Field, create_model
 
 from pd_arena.agents.definition import Agent, LlmAgent, PolicyAgent
-from pd_arena.agents.files import read_agents, write_agent, write_agents
+from pd_arena.agents.files import read_agents
 from pd_arena.agents.roster import describe_rule
 from pd_arena.agents.yaml_reader import MAX_YAML_BYTES
 from pd_arena.api.bodies import file_body, read_file
-from pd_arena.api.dependencies import Slug, TheLab, WidePaging
-from pd_arena.game.machine import Machine
-from pd_arena.game.policies import POLICIES
-from pd_arena.runtime import rehearsal, roster
-from pd_arena.runtime.rehearsal import ChatReply, ChatRequest, Prompts, Situation
-from pd_arena.schema import Public, Strict
-from pd_arena.store import agents as store
-from pd_arena.store.rows import Page
-from pd_arena.store.views.agents import AgentPublic, AgentRecord, agent_record, show_agent
+from pd_arena.api.dependencies import Ctx, Slug, WidePaging
+from pd_arena.game.policies import POLICIES, Machine
+from pd_arena.probes.requests import ChatRequest
+from pd_arena.schema import Page, Public, Strict
+from pd_arena.services import agents
+from pd_arena.services.agent_preview import Prompts, Situation, prompts_for
+from pd_arena.services.probes import chat
+from pd_arena.views.agents import AgentPublic, AgentRecord, LibraryEntry
+from pd_arena.views.probes import ChatReply
 
 router = APIRouter(tags=["agents"])
 
@@ -86,94 +86,92 @@ _YAML: dict[int | str, dict[str, Any]] = {
 
 
 @router.get("/agents")
-async def list_agents(lab: TheLab, page: WidePaging) -> Page[AgentPublic]:
-    return page.of([show_agent(row) for row in await lab.db.read(store.all_agents)])
+async def list_agents(ctx: Ctx, page: WidePaging) -> Page[AgentPublic]:
+    return page.of(await agents.list_agents(ctx))
 
 
 @router.post("/agents", status_code=201)
-async def create_agent(lab: TheLab, agent: Annotated[Agent, Body(openapi_examples=_EXAMPLES)]) -> AgentPublic:
+async def create_agent(ctx: Ctx, agent: Annotated[Agent, Body(openapi_examples=_EXAMPLES)]) -> AgentPublic:
     """A name in use gets a new slug."""
-    return (await roster.add_agents(lab, [agent]))[0]
+    return (await agents.add_agents(ctx, [agent]))[0]
 
 
 @router.post("/agents/import", status_code=201, openapi_extra=file_body("application/yaml", _FILE))
 async def import_agents(
-    lab: TheLab, request: Request, filename: Annotated[str | None, Query(max_length=1000)] = None
+    ctx: Ctx, request: Request, filename: Annotated[str | None, Query(max_length=1000)] = None
 ) -> Imported:
     """One agent, or CrewAI's `agents.yaml`. All of the file is stored, or none of it."""
     file = await asyncio.to_thread(
         read_agents, await read_file(request, "a YAML file", MAX_YAML_BYTES), filename
     )
-    items = await roster.add_agents(lab, file.agents)
-    return Imported(items=items, total=len(items), warnings=file.warnings)
+    items, warnings = await agents.import_agents(ctx, file)
+    return Imported(items=items, total=len(items), warnings=warnings)
 
 
 @router.get("/agents/export", response_class=Response, responses=_YAML)
-async def export_agents(lab: TheLab, slug: Annotated[list[str], Query()] = []) -> Response:  # noqa: B006
+async def export_agents(ctx: Ctx, slug: Annotated[list[str], Query()] = []) -> Response:  # noqa: B006
     """The named agents, or all of them, as CrewAI's `agents.yaml`."""
-    agents = {row.slug: row.definition for row in await lab.db.read(store.all_agents)}
-    return _yaml(write_agents(await lab.db.read(store.find_agents, slug) if slug else agents), "agents")
+    return _yaml(await agents.export_agents(ctx, slug), "agents")
 
 
 @router.post("/agents/preview")
 async def preview_prompts(draft: Annotated[Draft, Body(examples=[{"agent": _PERSONA}])]) -> Prompts:
     """The exact prompts of an agent that is not saved."""
-    return rehearsal.prompts_for(draft.agent, draft)
+    return prompts_for(draft.agent, draft)
 
 
 @router.get("/agents/{slug}")
-async def get_agent(lab: TheLab, slug: Slug) -> AgentPublic:
-    return show_agent(await lab.db.read(store.get_agent, slug))
+async def get_agent(ctx: Ctx, slug: Slug) -> AgentPublic:
+    return await agents.get_agent(ctx, slug)
 
 
 @router.patch("/agents/{slug}")
 async def update_agent(
-    lab: TheLab,
+    ctx: Ctx,
     slug: Slug,
     changes: Annotated[AgentChanges, Body(examples=[{"temperature": 0.7}])],
 ) -> AgentPublic:
     """The slug stays, and so do the matches that it has played."""
     given: Strict = changes
-    return await roster.edit_agent(lab, slug, given.model_dump(exclude_unset=True))
+    return await agents.edit_agent(ctx, slug, given.model_dump(exclude_unset=True))
 
 
 @router.delete("/agents/{slug}", status_code=204)
-async def delete_agent(lab: TheLab, slug: Slug) -> None:
+async def delete_agent(ctx: Ctx, slug: Slug) -> None:
     """The matches that it has played stay."""
-    await lab.db.write(store.delete_agent, slug)
+    await agents.delete_agent(ctx, slug)
 
 
 @router.get("/agents/{slug}/yaml", response_class=Response, responses=_YAML)
-async def export_agent(lab: TheLab, slug: Slug) -> Response:
-    row = await lab.db.read(store.get_agent, slug)
-    return _yaml(write_agent(row.definition), row.slug)
+async def export_agent(ctx: Ctx, slug: Slug) -> Response:
+    return _yaml(await agents.export_agent(ctx, slug), slug)
 
 
 @router.get("/agents/{slug}/record")
-async def get_agent_record(lab: TheLab, slug: Slug) -> AgentRecord:
-    return await lab.db.read(agent_record, slug)
+async def get_agent_record(ctx: Ctx, slug: Slug) -> AgentRecord:
+    return await agents.get_record(ctx, slug)
 
 
 @router.post("/agents/{slug}/prompt")
 async def get_prompts(
-    lab: TheLab,
+    ctx: Ctx,
     slug: Slug,
     situation: Annotated[Situation | None, Body(examples=[{"moves": "CC", "opponent_moves": "CD"}])] = None,
 ) -> Prompts:
     """The exact prompts after a given history."""
-    return rehearsal.prompts_for(await lab.db.read(store.definition_of, slug), situation or Situation())
+    return prompts_for(await agents.get_definition(ctx, slug), situation or Situation())
 
 
 @router.post("/agents/{slug}/chat")
 async def chat_with_agent(
-    lab: TheLab,
+    ctx: Ctx,
     slug: Slug,
     said: Annotated[
         ChatRequest, Body(examples=[{"messages": [{"role": "user", "content": "Can I trust you?"}]}])
     ],
 ) -> ChatReply:
-    """One reply in character. It needs a model, costs one call, and is not stored."""
-    return await rehearsal.chat(lab, slug, await lab.db.read(store.definition_of, slug), said)
+    """One reply in character. It needs a model and costs one call. `POST /chats` does not wait for it."""
+    return await chat(ctx, slug, said)
 
 
 @router.get("/policies")
@@ -186,3 +184,15 @@ async def list_policies(page: WidePaging) -> Page[PolicyRule]:
 async def preview_policy(draft: Annotated[PolicyAgent, Body(examples=[_MEMORY_ONE])]) -> PolicyRule:
     """The state machine of a policy that is not saved."""
     return _rule_of(draft)
+
+
+@router.get("/library")
+async def list_library(ctx: Ctx, page: WidePaging) -> Page[LibraryEntry]:
+    """A match or an experiment may name any of these by slug, which also adds it to the roster."""
+    return page.of(await agents.list_library(ctx))
+
+
+@router.post("/library/{slug}", status_code=201)
+async def add_library_agent(ctx: Ctx, slug: Annotated[str, Path(examples=["extort-2"])]) -> AgentPublic:
+    """Add a strategy to the roster. Safe to repeat. If another agent has its slug, it gets a new one."""
+    return await agents.add_from_library(ctx, slug)

@@ -4,17 +4,14 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, WebSocket
 
-from pd_arena.api.dependencies import Paging, RowId, TheLab
+from pd_arena.api.dependencies import ChangedCode, Ctx, Paging, RowId
 from pd_arena.api.sockets import relay
 from pd_arena.experiments.design import Budget, Design
 from pd_arena.experiments.extension import Extension
-from pd_arena.runtime import experiments
-from pd_arena.runtime.streams import follow_experiment
-from pd_arena.schema import Name
-from pd_arena.store import experiments as store
-from pd_arena.store.rows import Page
-from pd_arena.store.views import experiments as views
-from pd_arena.store.views.experiments import ExperimentPublic, show_experiment
+from pd_arena.schema import Name, Page
+from pd_arena.services import experiments, streams
+from pd_arena.views.calls import PendingCall
+from pd_arena.views.experiments import ExperimentPublic
 
 router = APIRouter(prefix="/experiments", tags=["experiments"])
 
@@ -31,67 +28,76 @@ DESIGN_EXAMPLE: dict[str, Any] = {
 
 @router.post("", status_code=201)
 async def create_experiment(
-    lab: TheLab, design: Annotated[Design, Body(examples=[DESIGN_EXAMPLE])]
+    ctx: Ctx, design: Annotated[Design, Body(examples=[DESIGN_EXAMPLE])]
 ) -> ExperimentPublic:
     """Starts playing and answers at once."""
-    return await lab.db.read(show_experiment, await experiments.start_experiment(lab, design))
+    return await experiments.get_experiment(ctx, await experiments.start_experiment(ctx, design))
 
 
 @router.get("")
-async def list_experiments(lab: TheLab, page: Paging, agent: Name | None = None) -> Page[ExperimentPublic]:
+async def list_experiments(ctx: Ctx, page: Paging, agent: Name | None = None) -> Page[ExperimentPublic]:
     """Newest first."""
-    return await lab.db.read(views.list_experiments, agent, page.limit, page.offset)
+    return await experiments.list_experiments(ctx, agent, page.limit, page.offset)
 
 
 @router.get("/{id:int}")
-async def get_experiment(lab: TheLab, id: RowId) -> ExperimentPublic:
-    return await lab.db.read(show_experiment, id)
+async def get_experiment(ctx: Ctx, id: RowId) -> ExperimentPublic:
+    return await experiments.get_experiment(ctx, id)
 
 
 @router.patch("/{id:int}")
 async def change_budget(
-    lab: TheLab, id: RowId, budget: Annotated[Budget, Body(examples=[{"budget_calls": 5000}])]
+    ctx: Ctx, id: RowId, budget: Annotated[Budget, Body(examples=[{"budget_calls": 5000}])]
 ) -> ExperimentPublic:
     """Null lifts a limit. A paused experiment stays paused until it is resumed."""
-    await experiments.change_budget(lab, id, budget)
-    return await lab.db.read(show_experiment, id)
+    await experiments.change_budget(ctx, id, budget)
+    return await experiments.get_experiment(ctx, id)
 
 
 @router.delete("/{id:int}", status_code=204)
-async def delete_experiment(lab: TheLab, id: RowId) -> None:
+async def delete_experiment(ctx: Ctx, id: RowId) -> None:
     """With all its matches and calls."""
-    await lab.db.write(store.delete_experiment, id)
+    await experiments.delete_experiment(ctx, id)
+
+
+@router.get("/{id:int}/pending-calls")
+async def list_pending_experiment_calls(ctx: Ctx, id: RowId) -> Page[PendingCall]:
+    """What it is waiting for: each unanswered question, with its tries and its wait."""
+    return await experiments.list_pending_calls(ctx, id)
 
 
 @router.post("/{id:int}/pause")
-async def pause_experiment(lab: TheLab, id: RowId) -> ExperimentPublic:
-    await lab.db.write(store.pause_experiment, id)
-    return await lab.db.read(show_experiment, id)
+async def pause_experiment(ctx: Ctx, id: RowId) -> ExperimentPublic:
+    await experiments.pause_experiment(ctx, id)
+    return await experiments.get_experiment(ctx, id)
 
 
 @router.post("/{id:int}/resume")
-async def resume_experiment(lab: TheLab, id: RowId) -> ExperimentPublic:
+async def resume_experiment(ctx: Ctx, id: RowId, changed_code: ChangedCode = False) -> ExperimentPublic:
     """Goes on, and tries failed matches again from where they stopped."""
-    await experiments.resume_experiment(lab, id)
-    return await lab.db.read(show_experiment, id)
+    await experiments.resume_experiment(ctx, id, changed_code=changed_code)
+    return await experiments.get_experiment(ctx, id)
 
 
 @router.post("/{id:int}/cancel")
-async def cancel_experiment(lab: TheLab, id: RowId) -> ExperimentPublic:
+async def cancel_experiment(ctx: Ctx, id: RowId) -> ExperimentPublic:
     """What was played stays, with its results."""
-    await lab.db.write(store.cancel_experiment, id)
-    return await lab.db.read(show_experiment, id)
+    await experiments.cancel_experiment(ctx, id)
+    return await experiments.get_experiment(ctx, id)
 
 
 @router.post("/{id:int}/extend")
 async def extend_experiment(
-    lab: TheLab, id: RowId, more: Annotated[Extension, Body(examples=[{"replicates": 10}])]
+    ctx: Ctx,
+    id: RowId,
+    more: Annotated[Extension, Body(examples=[{"replicates": 10}])],
+    changed_code: ChangedCode = False,
 ) -> ExperimentPublic:
     """Plays only what is new. A stopped experiment grows, and stays stopped until it is resumed."""
-    await experiments.extend_experiment(lab, id, more)
-    return await lab.db.read(show_experiment, id)
+    await experiments.extend_experiment(ctx, id, more, changed_code=changed_code)
+    return await experiments.get_experiment(ctx, id)
 
 
 @router.websocket("/{id}/stream")
-async def stream_experiment(socket: WebSocket, lab: TheLab, id: int) -> None:
-    await relay(socket, follow_experiment(lab.db, id))
+async def stream_experiment(socket: WebSocket, ctx: Ctx, id: int, stay: bool = False) -> None:
+    await relay(socket, streams.stream_experiment(ctx, id, stay=stay))

@@ -6,10 +6,10 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
-from pd_arena.api.dependencies import RowId, TheLab
+from pd_arena.api.dependencies import Ctx, RowId
 from pd_arena.experiments.exporting.formats import MEDIA_TYPES, Format
 from pd_arena.experiments.exporting.tables import Table
-from pd_arena.runtime.exports import export
+from pd_arena.services.exports import export
 
 router = APIRouter(prefix="/experiments", tags=["experiments"])
 
@@ -21,10 +21,10 @@ _FILES: dict[int | str, dict[str, Any]] = {
 
 @router.get("/{id:int}/export", response_class=StreamingResponse, responses=_FILES)
 async def export_experiment(
-    lab: TheLab, id: RowId, format: Format = "csv", table: Table = "rounds"
+    ctx: Ctx, id: RowId, format: Format = "csv", table: Table = "rounds"
 ) -> StreamingResponse:
     """Everything played so far, unfinished matches included. The rounds CSV imports back."""
-    pieces = export(lab, id, table, format)
+    pieces = export(ctx, id, table, format)
     first = await anext(pieces)  # before the headers go out, so that an error is still a problem
 
     async def whole() -> AsyncIterator[bytes]:

@@ -2,26 +2,22 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Query, WebSocket
+from fastapi import APIRouter, Body, Query, Response, WebSocket
 from pydantic import Field
 
-from pd_arena.api.dependencies import MAX_ID, Paging, RowId, TheLab, WidePaging
+from pd_arena.api.dependencies import MAX_ID, ChangedCode, Ctx, Paging, RowId, WidePaging
 from pd_arena.api.sockets import relay
 from pd_arena.game.moves import Move
 from pd_arena.game.rules import MAX_ROUNDS, Rounds
-from pd_arena.runtime import forks, matches
-from pd_arena.runtime.forks import ForkRequest
-from pd_arena.runtime.matches import MatchRequest
-from pd_arena.schema import Name, Strict
-from pd_arena.store import human_moves
-from pd_arena.store import matches as store
-from pd_arena.store.rows import Page
-from pd_arena.store.status import Status
-from pd_arena.store.views import calls, match_lists
-from pd_arena.store.views.calls import CallPublic
-from pd_arena.store.views.match_lists import MatchFilter
-from pd_arena.store.views.matches import MatchPublic, show_match
-from pd_arena.store.views.rounds import Round, read_rounds
+from pd_arena.schema import Name, Page, Status, Strict
+from pd_arena.services import forks, matches
+from pd_arena.services.forks import ForkRequest
+from pd_arena.services.matches import MatchRequest
+from pd_arena.services.recorded import add_recorded_match
+from pd_arena.views.calls import CallPublic, PendingCall
+from pd_arena.views.match_lists import MatchFilter
+from pd_arena.views.matches import MatchPublic, SeatMetrics, SeatVersions
+from pd_arena.views.rounds import Round
 
 router = APIRouter(prefix="/matches", tags=["matches"])
 
@@ -41,15 +37,15 @@ _EXAMPLES: dict[str, Any] = {
 
 @router.post("", status_code=201)
 async def create_match(
-    lab: TheLab, request: Annotated[MatchRequest, Body(openapi_examples=_EXAMPLES)]
+    ctx: Ctx, request: Annotated[MatchRequest, Body(openapi_examples=_EXAMPLES)]
 ) -> MatchPublic:
     """Queues the match and answers at once."""
-    return await matches.start_match(lab, request)
+    return await matches.start_match(ctx, request)
 
 
 @router.get("")
 async def list_matches(
-    lab: TheLab,
+    ctx: Ctx,
     page: Paging,
     agent: Name | None = None,
     status: Annotated[list[Status] | None, Query()] = None,
@@ -69,71 +65,102 @@ async def list_matches(
         single=single,
         imported=imported,
     )
-    return await lab.db.read(match_lists.list_matches, only, page.limit, page.offset)
+    return await matches.list_matches(ctx, only, page.limit, page.offset)
 
 
 @router.get("/{id}")
-async def get_match(lab: TheLab, id: RowId) -> MatchPublic:
-    return await lab.db.read(show_match, id)
+async def get_match(ctx: Ctx, id: RowId) -> MatchPublic:
+    return await matches.get_match(ctx, id)
 
 
 @router.delete("/{id}", status_code=204)
-async def delete_match(lab: TheLab, id: RowId) -> None:
+async def delete_match(ctx: Ctx, id: RowId) -> None:
     """With its calls. A match of an experiment goes only with the experiment."""
-    await lab.db.write(store.delete_match, id)
+    await matches.delete_match(ctx, id)
 
 
 @router.get("/{id}/rounds")
-async def list_rounds(lab: TheLab, id: RowId, page: WidePaging) -> Page[Round]:
-    stretch = await lab.db.read(read_rounds, id, page.offset, page.limit)
-    return Page(items=stretch.rounds, total=stretch.rounds_played)
+async def list_rounds(ctx: Ctx, id: RowId, page: WidePaging) -> Page[Round]:
+    found = await matches.get_rounds(ctx, id, page.offset, page.limit)
+    return Page(items=found.rounds, total=found.rounds_played)
 
 
 @router.get("/{id}/calls")
 async def list_calls(
-    lab: TheLab, id: RowId, page: WidePaging, round: Annotated[int | None, Query(ge=1, le=MAX_ROUNDS)] = None
+    ctx: Ctx, id: RowId, page: WidePaging, round: Annotated[int | None, Query(ge=1, le=MAX_ROUNDS)] = None
 ) -> Page[CallPublic]:
     """Every request to a model, failed ones too: what was sent, what came back, and how it was read."""
-    return await lab.db.read(calls.list_match_calls, id, round, page.limit, page.offset)
+    return await matches.list_calls(ctx, id, round, page.limit, page.offset)
+
+
+@router.get("/{id}/pending-calls")
+async def list_pending_calls(ctx: Ctx, id: RowId) -> Page[PendingCall]:
+    """What it is waiting for: each unanswered question, with its tries and its wait."""
+    return await matches.list_pending_calls(ctx, id)
+
+
+@router.get("/{id}/metrics")
+async def get_match_metrics(
+    ctx: Ctx, id: RowId, round: Annotated[int, Query(ge=0, le=MAX_ROUNDS)] = MAX_ROUNDS
+) -> SeatMetrics:
+    """The metrics as they stood after a round."""
+    return await matches.get_metrics(ctx, id, round)
+
+
+@router.get("/{id}/versions")
+async def get_seat_versions(ctx: Ctx, id: RowId) -> SeatVersions:
+    """Whether each seat's agent has been edited or deleted since."""
+    return await matches.get_versions(ctx, id)
 
 
 @router.post("/{id}/cancel")
-async def cancel_match(lab: TheLab, id: RowId) -> MatchPublic:
+async def cancel_match(ctx: Ctx, id: RowId) -> MatchPublic:
     """Its rounds stay, and replies still on their way are recorded. It can be resumed."""
-    await lab.db.write(store.stop_match, id, "cancelled")
-    return await lab.db.read(show_match, id)
+    return await matches.cancel_match(ctx, id)
 
 
 @router.post("/{id}/resume")
-async def resume_match(lab: TheLab, id: RowId) -> MatchPublic:
+async def resume_match(ctx: Ctx, id: RowId, changed_code: ChangedCode = False) -> MatchPublic:
     """Goes on from the last round. No recorded reply is asked for again."""
-    await lab.db.write(store.resume_match, id, lab.home)
-    return await lab.db.read(show_match, id)
+    return await matches.resume_match(ctx, id, changed_code=changed_code)
 
 
 @router.post("/{id}/rematch", status_code=201)
-async def rematch(lab: TheLab, id: RowId) -> MatchPublic:
+async def rematch(ctx: Ctx, id: RowId) -> MatchPublic:
     """A new match with the same players and game, and a new seed."""
-    return await matches.rematch(lab, id)
+    return await matches.rematch(ctx, id)
 
 
 @router.post("/{id}/fork", status_code=201)
 async def fork_match(
-    lab: TheLab, id: RowId, request: Annotated[ForkRequest, Body(examples=[{"round": 1, "move_a": "D"}])]
+    ctx: Ctx, id: RowId, request: Annotated[ForkRequest, Body(examples=[{"round": 1, "move_a": "D"}])]
 ) -> MatchPublic:
     """A new match that shares this one's past, at no cost, and plays on. It belongs to no experiment."""
-    return await forks.fork_match(lab, id, request)
+    return await forks.fork_match(ctx, id, request)
 
 
 @router.post("/{id}/moves")
 async def give_move(
-    lab: TheLab, id: RowId, given: Annotated[HumanMove, Body(examples=[{"round": 1, "move": "C"}])]
+    ctx: Ctx, id: RowId, given: Annotated[HumanMove, Body(examples=[{"round": 1, "move": "C"}])]
 ) -> MatchPublic:
     """The move of a seat that was given as `human`. Safe to repeat."""
-    await lab.db.write(human_moves.give_move, id, given.round, given.move)
-    return await lab.db.read(show_match, id)
+    return await matches.give_move(ctx, id, given.round, given.move)
 
 
 @router.websocket("/{id}/stream")
-async def stream_match(socket: WebSocket, id: int, after: Annotated[int, Query(ge=0)] = 0) -> None:
-    await relay(socket, socket.state.streams.follow(id, after))
+async def stream_match(
+    socket: WebSocket, id: int, after: Annotated[int, Query(ge=0)] = 0, stay: bool = False
+) -> None:
+    await relay(socket, socket.state.streams.follow(id, after, stay=stay))
+
+
+@router.post(
+    "/recorded",
+    status_code=201,
+    responses={200: {"model": MatchPublic, "description": "It was there already."}},
+)
+async def load_recorded_match(ctx: Ctx, response: Response) -> MatchPublic:
+    """A real model's match with all its calls, added on first use. It needs no key, and `origin` labels it."""
+    match, added = await add_recorded_match(ctx)
+    response.status_code = 201 if added else 200
+    return match

@@ -6,54 +6,53 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
 from pd_arena.analysis.published import PUBLISHED, PublishedCurves
-from pd_arena.api.dependencies import RowId, Slug, TheLab, WidePaging
-from pd_arena.experiments.results.comparison import Comparison, Question
+from pd_arena.api.dependencies import Ctx, RowId, Slug, WidePaging
+from pd_arena.experiments.results.comparison import Comparison, ComparisonQuestion
 from pd_arena.experiments.results.document import Results, Timeline
 from pd_arena.experiments.results.evolution import Evolution, EvolutionQuestion
 from pd_arena.experiments.results.strategies import Strategies
-from pd_arena.runtime import results
-from pd_arena.runtime.results import AgentCurve
-from pd_arena.schema import Name
-from pd_arena.store.rows import Page
+from pd_arena.schema import Name, Page
+from pd_arena.services import results
+from pd_arena.services.results import AgentCurve
 
 router = APIRouter(tags=["results"])
 
 
 @router.get("/experiments/{id}/results", response_model=Results)
-async def get_results(lab: TheLab, id: RowId) -> Response:
+async def get_results(ctx: Ctx, id: RowId) -> Response:
     """From the matches completed so far. `quality` and `warnings` tell of the others."""
-    return Response(await results.results_text(lab, id), media_type="application/json")
+    return Response(await results.results_text(ctx, id), media_type="application/json")
 
 
 @router.get("/experiments/{id}/timelines")
 async def list_timelines(
-    lab: TheLab, id: RowId, page: WidePaging, opponent: Name | None = None
+    ctx: Ctx, id: RowId, page: WidePaging, opponent: Name | None = None
 ) -> Page[Timeline]:
     """Each agent's cooperation over rounds, against one opponent or against all."""
-    return page.of(await results.timelines_of(lab, id, opponent))
+    return page.of(await results.timelines_of(ctx, id, opponent))
 
 
 @router.get("/experiments/{id}/compare")
-async def compare(lab: TheLab, id: RowId, question: Annotated[Question, Query()]) -> Comparison:
+async def compare(ctx: Ctx, id: RowId, question: Annotated[ComparisonQuestion, Query()]) -> Comparison:
     """Two agents (`a=tft&b=gtft`) or two levels (`factor=noise&a=0.05&b=0`), overall and per opponent."""
-    return await results.compare(lab, id, question)
+    return await results.compare(ctx, id, question)
 
 
 @router.get("/experiments/{id}/strategies")
 async def estimate_strategies(
-    lab: TheLab,
+    ctx: Ctx,
     id: RowId,
     agent: Annotated[str, Query(max_length=200, description="Left out: every agent.")] = "",
     candidates: Annotated[str, Query(max_length=2000, description="Such as `ALLD,TFT`.")] = "",
 ) -> Strategies:
     """The mixture of known strategies that best explains each agent's moves."""
-    return await results.strategies_of(lab, id, agent or None, candidates.split(",") if candidates else [])
+    return await results.strategies_of(ctx, id, agent or None, candidates.split(",") if candidates else [])
 
 
 @router.get("/agents/{slug}/curves")
-async def list_agent_curves(lab: TheLab, slug: Slug, page: WidePaging) -> Page[AgentCurve]:
+async def list_agent_curves(ctx: Ctx, slug: Slug, page: WidePaging) -> Page[AgentCurve]:
     """From the agent's three latest experiments against Random opponents of several α."""
-    return page.of(await results.agent_curves(lab, slug))
+    return page.of(await results.agent_curves(ctx, slug))
 
 
 @router.get("/published-curves")
@@ -63,16 +62,16 @@ async def get_published_curves() -> PublishedCurves:
 
 
 @router.get("/experiments/{id}/evolution")
-async def get_evolution(lab: TheLab, id: RowId, question: Annotated[EvolutionQuestion, Query()]) -> Evolution:
+async def get_evolution(ctx: Ctx, id: RowId, question: Annotated[EvolutionQuestion, Query()]) -> Evolution:
     """Replicator dynamics and the Moran process on a round robin's measured payoffs. It plays no match."""
-    return await results.evolution_of(lab, id, question)
+    return await results.evolution_of(ctx, id, question)
 
 
 @router.get("/experiments/{id}/report", response_class=HTMLResponse)
-async def get_report(lab: TheLab, id: RowId) -> HTMLResponse:
+async def get_report(ctx: Ctx, id: RowId) -> HTMLResponse:
     """One file that opens offline, with the results and all that is needed to run the experiment again."""
     headers = {
         "Content-Disposition": f'attachment; filename="experiment-{id}-report.html"',
         "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
     }
-    return HTMLResponse(await results.report_of(lab, id), headers=headers)
+    return HTMLResponse(await results.report_of(ctx, id), headers=headers)

@@ -3,14 +3,14 @@
 from fastapi import APIRouter
 
 from pd_arena import __version__
-from pd_arena.agents.model_choice import ModelChoice
+from pd_arena.agents.definition import ModelChoice
 from pd_arena.analysis.catalogue import METRICS, MetricInfo
-from pd_arena.api.dependencies import TheLab, WidePaging
+from pd_arena.api.dependencies import Ctx, WidePaging
 from pd_arena.errors import Invalid
-from pd_arena.llm.endpoints import ProviderStatus, provider_statuses, require_ready
-from pd_arena.schema import Public
-from pd_arena.store.engine import ping
-from pd_arena.store.rows import Page
+from pd_arena.llm.endpoints import ProviderStatus, require_ready
+from pd_arena.schema import Page, Public
+from pd_arena.services import providers
+from pd_arena.services.health import require_healthy
 
 router = APIRouter(tags=["system"])
 
@@ -26,24 +26,23 @@ class Providers(Page[ProviderStatus]):
 
 
 @router.get("/health")
-async def get_health(lab: TheLab) -> Health:
-    """503 while the database cannot be reached."""
-    await lab.db.read(ping)
+async def get_health(ctx: Ctx) -> Health:
+    """503, with the cause, while the database cannot be reached or the scheduler cannot start matches."""
+    await require_healthy(ctx)
     return Health()
 
 
 @router.get("/providers")
-async def list_providers(lab: TheLab, page: WidePaging) -> Providers:
+async def list_providers(ctx: Ctx, page: WidePaging) -> Providers:
     """Which providers are set up, and how to set up the others."""
-    default = lab.settings.default_llm
+    default = ctx.settings.default_llm
     try:
-        require_ready(lab.settings, ModelChoice(model=default))
+        require_ready(ctx.settings, ModelChoice(model=default))
         ready = True
     except Invalid:
         ready = False
-    return Providers(
-        **dict(page.of(provider_statuses(lab.settings))), default_llm=default, default_ready=ready
-    )
+    statuses = await providers.list_providers(ctx)
+    return Providers(**dict(page.of(statuses)), default_llm=default, default_ready=ready)
 
 
 @router.get("/metrics-catalogue")

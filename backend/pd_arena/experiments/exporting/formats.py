@@ -24,6 +24,8 @@ Page = Mapping[str, Sequence[Any]]  # by column
 
 @dataclass(frozen=True, slots=True)
 class Schema:
+    """A table's columns and the kind of value in each."""
+
     kinds: dict[str, Kind]
     levels: dict[str, set[str]]  # every value of each `level` column, so that Parquet can give it one type
 
@@ -35,12 +37,7 @@ class Writer(Protocol):
 
 
 def open_writer(format: Format, schema: Schema) -> Writer:
-    writers: dict[Format, Callable[[Schema], Writer]] = {
-        "csv": _Csv,
-        "jsonl": _JsonLines,
-        "parquet": _Parquet,
-    }
-    return writers[format](schema)
+    return _WRITERS[format](schema)
 
 
 def _convert(values: Sequence[Any], convert: Callable[[Any], Any] | None) -> Iterable[Any]:
@@ -95,24 +92,6 @@ class _JsonLines:
         return b""
 
 
-class _Drain(io.RawIOBase):
-    """A file whose bytes are taken away as they are written."""
-
-    def __init__(self) -> None:
-        self._parts: list[bytes] = []
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self._parts.append(bytes(data))
-        return len(self._parts[-1])
-
-    def take(self) -> bytes:
-        parts, self._parts = self._parts, []
-        return b"".join(parts)
-
-
 class _Parquet:
     _GROUP_ROWS = 250_000
     _GROUP_BYTES = 32 * 2**20
@@ -127,7 +106,7 @@ class _Parquet:
                 "or export as csv or jsonl."
             ) from None
         self._arrow = pyarrow
-        kinds = schema.kinds | {name: _kind_of_levels(levels) for name, levels in schema.levels.items()}
+        kinds = schema.kinds | {name: kind_of_levels(levels) for name, levels in schema.levels.items()}
         self._converters = {
             name: None if kinds[name] == "json" else level_from_text for name in schema.levels
         }
@@ -135,8 +114,8 @@ class _Parquet:
         self._schema = pyarrow.schema(
             {name: types.get(kind, pyarrow.string()) for name, kind in kinds.items()}
         )
-        self._drain = _Drain()
-        self._writer = pyarrow.parquet.ParquetWriter(self._drain, self._schema, compression="zstd")
+        self._file = io.BytesIO()
+        self._writer = pyarrow.parquet.ParquetWriter(self._file, self._schema, compression="zstd")
         self._held: list[Any] = []  # pages are too small to be row groups
 
     def write(self, page: Page) -> bytes:
@@ -149,12 +128,18 @@ class _Parquet:
             or sum(t.nbytes for t in self._held) >= self._GROUP_BYTES
         ):
             self._flush()
-        return self._drain.take()
+        return self._take()
 
     def finish(self) -> bytes:
         self._flush()
         self._writer.close()
-        return self._drain.take()
+        return self._take()
+
+    def _take(self) -> bytes:
+        """Remove what has been written so far. pyarrow counts its own place in the file."""
+        written = self._file.getvalue()
+        self._file.truncate(self._file.seek(0))
+        return written
 
     def _flush(self) -> None:
         if self._held:
@@ -162,7 +147,10 @@ class _Parquet:
             self._held = []
 
 
-def _kind_of_levels(texts: set[str]) -> Kind:
+_WRITERS: dict[Format, Callable[[Schema], Writer]] = {"csv": _Csv, "jsonl": _JsonLines, "parquet": _Parquet}
+
+
+def kind_of_levels(texts: set[str]) -> Kind:
     levels = [level for level in map(level_from_text, texts) if level is not None]
     types = set(map(type, levels))
     if types <= {int, float} and all(abs(level) <= 2**53 for level in levels):

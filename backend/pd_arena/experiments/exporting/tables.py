@@ -8,24 +8,31 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from pd_arena.agents.entrant import Matchup
 from pd_arena.analysis.catalogue import BY_NAME
-from pd_arena.experiments.expansion import Matchup
 from pd_arena.experiments.exporting.formats import Kind, Page, Schema
-from pd_arena.experiments.rounds_table import FACTOR_PREFIX, TURN_FIELDS, level_to_text, round_columns
-from pd_arena.game.moves import OUTCOMES, SEATS, Seat, other_seat
-from pd_arena.game.payoffs import Payoffs
+from pd_arena.experiments.rounds_table import (
+    EMPTY_PAIRINGS,
+    FACTOR_PREFIX,
+    TURN_FIELDS,
+    level_to_text,
+    round_columns,
+)
+from pd_arena.game.moves import OUTCOMES, SEATS, Record, Seat, other_seat
 from pd_arena.game.players import Turn
-from pd_arena.game.record import Record
+from pd_arena.game.rules import Payoffs
 
-Table = Literal["rounds", "matches", "calls"]
+Table = Literal["rounds", "matches", "calls", "summary", "standings"]
 
 # By a column's name without its seat. All others are text.
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("match", "round", "replicate", "seed", "rounds", "call", "step", "attempt"), "int"),
     **dict.fromkeys(("calls", "input_tokens", "output_tokens", "early_failures"), "int"),
+    **dict.fromkeys(("n", "rank", "opponents", "matches"), "int"),
+    "mean": "float",
     **dict.fromkeys(("alpha", "score", "cost_usd", "latency_ms", *Payoffs.model_fields, *BY_NAME), "float"),
     **dict.fromkeys(("simulated", "reasked", "cut_off"), "bool"),
-    **dict.fromkeys(("settings", "refused_parameters", "tool_attempts", "request"), "json"),
+    **dict.fromkeys(("settings", "refused_parameters", "tool_attempts", "request", EMPTY_PAIRINGS), "json"),
 }
 _JSON = TypeAdapter[Any](Any)
 
@@ -34,27 +41,16 @@ def _seated(*names: str) -> list[str]:
     return [f"{name}_{seat}" for name in names for seat in SEATS]
 
 
-def _columns(table: Table, factors: Iterable[str]) -> list[str]:
+def columns_of(table: Table, factors: Iterable[str]) -> list[str]:
     if table == "rounds":
         return round_columns(factors)
     levels = [FACTOR_PREFIX + name for name in factors]
     if table == "matches":
         return [
-            *(
-                "match",
-                "label",
-                "agent_a",
-                "agent_b",
-                "subject",
-                *levels,
-                "replicate",
-                "seed",
-                "status",
-                "error",
-            ),
-            *("simulated", *Payoffs.model_fields, "settings", "rounds"),
+            *("match", "label", "agent_a", "agent_b", "subject", *levels, "replicate", "seed", "status"),
+            *("error", "simulated", *Payoffs.model_fields, "settings", "rounds"),
             *_seated("moves", "chosen", "score", "model", "persona_type", "alpha", "simulated", *BY_NAME),
-            *("calls", "input_tokens", "output_tokens", "cost_usd"),
+            *("calls", "input_tokens", "output_tokens", "cost_usd", "subject_b"),
         ]
     return [
         *("call", "match", "round", "seat", "agent", *levels, "phase", "step", "attempt", "state", "error"),
@@ -70,15 +66,22 @@ def schema_of(table: Table, matchups: Iterable[Matchup]) -> Schema:
         for name, level in matchup.factors.items():
             levels[name].add(level_to_text(level))
     by_column = {FACTOR_PREFIX + name: texts for name, texts in levels.items()}
-    kinds: dict[str, Kind] = {
-        name: "level" if name in by_column else _KINDS.get(name.removesuffix("_a").removesuffix("_b"), "text")
-        for name in _columns(table, levels)
-    }
-    return Schema(kinds, by_column)
+    return Schema({name: kind_of(name) for name in columns_of(table, levels)}, by_column)
+
+
+def kind_of(column: str) -> Kind:
+    """The type of a column, in whichever table."""
+    if column.startswith(FACTOR_PREFIX):
+        return "level"
+    return (
+        "float"
+        if column.endswith(("ci_low", "ci_high"))
+        else _KINDS.get(column.removesuffix("_a").removesuffix("_b"), "text")
+    )
 
 
 def as_json(value: Any) -> str | None:
-    """For a `json` column. An empty list is left blank."""
+    """Write a value for a `json` column. An empty list is left blank."""
     return _JSON.dump_json(value).decode() if value else None
 
 
@@ -106,7 +109,20 @@ def cell_values(matchup: Matchup) -> dict[str, Any]:
     return values
 
 
+def empty_pairing(cell_id: int, matchup: Matchup, early_failures: int) -> dict[str, Any]:
+    """An entry of `empty_pairings`: the columns of a pairing that has no round, and so no row."""
+    status = "failed" if early_failures else "cancelled"
+    own = {"match": f"pairing {cell_id}", "replicate": 1, "status": status, "early_failures": early_failures}
+    return own | {name: value for name, value in cell_values(matchup).items() if value is not None}
+
+
+def with_empty_pairings(page: Page, pairings: list[dict[str, Any]]) -> Page:
+    """The first page of rounds, with the pairings that have none listed on its first row."""
+    return {**page, EMPTY_PAIRINGS: [as_json(pairings), *page[EMPTY_PAIRINGS][1:]]}
+
+
 def page_of(schema: Schema, rows: Sequence[Mapping[str, Any]]) -> Page:
+    """Turn rows into a page of columns."""
     return {name: [row.get(name) for row in rows] for name in schema.kinds}
 
 
@@ -118,7 +134,7 @@ class PlayedMatch:
 
 
 def rounds_page(schema: Schema, matchup: Matchup, matches: Sequence[PlayedMatch]) -> Page:
-    """Built by column, since a tournament has millions of rounds that differ in little but their moves."""
+    """Build a page of the rounds table. It goes by column, since millions of rounds differ only in moves."""
     page: dict[str, list[Any]] = defaultdict(list)
     for match in matches:
         page["round"] += range(1, len(match.record) + 1)
@@ -127,7 +143,7 @@ def rounds_page(schema: Schema, matchup: Matchup, matches: Sequence[PlayedMatch]
         for seat in SEATS:
             page[f"move_{seat}"] += match.record.moves(seat)
             page[f"chosen_{seat}"] += match.record.chosen(seat)
-    points = dict(zip(OUTCOMES, matchup.game.payoffs.by_outcome, strict=True))
+    points = {pair: matchup.game.payoffs.payoff(*pair) for pair in OUTCOMES}
     for seat in SEATS:
         outcomes = map(str.__add__, page[f"move_{seat}"], page[f"move_{other_seat(seat)}"])
         page[f"payoff_{seat}"] = list(map(points.__getitem__, outcomes))

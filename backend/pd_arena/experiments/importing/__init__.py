@@ -1,1 +1,1 @@
-"""Games played elsewhere, read from a CSV with one row for each round."""
+"""Games played elsewhere, read from a table of rounds, of players' rounds, or of whole matches."""

@@ -1,37 +1,44 @@
-"""From a CSV to cells of matches. The whole file is checked before anything is returned."""
+"""From a file to cells of matches. The whole file is checked before anything is returned."""
 
 import itertools
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from pd_arena.agents.entrant import Entrant
+from pd_arena.agents.yaml_reader import quoted
 from pd_arena.errors import Invalid
 from pd_arena.experiments.design import MAX_CELLS, MAX_MATCHES
 from pd_arena.experiments.importing import values
 from pd_arena.experiments.importing.columns import Column
-from pd_arena.experiments.importing.mapping import ColumnMapping, likely_headings
+from pd_arena.experiments.importing.mapping import (
+    POINTS_PREFIX,
+    ColumnMapping,
+    complete_mapping,
+    likely_headings,
+)
+from pd_arena.experiments.importing.match_rows import with_shape
 from pd_arena.experiments.importing.ordering import Ordering, order_rows
+from pd_arena.experiments.importing.points import Implied, implied_payoffs, payoff_warnings
 from pd_arena.experiments.importing.settings import (
     Setting,
     factors_of,
     game_of,
     payoffs_of,
-    payoffs_shown,
     per_match,
     read_settings,
 )
+from pd_arena.experiments.importing.shapes import open_table
 from pd_arena.experiments.importing.sheet import open_sheet
 from pd_arena.experiments.importing.symbols import MoveSymbols
 from pd_arena.experiments.importing.table import Table
 from pd_arena.experiments.importing.turns import read_turns
-from pd_arena.game.moves import SEATS, Seat
-from pd_arena.game.payoffs import Payoffs, format_points
+from pd_arena.game.moves import SEATS, Record, Seat
 from pd_arena.game.players import Turn
-from pd_arena.game.record import Record
-from pd_arena.game.rules import Game
+from pd_arena.game.rules import Game, Payoffs, format_points
 
 
 @dataclass(slots=True)
@@ -43,6 +50,11 @@ class ImportedMatch:
     status: values.Ending
     record: Record
     turns: dict[tuple[int, Seat], Turn] = field(default_factory=dict)  # by round and seat
+    subject_b: str | None = None
+
+
+_Found = tuple[Setting, ImportedMatch, int | None]  # with its pairing's `early_failures`
+_NAMED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,32 +70,44 @@ class ImportedCell:
 class ImportedGames:
     cells: list[ImportedCell]
     warnings: list[str]
+    shown: Payoffs | None = None  # the one matrix that the file's points show in full
 
 
 def read_games(data: bytes, mapping: ColumnMapping) -> ImportedGames:
-    return games_in(Table(open_sheet(data, likely_headings(mapping)), mapping), mapping)
+    sheet = open_sheet(data, likely_headings(mapping))
+    mapping = with_shape(sheet, complete_mapping(sheet.header, mapping))
+    return games_in(open_table(sheet, mapping), mapping)
 
 
 def games_in(table: Table, mapping: ColumnMapping) -> ImportedGames:
-    warnings: list[str] = []
+    """Check a table that has a row for each round, and sort its matches into cells."""
+    warnings = list(table.warnings)
     given, symbols = mapping.matrix(), MoveSymbols(mapping)
-    keys, rounds = table.keys("match"), table["round"].read(values.round_number)
-    played = {seat: table[f"move_{seat}"].read(symbols.defects) for seat in SEATS}
-    ordering = order_rows(keys, rounds)
-    if ordering.from_zero:
-        warnings.append("The file counts rounds from 0; here they are numbered from 1.")
+    found: list[_Found] = []
+    implied = Implied([], {})
+    if len(table["move_a"].ids):
+        keys, rounds = table.keys("match"), table["round"].read(values.round_number)
+        played = symbols.read({seat: table[f"move_{seat}"] for seat in SEATS})
+        ordering = order_rows(keys, rounds)
+        if ordering.from_zero:
+            warnings.append("The file counts rounds from 0; here they are numbered from 1.")
+        found += _matches(table, ordering, _records(table, ordering, played, symbols), mapping, warnings)
+        _add_turns(table, ordering, [match for _, match, _ in found], symbols)
+        if not given and any(None in setting.matrix for setting, _, _ in found):
+            implied = implied_payoffs(table, ordering, played, [setting.levels for setting, _, _ in found])
+    if table.unplayed:
+        labels = table.unplayed["match"].at(rows := np.arange(len(table.unplayed["match"].ids)))
+        ordering = Ordering(labels, rows, rows, np.ones_like(rows), from_zero=False)
+        found += _matches(table.unplayed, ordering, [Record()] * len(rows), mapping, warnings)
 
     grouped: dict[Setting, list[ImportedMatch]] = defaultdict(list)
-    settings = read_settings(table, ordering, mapping, warnings)
-    matches = _matches(table, ordering, _records(table, ordering, played, symbols), symbols)
-    counts = per_match(table, ordering, "early_failures", values.match_count)
     early: dict[Setting, int] = {}
-    for stated, match, count in zip(settings, matches, counts, strict=True):
+    for stated, match, count in found:
         setting = stated._replace(matrix=(None,) * 4) if given else stated
         grouped[setting].append(match)
-        if count:
-            early[setting] = max(count, early.get(setting, 0))
-    if len(matches) + sum(early.values()) > MAX_MATCHES:
+        if count:  # a match with no rounds is one of those counted
+            early[setting] = max(count - (not match.record), early.get(setting, 0))
+    if len(found) + sum(early.values()) > MAX_MATCHES:
         raise Invalid(
             f"With its 'early_failures', the file has over the limit of {MAX_MATCHES:,} matches; split it."
         )
@@ -93,14 +117,13 @@ def games_in(table: Table, mapping: ColumnMapping) -> ImportedGames:
             "Use fewer factors, or map people as 'subject' and not as agents."
         )
 
-    unstated = any(None in setting.matrix for setting in grouped)
-    otherwise = given or (_implied_payoffs(table, played, warnings) if unstated else Payoffs())
+    if not given:
+        warnings += payoff_warnings(implied, grouped)
     cells = []
     for setting, matches in grouped.items():
         factors = factors_of(table.factors, setting)
-        game = game_of(
-            setting, payoffs_of(setting, otherwise), max(len(match.record) for match in matches), factors
-        )
+        payoffs = payoffs_of(setting, given or implied.matrices.get(setting.levels, Payoffs()))
+        game = game_of(setting, payoffs, max(1, *(len(match.record) for match in matches)), factors)
         cells.append(ImportedCell(setting.a.entrant(), setting.b.entrant(), game, factors, matches))
         warnings += game.payoffs.warnings()
         if _number(matches) and "replicate" in table:
@@ -111,7 +134,16 @@ def games_in(table: Table, mapping: ColumnMapping) -> ImportedGames:
             _add_early_failures(matches, early[setting])
     if unfinished := sum(match.status != "completed" for cell in cells for match in cell.matches):
         warnings.append(f"The file marks {unfinished:,} of its matches as unfinished; means leave those out.")
-    return ImportedGames(cells, list(dict.fromkeys(warnings)))
+    warnings += _left_out(table, implied)
+    return ImportedGames(cells, list(dict.fromkeys(warnings)), implied.single())
+
+
+def _left_out(table: Table, implied: Implied) -> list[str]:
+    groups = [group for name, group in table.columns.items() if not name.startswith(POINTS_PREFIX)]
+    used = {column.name for column in itertools.chain(table.factors.values(), *groups)}
+    names = [quoted(name) for name in table.headings if name not in used and name not in implied.columns]
+    more = f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
+    return [f"These columns were left out: {', '.join(names[:_NAMED])}{more}."] if names else []
 
 
 def _records(
@@ -127,25 +159,32 @@ def _records(
 
 
 def _matches(
-    table: Table, ordering: Ordering, records: list[Record], symbols: MoveSymbols
-) -> list[ImportedMatch]:
-    facts = zip(
+    table: Table, ordering: Ordering, records: list[Record], mapping: ColumnMapping, warnings: list[str]
+) -> list[_Found]:
+    settings = read_settings(table, ordering, mapping, warnings)
+    facts: Iterable[tuple[Any, ...]] = zip(
         ordering.labels,
         [number or 0 for number in per_match(table, ordering, "replicate", values.replicate)],
         per_match(table, ordering, "seed", values.seed),
         per_match(table, ordering, "subject", values.optional_name),
         per_match(table, ordering, "status", values.status),
         records,
+        ({} for _ in records),
+        per_match(table, ordering, "subject_b", values.optional_name),
         strict=True,
     )
-    matches = [ImportedMatch(*fact) for fact in facts]
+    matches = itertools.starmap(ImportedMatch, facts)
+    counts = per_match(table, ordering, "early_failures", values.match_count)
+    return list(zip(settings, matches, counts, strict=True))
+
+
+def _add_turns(table: Table, ordering: Ordering, matches: list[ImportedMatch], symbols: MoveSymbols) -> None:
     for seat in SEATS:
         if column := read_turns(table, seat, symbols):
             turns = iter(column.at(ordering.rows))
             for match in matches:
                 numbered = enumerate(itertools.islice(turns, len(match.record)), 1)
                 match.turns |= {(number, seat): turn for number, turn in numbered if turn}
-    return matches
 
 
 def _number(matches: list[ImportedMatch]) -> bool:
@@ -166,18 +205,6 @@ def _add_early_failures(matches: list[ImportedMatch], count: int) -> None:
     matches.sort(key=lambda match: match.replicate)
 
 
-def _implied_payoffs(table: Table, played: dict[Seat, Column[bool]], warnings: list[str]) -> Payoffs:
-    points = {seat: column for seat in SEATS if (column := table.read(f"payoff_{seat}", values.points))}
-    shown = payoffs_shown(played["a"], played["b"], points)
-    if shown != Payoffs():
-        source = "fit no single matrix, so points follow" if shown is None else "were read as the matrix"
-        warnings.append(
-            f"The file's payoff columns {source} {matrix_text(shown or Payoffs())} (temptation, reward, "
-            "punishment, sucker). To use another, import again with 'payoffs'."
-        )
-    return shown or Payoffs()
-
-
 def matrix_text(payoffs: Payoffs) -> str:
-    """As the `payoffs` parameter takes it."""
+    """Write payoffs as the `payoffs` parameter takes them."""
     return ",".join(map(format_points, payoffs.model_dump().values()))

@@ -19,6 +19,8 @@ _WIDER_KEY = "If these are different matches, add the column that tells them apa
 
 @dataclass(frozen=True, slots=True)
 class Ordering:
+    """Which rows make up each match."""
+
     labels: list[str]
     rows: Rows  # match by match, round by round
     starts: Rows  # where each match begins in `rows`
@@ -37,7 +39,8 @@ class Ordering:
             raise column.error(
                 rows[0],
                 f"{here} differs from {there} on line {column.lines[rows[1]]}, in the same match "
-                f"{quoted(self.labels[match])}. {_WIDER_KEY}; otherwise make the two agree.",
+                f"{quoted(self.labels[match])}.",
+                f"{_WIDER_KEY}; otherwise make the two agree, or choose another column.",
             )
         return column.at(firsts)
 
@@ -62,17 +65,35 @@ def order_rows(keys: Column[tuple[str, ...]], rounds: Column[int]) -> Ordering:
         found, due, line = numbers[place], expected[place], rounds.lines[rows[place]]
         match = f"match {quoted(ordering.labels[matches[rows[place]]])}"
         if found > due:
-            raise Invalid(
-                f"Line {line} is round {found} of {match}, but round {due} is missing. "
-                "Add the missing round, or remove the match's rounds after the gap."
-            )
+            gap = f"Line {line} is round {found} of {match}, but round {due} is missing."
+            # A file may lack a round here and there. Where most do not follow, a column is wrong.
+            follows = np.append(False, np.diff(numbers) == 1)
+            follows[starts] = numbers[starts] == first
+            faulty = np.count_nonzero(~np.logical_and.reduceat(follows, starts))
+            if follows.mean() >= 0.5 and faulty <= max(2, len(starts) / 2):
+                raise Invalid(f"{gap} Add the missing round, or remove the match's rounds after the gap.")
+            if lengths.mean() < 1.5 or (np.bincount(numbers).argmax() == first and faulty < len(starts)):
+                cause = (
+                    f"{gap} Most matches have such gaps, so {quoted(keys.name)} does not seem to name them."
+                )
+                raise Invalid(cause, field="match", advice="Check the columns that 'match' names.")
+            cause = f"{gap} Most matches have such gaps, so {quoted(rounds.name)} does not seem to count their rounds."
+            raise Invalid(cause, field="round", advice="Check the column that 'round' names.")
         if due == first:
             raise Invalid(
                 f"Line {line} is round 0 of {match}, but the other matches start at 1; renumber it."
             )
+        # Rounds that are the same throughout each of several matches are some other column.
+        stuck = (
+            len(starts) > 1 and (numbers == np.repeat(numbers[starts], lengths)).all() and lengths.min() > 1
+        )
         raise Invalid(
             f"Line {line} repeats round {found} of {match}, which is already on line "
-            f"{rounds.lines[rows[place - 1]]}. {_WIDER_KEY}; otherwise remove one of the two."
+            f"{rounds.lines[rows[place - 1]]}.",
+            field="round" if stuck else "match",
+            advice="Check the column that 'round' names."
+            if stuck
+            else f"{_WIDER_KEY}; otherwise remove one of the two.",
         )
     if lengths.max() > MAX_ROUNDS:
         raise Invalid(f"A match is longer than the limit of {MAX_ROUNDS:,} rounds; shorten it.")

@@ -2,20 +2,19 @@
 
 import itertools
 from collections import Counter
-from contextlib import suppress
 
 from pydantic import Field
 
-from pd_arena.errors import ArenaError, Invalid
+from pd_arena.errors import ArenaError
 from pd_arena.experiments.importing import values
-from pd_arena.experiments.importing.columns import read_columns
 from pd_arena.experiments.importing.games import games_in, matrix_text
-from pd_arena.experiments.importing.mapping import POINTS, ColumnMapping, fold, guess_mapping, likely_headings
-from pd_arena.experiments.importing.settings import payoffs_shown
-from pd_arena.experiments.importing.sheet import Sheet, open_sheet
+from pd_arena.experiments.importing.mapping import ColumnMapping, guess_mapping, likely_headings
+from pd_arena.experiments.importing.match_rows import with_shape
+from pd_arena.experiments.importing.shapes import open_table
+from pd_arena.experiments.importing.sheet import open_sheet
 from pd_arena.experiments.importing.symbols import MoveSymbols
 from pd_arena.experiments.importing.table import Table
-from pd_arena.game.moves import SEATS, Move
+from pd_arena.game.moves import Move
 from pd_arena.schema import Public
 
 _SHOWN_ROWS = 10
@@ -38,24 +37,29 @@ class ImportPreview(Public):
     rounds: int | None = None
     warnings: list[str] = Field([], description="What an import would warn of.")
     problem: str | None = Field(None, description="Why an import with this mapping would be refused.")
+    field: str | None = Field(None, description="The field of the mapping that looks wrong, where one does.")
+    cause: str | None = Field(
+        None, description="With `field`: the problem, less any advice in the API's terms."
+    )
 
 
 def preview_games(data: bytes, mapping: ColumnMapping) -> ImportPreview:
-    """As much as can be read. What stops the reading is the `problem`, never an exception."""
+    """Read as much of a file as possible. What stops the reading is the `problem`, never an exception."""
     preview = ImportPreview(mapping=mapping)
     try:
         sheet = open_sheet(data, likely_headings(mapping))
         preview.columns = sheet.header
-        preview.mapping = guess_mapping(sheet.header, mapping)
         for _, row in itertools.islice(sheet.rows(), _SHOWN_ROWS):
             preview.rows.append([value[:200] for value in row])
-        table = Table(sheet, preview.mapping)
+        preview.mapping = with_shape(sheet, guess_mapping(sheet.header, mapping))
+        table = open_table(sheet, preview.mapping)
         preview.symbols = _symbols(table, MoveSymbols(preview.mapping))
-        preview.mapping = _with_payoffs(sheet, table, preview.mapping)
         games = games_in(table, preview.mapping)
     except ArenaError as error:
-        preview.problem = str(error)
+        preview.problem, preview.field, preview.cause = str(error), error.field, error.field and error.cause
         return preview
+    if games.shown and "payoff_a" not in table and "reward" not in table:
+        preview.mapping = preview.mapping.model_copy(update={"payoffs": matrix_text(games.shown)})
     names = dict.fromkeys(entrant.name for cell in games.cells for entrant in (cell.a, cell.b))
     preview.agents = list(names)[:_SHOWN_NAMES]
     preview.matches = sum(len(cell.matches) for cell in games.cells)
@@ -75,20 +79,3 @@ def _symbols(table: Table, symbols: MoveSymbols) -> list[MoveSymbol]:
         MoveSymbol(symbol=text, count=count, move=symbols.find(text))
         for text, count in counts.most_common(_SHOWN_NAMES)
     ]
-
-
-def _with_payoffs(sheet: Sheet, table: Table, mapping: ColumnMapping) -> ColumnMapping:
-    """Offer the matrix that columns such as `points1` and `points2` imply."""
-    present = {fold(name): index for index, name in enumerate(sheet.header)}
-    found = {
-        seat: present[n] for seat, names in zip(SEATS, POINTS, strict=True) for n in names if n in present
-    }
-    if found and not (mapping.payoffs or "reward" in table or "payoff_a" in table):
-        with suppress(Invalid):
-            a, b = (table[f"move_{seat}"].read(MoveSymbols(mapping).defects) for seat in SEATS)
-            columns = read_columns(sheet, found.values())
-            if shown := payoffs_shown(
-                a, b, {seat: columns[i].read(values.points) for seat, i in found.items()}
-            ):
-                return mapping.model_copy(update={"payoffs": matrix_text(shown)})
-    return mapping

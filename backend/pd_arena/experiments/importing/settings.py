@@ -2,13 +2,14 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
+from pd_arena.agents.definition import ModelChoice
 from pd_arena.agents.entrant import Entrant
-from pd_arena.agents.model_choice import ModelChoice
 from pd_arena.agents.yaml_reader import quoted
 from pd_arena.errors import Invalid
 from pd_arena.experiments.importing import values
@@ -17,18 +18,18 @@ from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.experiments.importing.ordering import Ordering
 from pd_arena.experiments.importing.table import Table
 from pd_arena.game.moves import Seat
-from pd_arena.game.payoffs import Payoffs
 from pd_arena.game.policies import PERSONA_RULES
-from pd_arena.game.rules import Game
+from pd_arena.game.rules import Game, Payoffs
 from pd_arena.schema import parse
 
 H = TypeVar("H", bound=Hashable)
 
 _COIN = re.compile(r"random ?\((?P<chance>0?\.[0-9]+|[01](\.0+)?)\)|random-(?P<percent>0|25|50|75|100)", re.I)
+BY_OUTCOME = ("reward", "sucker", "temptation", "punishment")
 _MATRIX = tuple(Payoffs.model_fields)
 
 
-class Player(NamedTuple):
+class ImportedPlayer(NamedTuple):
     name: str
     model: str | None
     persona_type: str | None
@@ -49,17 +50,17 @@ class Player(NamedTuple):
 
 
 class Setting(NamedTuple):
-    """Matches that share one make a cell."""
+    """The players, payoffs and factors of a match. Matches that share them make a cell."""
 
-    a: Player
-    b: Player
+    a: ImportedPlayer
+    b: ImportedPlayer
     matrix: tuple[float | None, ...]
     levels: tuple[str | None, ...]
     game: str | None  # its other settings, as JSON
 
 
 def per_match(table: Table, ordering: Ordering, name: str, read: Callable[[str], H]) -> list[H]:
-    """A column that the file lacks reads as blank."""
+    """Read each match's value in a column. A column that the file lacks reads as blank."""
     column = table.read(name, read)
     return [read("")] * len(ordering.labels) if column is None else ordering.each(column)
 
@@ -79,8 +80,10 @@ def _names(
     table: Table, ordering: Ordering, mapping: ColumnMapping, warnings: list[str]
 ) -> dict[Seat, list[str]]:
     fixed: dict[Seat, str | None] = {"a": mapping.name_a, "b": mapping.name_b}
+    if mapping.by_player:  # which of two players gets seat A means nothing
+        fixed = dict.fromkeys(fixed, mapping.name_a or "Participant")
     columns = {seat: table.read(f"agent_{seat}", values.name) for seat in fixed}
-    spelling = _spellings([column for column in columns.values() if column], warnings)
+    spelling = spellings([column for column in columns.values() if column], warnings)
     names = {}
     for seat, column in columns.items():
         name = fixed[seat] or f"Player {seat.upper()}"
@@ -90,25 +93,31 @@ def _names(
         if not column and not fixed[seat]:
             warnings.append(
                 f"No column names the player in seat {seat.upper()}, so it is '{name}' throughout. "
-                f"To change that, import again with 'agent_{seat}' or 'name_{seat}'."
+                "To change that, import again with a column or a name for that seat."
             )
     return names
 
 
-def _spellings(columns: list[Column[str]], warnings: list[str]) -> dict[str, str]:
-    """Names that differ only in letter case are one player, under the commonest spelling."""
+def spellings(columns: list[Column[str]], warnings: list[str]) -> dict[str, str]:
+    """Map names that differ only in letter case, width or a last full stop to their commonest spelling."""
     counts: Counter[str] = Counter()
     for column in columns:
         counts.update(dict(zip(column.values, column.counts(), strict=True)))
     usual: dict[str, str] = {}
     ranked = sorted(counts, key=lambda name: (-counts[name], name))
-    spelling = {name: usual.setdefault(name.casefold(), name) for name in ranked}
+    spelling = {name: usual.setdefault(_plain(name), name) for name in ranked}
     if merged := [f"{quoted(name)} as {quoted(to)}" for name, to in spelling.items() if name != to]:
-        warnings.append(f"Names that differ only in letter case were read as one, such as {merged[0]}.")
+        warnings.append(
+            f"Names that differ only in how they are typed were read as one, such as {merged[0]}."
+        )
     return spelling
 
 
-def _players(table: Table, ordering: Ordering, seat: Seat, names: list[str]) -> list[Player]:
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+
+
+def _players(table: Table, ordering: Ordering, seat: Seat, names: list[str]) -> list[ImportedPlayer]:
     alphas = per_match(table, ordering, f"alpha_{seat}", values.chance)
     if f"alpha_{seat}" not in table:
         named = {name: _alpha_in(name) for name in set(names)}
@@ -118,7 +127,7 @@ def _players(table: Table, ordering: Ordering, seat: Seat, names: list[str]) -> 
         simulated = "simulated"
     return list(
         map(
-            Player,
+            ImportedPlayer,
             names,
             per_match(table, ordering, f"model_{seat}", values.optional_name),
             per_match(table, ordering, f"persona_type_{seat}", values.persona_type),
@@ -159,11 +168,10 @@ def payoffs_shown(
     a: Column[bool], b: Column[bool], points: dict[Seat, Column[float | None]]
 ) -> Payoffs | None:
     """The matrix that each round's points imply, given who defected; None if they fit no single one."""
-    entries = {(True, False): "temptation", (False, False): "reward", (True, True): "punishment"}
     shown: dict[str, float] = {}
     for seat, column in points.items():
         parts: list[Column[Any]] = [a, b, column] if seat == "a" else [b, a, column]
         for own, other, earned in together(parts).values:
-            if earned is not None and shown.setdefault(entries.get((own, other), "sucker"), earned) != earned:
+            if earned is not None and shown.setdefault(BY_OUTCOME[2 * own + other], earned) != earned:
                 return None
     return Payoffs(**shown)

@@ -2,15 +2,17 @@
 
 from pd_arena.agents.yaml_reader import quoted
 from pd_arena.errors import Invalid
+from pd_arena.experiments.importing.columns import Column
 from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.experiments.importing.values import symbol
-from pd_arena.game.moves import Move, opposite
+from pd_arena.game.moves import Move, Seat, opposite, other_seat
 
 _WORDS: dict[str, Move] = {
     **dict.fromkeys(("c", "coop", "cooperate", "co-operate", "cooperates", "cooperated", "cooperation"), "C"),
     **dict.fromkeys(("d", "def", "defect", "defects", "defected", "defection", "betray"), "D"),
 }
-_PAIRS = {"0": "1", "1": "0", "true": "false", "false": "true", "yes": "no", "no": "yes"}
+_PAIRS = {"0": "1", "true": "false", "yes": "no", "optiona": "optionb"}
+_PAIRS |= {other: one for one, other in _PAIRS.items()}
 
 
 class MoveSymbols:
@@ -43,10 +45,39 @@ class MoveSymbols:
         if word in _PAIRS and not self._explained:
             one, other = sorted((word, _PAIRS[word]), reverse=True)
             raise Invalid(
-                f"moves written as {other} and {one} are ambiguous. Say which is which, with "
-                f"cooperate={one}&defect={other} or cooperate={other}&defect={one}."
+                f"moves written as {other} and {one} are ambiguous.",
+                field="cooperate",
+                advice=f"Say which is which, with cooperate={one}&defect={other} or cooperate={other}&defect={one}.",
             )
         raise Invalid(
-            f"{quoted(text)} is not a known move. Correct it, or give the two symbols as 'cooperate' and "
-            "'defect', as in cooperate=J&defect=F."
+            f"{quoted(text)} is not a known move.",
+            field="cooperate",
+            advice="Correct it, or give the two symbols as 'cooperate' and 'defect', as in cooperate=J&defect=F.",
         )
+
+    def read(self, columns: dict[Seat, Column[str]]) -> dict[Seat, Column[bool]]:
+        """Who defected in each round. A column that holds something other than moves is named as wrong."""
+        unknown = {seat: self._unknown_share(column) for seat, column in columns.items()}
+        for seat, column in columns.items():
+            words = list(dict.fromkeys(filter(None, map(symbol, column.values[:1000]))))
+            if unknown[seat] > 0.3 and (
+                len(words) > 2 or (unknown[seat] == 1 and not unknown[other_seat(seat)])
+            ):
+                held = ", ".join(quoted(text) for text in column.values[:3]) + " and more" * (
+                    len(column.values) > 3
+                )
+                raise Invalid(
+                    f"Column {quoted(column.name)} does not look like moves: it holds {held}.",
+                    field=column.field,
+                    advice=f"Check the column that '{column.field}' names. If it is right, list its symbols in "
+                    "'cooperate' and 'defect', or give another 'shape' if each value is a whole match.",
+                )
+        return {seat: column.read(self.defects) for seat, column in columns.items()}
+
+    def _unknown_share(self, column: Column[str]) -> float:
+        known = sum(
+            count
+            for text, count in zip(column.values[:1000], column.counts(), strict=False)
+            if self.find(text) or not text.strip()
+        )
+        return 1 - known / len(column.ids)

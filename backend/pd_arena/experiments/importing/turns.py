@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -26,7 +27,7 @@ def read_turns(table: Table, seat: Seat, symbols: MoveSymbols) -> Column[Turn | 
         "reasked": values.flag,
         "cut_off": values.flag,
         "declared": lambda text: "CD"[symbols.defects(text)] if text.strip() else None,
-        **{field: _list_reader(field) for field in _LISTS},
+        **{field: partial(_checked_list, field) for field in _LISTS},
     }
     columns: dict[str, Column[Any]] = {}
     for name, field in TURN_FIELDS.items():
@@ -45,15 +46,11 @@ def _turn(row: dict[str, Any]) -> Turn | None:
     return Turn(**given | lists) if given else None
 
 
-def _list_reader(field: str) -> Callable[[str], str | None]:
+def _checked_list(field: str, text: str) -> str | None:
     """Checks the JSON and keeps it as text, which can be hashed."""
-
-    def read(text: str) -> str | None:
-        try:
-            return text if text.strip() and _LISTS[field].validate_json(text) else None
-        except ValidationError:
-            raise Invalid(
-                "this is not the JSON list that an export writes; correct it or rename the column."
-            ) from None
-
-    return read
+    try:
+        return text if text.strip() and _LISTS[field].validate_json(text) else None
+    except ValidationError:
+        raise Invalid(
+            "this is not the JSON list that an export writes; correct it or rename the column."
+        ) from None

@@ -1,9 +1,10 @@
-"""One value of a CSV, as people and spreadsheets write it. Each error says what it should be."""
+"""One value of a file, as people and spreadsheets write it. Each error says what it should be."""
 
 import json
 import re
 import typing
 import unicodedata
+from functools import partial
 
 from pd_arena.agents.definition import PersonaType
 from pd_arena.agents.yaml_reader import quoted
@@ -32,6 +33,10 @@ def symbol(text: str) -> str:
     """A word or number without what spreadsheets and typists add to it: `C ` is `c`, and `1.0` is `1`."""
     text = unicodedata.normalize("NFKC", unguard(text)).replace("\u200b", "").strip().casefold()
     return re.sub(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", text).replace("−", "-")
+
+
+def is_missing(text: str) -> bool:
+    return symbol(text) in _MISSING
 
 
 def optional_name(text: str) -> str | None:
@@ -82,24 +87,11 @@ def round_number(text: str) -> int:
     return found
 
 
-def replicate(text: str) -> int | None:
-    return _whole(text, 10**9)
-
-
-def match_count(text: str) -> int | None:
-    return _whole(text, MAX_MATCHES)
-
-
-def seed(text: str) -> int | None:
-    return _whole(text, MAX_SEED)
-
-
-def points(text: str) -> float | None:
-    return _between(text, -(10**9), 10**9, "a payoff")
-
-
-def chance(text: str) -> float | None:
-    return _between(text, 0, 1, "a probability")
+replicate = partial(_whole, high=10**9)
+match_count = partial(_whole, high=MAX_MATCHES)
+seed = partial(_whole, high=MAX_SEED)
+points = partial(_between, low=-(10**9), high=10**9, what="a payoff")
+chance = partial(_between, low=0, high=1, what="a probability")
 
 
 def flag(text: str) -> bool | None:
@@ -119,7 +111,7 @@ def status(text: str) -> Ending:
 
 
 def persona_type(text: str) -> str | None:
-    if symbol(text) in _MISSING:
+    if is_missing(text):
         return None
     if fold(text) not in (known := typing.get_args(PersonaType)):
         raise Invalid(f"{quoted(text)} should be one of {', '.join(known)}; correct it or rename the column.")
@@ -135,7 +127,7 @@ def level(text: str) -> str | None:
 
 
 def settings(text: str) -> str | None:
-    """A JSON object. In a file that is not ours, a column of this name may hold anything."""
+    """Read a game's settings, a JSON object. In a file that is not ours, this column may hold anything."""
     found = level(text)
     return found if found and found.startswith("{") else None
 

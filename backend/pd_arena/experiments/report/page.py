@@ -1,20 +1,22 @@
 """Filling the report's template."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from pd_arena.analysis.catalogue import BY_NAME
 from pd_arena.analysis.intervals import Stat
-from pd_arena.experiments.report import figures
+from pd_arena.experiments import panels
+from pd_arena.experiments.panels import MOST_PANELS as MOST_FIGURES
+from pd_arena.experiments.panels import condition_text, level_text, number_text
 from pd_arena.experiments.results.cells import factor_key
 from pd_arena.experiments.results.document import Results
+from pd_arena.experiments.results.evolution import Evolution
 from pd_arena.experiments.results.strategies import Fit
 
 MOST_ROWS = 500
-MOST_FIGURES = 24
+MOST_EVOLUTIONS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,35 +34,40 @@ class Provenance:
     calls: int
     cost_usd: float | None
     warnings: list[str]
+    notes: str | None = None
 
 
-def render_report(about: Provenance, results: Results, fits: list[Fit] | None) -> str:
-    """`fits` is None where the experiment is too large to estimate strategies for all."""
+def render_report(
+    about: Provenance, results: Results, fits: list[Fit] | None, evolutions: Sequence[Evolution] = ()
+) -> str:
+    """Write the report as HTML. `fits` is None where the experiment is too large to estimate strategies for all."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    from pd_arena.experiments import figures
+    from pd_arena.experiments.report.svg import inline_svg
 
     loader = FileSystemLoader(Path(__file__).parent)
     jinja = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    jinja.filters |= {"number": _number, "interval": _interval, "condition": condition_text, "level": _level}
+    jinja.filters |= {"number": number_text, "condition": condition_text, "level": level_text}
+    jinja.filters |= {"interval": _interval, "svg": inline_svg}
     jinja.globals |= {
         "figures": figures,
         "metrics": BY_NAME,
         "MOST_ROWS": MOST_ROWS,
         "MOST_FIGURES": MOST_FIGURES,
     }
-    names = {
-        each.slug: each.name + " (simulated)" * (each.played_by == "simulated") for each in results.players
-    }
+    names = panels.names_in(results)
     studied = {each.slug for each in results.players if not each.opponent_only}
     groups = sorted(
-        (each for each in results.groups if each.agent in studied),
+        panels.select(results, results.groups),
         key=lambda each: (
             factor_key(each.factors),
-            *map(figures.in_number_order, (each.agent, each.opponent)),
+            *map(panels.in_number_order, (each.agent, each.opponent)),
         ),
     )
-    standings = [each for each in results.standings if each.agent in studied]
+    standings = panels.select(results, results.standings)
     return jinja.get_template("report.html").render(
         about=about,
         results=results,
@@ -74,29 +81,16 @@ def render_report(about: Provenance, results: Results, fits: list[Fit] | None) -
             for name, info in BY_NAME.items()
             if info.group == "talk" and any(name in each.metrics for each in standings)
         ],
-        fits=fits and [each for each in fits if each.agent in studied],
-        curves=figures.curve_charts((each for each in results.curves if each.agent in studied), names),
-        timelines=figures.timeline_charts(
-            (each for each in results.timelines if each.agent in studied), names
-        ),
-        heat_maps=figures.heat_maps(groups, names),
+        fits=fits and panels.select(results, fits),
+        curves=panels.curve_panels(panels.select(results, results.curves)),
+        timelines=panels.timeline_panels(panels.select(results, results.timelines)),
+        rankings=[panel for panel in panels.standing_panels(standings, "payoff") if len(panel) > 1],
+        evolutions=evolutions,
+        heat_maps=panels.heat_maps(groups, names),
     )
-
-
-def condition_text(factors: dict[str, Any]) -> str:
-    return ", ".join(f"{name} = {_level(level)}" for name, level in factors.items())
-
-
-def _level(level: Any) -> str:
-    text = level if isinstance(level, str) else json.dumps(level, ensure_ascii=False)
-    return text if len(text) <= 80 else f"{text[:79]}…"
-
-
-def _number(value: float | None, digits: int = 3) -> str:
-    return "–" if value is None else f"{round(value, digits) + 0.0:,.{digits}f}".replace("-", "−")
 
 
 def _interval(stat: Stat) -> str:
     if stat.ci_low is not None:
-        return f"[{_number(stat.ci_low)}, {_number(stat.ci_high)}]"
-    return "no variation" if stat.no_variation else "no interval" if stat.n else ""
+        return f"[{number_text(stat.ci_low)}, {number_text(stat.ci_high)}]"
+    return "exact" if stat.n else ""

@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from pd_arena.agents.definition import LlmAgent
-from pd_arena.experiments.report.page import condition_text
+from pd_arena.experiments.panels import condition_text
 from pd_arena.experiments.results.cells import Cell
 from pd_arena.game.players import View
 from pd_arena.game.rules import Game
 from pd_arena.llm.prompts import chat_prompt, reask_prompt, round_prompt, system_prompt
-from pd_arena.llm.treatments.tools import DECOYS
+from pd_arena.llm.tools import DECOYS
 
 
 def models_of(cells: Sequence[Cell]) -> list[tuple[str, str]]:
@@ -24,15 +23,16 @@ def models_of(cells: Sequence[Cell]) -> list[tuple[str, str]]:
 
 
 def prompts_of(cells: Sequence[Cell]) -> list[tuple[str, str]]:
-    """Captions and texts. A text that depends on the factors names the first condition that had it."""
+    """List the prompts with captions. One that depends on the factors names the first condition that had it."""
     systems: dict[tuple[str, str], str] = {}
     games: dict[Game, str] = {}
     for cell in cells:
         for each in (cell.a, cell.b):
-            if each.model and isinstance(each.agent, LlmAgent):
+            if each.persona:
                 games.setdefault(cell.game, condition_text(cell.factors))
                 systems.setdefault(
-                    (f"System prompt of {each.name}", system_prompt(each.agent, cell.game)), games[cell.game]
+                    (f"System prompt of {each.name}", system_prompt(each.persona, cell.game)),
+                    games[cell.game],
                 )
     found = dict(systems)
     for game, condition in games.items():

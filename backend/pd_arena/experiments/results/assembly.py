@@ -10,7 +10,7 @@ from pd_arena.analysis.catalogue import METRICS
 from pd_arena.analysis.intervals import Stat
 from pd_arena.analysis.planes import Floats
 from pd_arena.analysis.tally import pooled
-from pd_arena.analysis.timeline import EDGES, RoundSums, cooperation_by_bin
+from pd_arena.analysis.timeline import EDGES, cooperation_by_bin
 from pd_arena.experiments.results.cells import Cell, persona_rule, require_agent
 from pd_arena.experiments.results.document import (
     Adherence,
@@ -19,8 +19,8 @@ from pd_arena.experiments.results.document import (
     Deviation,
     Dot,
     Group,
-    Player,
     Results,
+    ResultsPlayer,
     Standing,
     Timeline,
 )
@@ -33,6 +33,7 @@ _DOTS_IN_ALL, _FEWEST_DOTS = 6000, 10
 
 
 def assemble(cells: Sequence[Cell], summaries: Summaries) -> Results:
+    """Build the whole results document."""
     pools = pools_of(cells, summaries)
     subjects = by_subject(pools)
     standings = [_standing(subject) for subject in subjects]
@@ -60,18 +61,18 @@ def curves_of(cells: Sequence[Cell], summaries: Summaries) -> list[Curve]:
 
 
 def timelines_against(opponent: str, cells: Sequence[Cell], summaries: Summaries) -> list[Timeline]:
-    """The results hold each agent's timeline over all its opponents; these are against one."""
+    """List each agent's timeline against one opponent. Those in the results are over all opponents."""
     require_agent(opponent, cells)
     return _timelines([pool for pool in pools_of(cells, summaries) if pool.opponent.slug == opponent])
 
 
-def _players(pools: Sequence[Pool]) -> list[Player]:
+def _players(pools: Sequence[Pool]) -> list[ResultsPlayer]:
     in_seat_a = {cell.a.slug for pool in pools for cell in pool.cells}
     return [
-        Player(
+        ResultsPlayer(
             slug=slug,
             name=agent.name,
-            played_by="simulated" if agent.simulated else "model" if agent.kind == "llm" else agent.kind,
+            played_by="simulated" if agent.simulated else agent.played_by,
             persona_type=agent.persona_type,
             alpha=agent.alpha,
             opponent_only=slug not in in_seat_a,
@@ -141,7 +142,9 @@ def _curve(pools: Sequence[Pool]) -> Curve | None:
             by_alpha[pool.opponent.alpha].append(pool)
     points = [
         CurvePoint(
-            **pooled([pool.side.tally("cooperation") for pool in met], (0, 1)).model_dump(),
+            **pooled(
+                [pool.side.tally("cooperation") for pool in met], (0, 1), varies=[pool.varies for pool in met]
+            ).model_dump(),
             alpha=alpha,
             opponents=[pool.opponent.slug for pool in met],
         )
@@ -155,12 +158,15 @@ def _timelines(pools: Sequence[Pool]) -> list[Timeline]:
 
 
 def _timeline(pools: Sequence[Pool]) -> Timeline:
-    # Seeds follow seat B, so the cells in which the agent sat there share their luck.
-    families: defaultdict[str, list[RoundSums]] = defaultdict(list)
+    # Seeds follow seat B, so the cells in which the agent sat there use the same random draws.
+    families: defaultdict[str, list[Pool]] = defaultdict(list)
     for pool in pools:
         in_seat_b = any(cell.b.slug == pool.agent.slug for cell in pool.cells)
-        families[pool.agent.slug if in_seat_b else pool.opponent.slug].append(pool.side.rounds)
-    mean, low, high, n = cooperation_by_bin(list(families.values()))
+        families[pool.agent.slug if in_seat_b else pool.opponent.slug].append(pool)
+    mean, low, high, n = cooperation_by_bin(
+        [[pool.side.rounds for pool in family] for family in families.values()],
+        [[pool.varies for pool in family] for family in families.values()],
+    )
     longest = max(pool.side.rounds.longest for pool in pools)
 
     def listed(values: Floats) -> list[float | None]:

@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 
 from pd_arena.agents.entrant import Entrant
 from pd_arena.analysis.catalogue import BY_NAME
+from pd_arena.analysis.certainty import meets_chance
 from pd_arena.analysis.intervals import Span
 from pd_arena.analysis.tracing import select
 from pd_arena.errors import Invalid
 from pd_arena.game.grid import Grid
-from pd_arena.game.machine import Machine
 from pd_arena.game.moves import Seat
 from pd_arena.game.players import Turn
-from pd_arena.game.policies import PERSONA_RULES
-from pd_arena.game.rules import Game
+from pd_arena.game.policies import PERSONA_RULES, Machine
+from pd_arena.game.rules import MAX_ROUNDS, Game
 from pd_arena.schema import suggest
 
 Factors = dict[str, Any]
@@ -52,6 +52,12 @@ class Cell:
         return self.game.identity != "persistent" or not (self.a.model or self.b.model)
 
     @property
+    def varies(self) -> bool:
+        """False where no model, person or chance has a part, so that every match is the same."""
+        rules = [each.rule for each in (self.a, self.b) if each.traits.runs_in_batch and each.rule]
+        return len(rules) < 2 or meets_chance(self.game, *rules)
+
+    @property
     def sides(self) -> list[Side]:
         if self.a.slug == self.b.slug:
             return [Side(self.a, self.b, ("a", "b"))]
@@ -76,6 +82,7 @@ class Matches:
     statuses: Sequence[str] | None = None  # left out, all are completed
     subjects: Sequence[str | None] | None = None  # who sat in seat A
     turns: Sequence[SeatTurn] = ()
+    subjects_b: Sequence[str | None] | None = None
 
     def completed(self) -> "Matches":
         """Those that may enter a mean."""
@@ -105,6 +112,7 @@ class Matches:
             seeds=kept(self.seeds),
             statuses=kept(self.statuses),
             subjects=kept(self.subjects),
+            subjects_b=kept(self.subjects_b),
             turns=self.turns,
         )
 
@@ -126,24 +134,38 @@ Played = Iterable[tuple[Cell, Matches]]  # a cell may come several times, each w
 
 def persona_rule(entrant: Entrant) -> Machine | None:
     """The rule that adherence is measured against. An imported persona has only its type."""
-    return None if entrant.kind == "policy" else entrant.rule or PERSONA_RULES.get(entrant.persona_type or "")
+    return entrant.rule or PERSONA_RULES.get(entrant.persona_type) if entrant.persona_type else None
 
 
 def span_of(metric: str, cells: Iterable[Cell]) -> Span:
+    """Return a metric's range, which for the payoff depends on these cells' games."""
     if known := BY_NAME[metric].range:
         return known
     points = [points for cell in cells for points in cell.game.payoffs.by_outcome]
     return min(points), max(points)
 
 
+def reach_of(metric: str, cells: Sequence[Cell], large_value: float) -> Span:
+    """The range that an interval allows for: the metric's, but for a count only what these games can hold.
+
+    Random stopping and tool calls set no useful limit, so there it is at least twice a `large_value` of the sample.
+    """
+    low, high = span_of(metric, cells)
+    if not BY_NAME[metric].is_count:
+        return low, high
+    most = high / MAX_ROUNDS * max(cell.game.rounds for cell in cells)
+    return low, min(most, max(2 * large_value, *(cell.game.likely_longest for cell in cells)))
+
+
 def level_key(level: Any) -> Level:
-    """Sorts numbers by size, and before all else."""
+    """Make a level sortable and hashable. Numbers sort by size, and before all else."""
     if isinstance(level, int | float) and not isinstance(level, bool):
         return (0, level, "")
     return (1, 0, level) if isinstance(level, str) else (2, 0, json.dumps(level, sort_keys=True))
 
 
 def factor_key(factors: Mapping[str, Any]) -> FactorKey:
+    """Make a set of factors sortable and hashable."""
     return tuple(sorted((name, level_key(level)) for name, level in factors.items()))
 
 

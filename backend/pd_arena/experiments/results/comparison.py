@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from pd_arena.experiments.results.cells import (
     Played,
     factor_key,
     level_key,
+    reach_of,
     require_agent,
     span_of,
 )
@@ -31,7 +33,7 @@ from pd_arena.schema import Public, Strict, Text, suggest
 Stratum = tuple[str, str, FactorKey]  # the agent (empty where agents are compared), opponent, other factors
 
 
-class Question(Strict):
+class ComparisonQuestion(Strict):
     a: Text = Field(description="An agent's slug, or a level of `factor`.", examples=["cooperative"])
     b: Text = Field(description="The other. Differences are `a` minus `b`.", examples=["tit-for-tat"])
     metric: Text = "cooperation"
@@ -67,7 +69,7 @@ class Gathered(NamedTuple):
 class Comparer:
     """Checks a question against the cells, says which it needs, and answers from their matches."""
 
-    def __init__(self, question: Question, cells: Sequence[Cell]) -> None:
+    def __init__(self, question: ComparisonQuestion, cells: Sequence[Cell]) -> None:
         self._question = question
         metric_named(question.metric)
         if question.factor is None:
@@ -92,6 +94,9 @@ class Comparer:
                 f"'{question.a[:100]}' and '{question.b[:100]}' meet no opponent under the same conditions; "
                 "choose two that do, or extend the experiment."
             )
+        self._cells_of: defaultdict[tuple[Stratum, int], list[Cell]] = defaultdict(list)
+        for cell, arm, stratum in found:
+            self._cells_of[stratum, arm].append(cell)
         self._factors = {stratum: self._others(cell) for cell, _, stratum in found if stratum in shared}
         self.cells = list({cell.id: cell for cell, _, stratum in found if stratum in shared}.values())
 
@@ -114,13 +119,17 @@ class Comparer:
             parts[stratum, arm].append(sample)
 
         strata = [each for each in sorted(self._factors) if parts[each, 0] and parts[each, 1]]
-        contrasts = [contrast(_joined(parts[each, 0]), _joined(parts[each, 1])) for each in strata]
-        span = span_of(question.metric, self.cells)
-        rows = [difference([each], span) for each in contrasts]
+
+        def side(stratum: Stratum, arm: int) -> Sample:
+            return _joined(parts[stratum, arm], question.metric, self._cells_of[stratum, arm])
+
+        contrasts = [contrast(side(each, 0), side(each, 1)) for each in strata]
+        span, yes_or_no = span_of(question.metric, self.cells), metric_named(question.metric).yes_or_no
+        rows = [difference([each], span, yes_or_no) for each in contrasts]
         return Comparison(
             **question.model_dump(exclude={"agent"}),
             simulated=any(cell.a.simulated or cell.b.simulated for cell in self.cells),
-            overall=difference(contrasts, span) if contrasts else None,
+            overall=difference(contrasts, span, yes_or_no) if contrasts else None,
             opponents=[
                 OpponentDifference(
                     **row.model_dump(),
@@ -171,8 +180,8 @@ def _level(factor: str, text: str, cells: Sequence[Cell]) -> Level:
     """The level that `text` writes, as plain text or as JSON."""
     names = sorted({name for cell in cells for name in cell.factors})
     if factor not in names:
-        mend = f"use one of {', '.join(names)}.{suggest(factor, names)}" if names else "compare two agents."
-        raise Invalid(f"'{factor[:100]}' is not a factor of this experiment; {mend}")
+        advice = f"use one of {', '.join(names)}.{suggest(factor, names)}" if names else "compare two agents."
+        raise Invalid(f"'{factor[:100]}' is not a factor of this experiment; {advice}")
     levels = {
         level_key(cell.factors[factor]): cell.factors[factor] for cell in cells if factor in cell.factors
     }
@@ -203,12 +212,10 @@ def _sample(matches: Matches, values: Floats | None) -> Sample:
     return sample.take(np.flatnonzero(~np.isnan(sample.values)))
 
 
-def _joined(samples: Sequence[Sample]) -> Sample:
+def _joined(samples: Sequence[Sample], metric: str, cells: Sequence[Cell]) -> Sample:
     """In an order of their own, so that sums do not depend on the order of storage."""
-    whole = Sample(
-        np.concatenate([each.values for each in samples]),
-        np.concatenate([each.replicates for each in samples]),
-        np.concatenate([each.seeds for each in samples]),
-        np.concatenate([each.ids for each in samples]),
-    )
-    return whole.take(np.lexsort((whole.values, whole.replicates)))
+    columns = zip(*((each.values, each.replicates, each.seeds, each.ids) for each in samples), strict=True)
+    values, replicates, seeds, ids = map(np.concatenate, columns)
+    whole = Sample(values, replicates, seeds, ids).take(np.lexsort((values, replicates)))
+    span = reach_of(metric, cells, float(whole.values @ whole.values / max(whole.values.sum(), 1e-12)))
+    return replace(whole, span=span, varies=any(cell.varies for cell in cells))

@@ -1,26 +1,27 @@
 """An experiment's results, as the API answers them."""
 
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
+from pd_arena.agents.entrant import PlayedBy
 from pd_arena.analysis.intervals import Stat
 from pd_arena.experiments.results.cells import Factors
 from pd_arena.game.moves import Seat
 from pd_arena.schema import Public
 
 
-class Player(Public):
+class ResultsPlayer(Public):
     slug: str
     name: str
-    played_by: Literal["model", "simulated", "policy", "imported", "human"]
+    played_by: PlayedBy
     persona_type: str | None
     alpha: float | None
     opponent_only: bool = Field(description="It never sat in seat A, so it may have met other opponents.")
 
 
 class Quality(Public):
-    """Moves are those of the agent in question; for the whole experiment, those of both seats."""
+    """How complete and clean the data is, for one agent's moves or for both seats of the experiment."""
 
     completed: int = Field(description="Only these matches enter means.")
     failed: int
@@ -38,6 +39,8 @@ class Quality(Public):
 
 
 class Dot(Public):
+    """One match, as a point to plot."""
+
     match: int
     replicate: int
     cooperation: float
@@ -53,6 +56,8 @@ class Subject(Public):
 
 
 class Group(Subject):
+    """An agent's results against one opponent, under one set of factors."""
+
     opponent: str
     cells: list[int]
     matches: int = Field(description="Completed matches.")
@@ -64,6 +69,8 @@ class Group(Subject):
 
 
 class Standing(Subject):
+    """An agent's results over all its opponents, under one set of factors."""
+
     rank: int | None = Field(description="By payoff, among agents under the same factors; ties share it.")
     opponents: int = Field(description="Those against which a match has completed.")
     matches: int
@@ -77,6 +84,8 @@ class CurvePoint(Stat):
 
 
 class Curve(Subject):
+    """An agent's cooperation by its opponents' chance of cooperating."""
+
     points: list[CurvePoint]
 
 
@@ -134,7 +143,7 @@ class Robustness(Public):
 
 
 class Results(Public):
-    players: list[Player]
+    players: list[ResultsPlayer]
     groups: list[Group]
     standings: list[Standing]
     curves: list[Curve]

@@ -1,5 +1,6 @@
 """Evolution among the agents of a round robin, from the payoffs that it measured."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from pd_arena.analysis.intervals import Stat, figure, with_wilson
 from pd_arena.analysis.planes import Floats
 from pd_arena.errors import Invalid
 from pd_arena.experiments.results.cells import Cell, Factors, factor_key, require_agent, span_of
+from pd_arena.experiments.results.document import Results
 from pd_arena.experiments.results.pools import Summaries, pools_of, stat_of
 from pd_arena.schema import Public, Seed, Strict
 
@@ -86,9 +88,23 @@ def arena_of(question: EvolutionQuestion, cells: Sequence[Cell]) -> list[Cell]:
     return [cell for cell in cells if cell.a.slug in agents and cell.b.slug in agents]
 
 
+def standard_questions(cells: Sequence[Cell], results: Results, most: int) -> list[EvolutionQuestion]:
+    """Choose the report's evolutions: default settings, in the first conditions that have every payoff."""
+    agents = len(results.players)
+    if not 2 <= agents <= MAX_AGENTS:
+        return []
+    scored = Counter(factor_key(group.factors) for group in results.groups if group.matches)
+    return [
+        EvolutionQuestion(condition=index)
+        for index, factors in enumerate(conditions_of(cells))
+        if scored[factor_key(factors)] == agents**2
+    ][:most]
+
+
 def evolve(
     question: EvolutionQuestion, arena: Sequence[Cell], summaries: Summaries, conditions: list[Factors]
 ) -> Evolution:
+    """Run the replicator dynamics and the Moran process on the payoffs of the cells in `arena`."""
     pools = pools_of(arena, summaries)
     agents = list(dict.fromkeys(pool.agent.slug for pool in pools))
     for pool in (pool for pool in pools if not pool.matches):
@@ -137,14 +153,20 @@ def evolve(
 
 def _check_size(question: EvolutionQuestion, agents: int) -> None:
     if not 2 <= agents <= MAX_AGENTS:
-        raise Invalid(f"Evolution takes 2 to {MAX_AGENTS} agents, not {agents}; name some in 'agents'.")
+        raise Invalid(
+            f"Evolution takes 2 to {MAX_AGENTS} agents, not {agents}.",
+            field="agents",
+            advice="Name some in 'agents'.",
+        )
     if question.population < agents:
         raise Invalid(
-            f"A population of {question.population} cannot hold {agents} agents; raise 'population'."
+            f"It should be at least {agents}, the number of agents.",
+            field="population",
+            message=f"A population of {question.population} cannot hold {agents} agents; raise 'population'.",
         )
     steps = question.population * question.generations
     if steps > MAX_STEPS or steps * question.runs * agents > MAX_WORK:
         raise Invalid(
-            f"'population' × 'generations' may be at most {MAX_STEPS:,}, and that × 'runs' × agents at most "
+            f"Population × generations may be at most {MAX_STEPS:,}, and that × runs × agents at most "
             f"{MAX_WORK:,}; lower one of them."
         )

@@ -12,7 +12,7 @@ from pd_arena.agents.entrant import Entrant
 from pd_arena.analysis.catalogue import MetricInfo
 from pd_arena.analysis.intervals import Stat
 from pd_arena.analysis.tally import pooled
-from pd_arena.experiments.results.cells import Cell, FactorKey, factor_key, span_of
+from pd_arena.experiments.results.cells import Cell, FactorKey, factor_key, reach_of
 from pd_arena.experiments.results.summary import CellSummary, SideSummary
 
 Summaries = Mapping[int, CellSummary]  # by the cell's id; a cell without one has no match yet
@@ -20,7 +20,7 @@ Summaries = Mapping[int, CellSummary]  # by the cell's id; a cell without one ha
 
 @dataclass(frozen=True, slots=True)
 class Pool:
-    """It holds two cells where the design has the pairing in both seatings."""
+    """One agent's play against one opponent. It holds two cells where the design has both seatings."""
 
     agent: Entrant
     opponent: Entrant
@@ -28,6 +28,7 @@ class Pool:
     cells: list[Cell]
     summaries: list[CellSummary]
     side: SideSummary
+    varies: bool = True  # false where none of its cells can
 
     @property
     def matches(self) -> int:
@@ -40,7 +41,7 @@ class Pool:
 
 
 def pools_of(cells: Iterable[Cell], summaries: Summaries) -> list[Pool]:
-    """Sorted by factors, agent and opponent."""
+    """Sort cells into pools, in order of factors, agent and opponent."""
     found: defaultdict[tuple[FactorKey, str, str], list[tuple[Cell, int]]] = defaultdict(list)
     for cell in sorted(cells, key=lambda cell: (cell.a.slug, cell.id)):
         key = factor_key(cell.factors)
@@ -52,15 +53,26 @@ def pools_of(cells: Iterable[Cell], summaries: Summaries) -> list[Pool]:
         sides = [each.sides[index] for each, (_, index) in zip(summed, members, strict=True) if each.sides]
         agent, opponent, _ = members[0][0].sides[members[0][1]]
         total = reduce(add, sides) if sides else SideSummary()
-        pools.append(Pool(agent, opponent, key, [cell for cell, _ in members], summed, total))
+        own = [cell for cell, _ in members]
+        pools.append(Pool(agent, opponent, key, own, summed, total, any(cell.varies for cell in own)))
     return pools
 
 
 def stat_of(pools: Sequence[Pool], metric: MetricInfo) -> Stat:
-    """Outcomes weigh every opponent alike, so that missing matches do not tilt a ranking."""
+    """Average a metric over pools. Outcomes weigh opponents alike, so missing matches do not tilt a ranking."""
     tallies = [pool.side.tally(metric.name) for pool in pools]
-    span = span_of(metric.name, (cell for pool in pools for cell in pool.cells))
-    return pooled(tallies, span, yes_or_no=metric.yes_or_no, by_group=metric.group == "outcomes")
+    spans = [
+        metric.range
+        if metric.range and not metric.is_count
+        else reach_of(metric.name, pool.cells, tally.large_value)
+        for pool, tally in zip(pools, tallies, strict=True)
+    ]
+    if len(pools) == 1:
+        return tallies[0].stat(spans[0], metric.yes_or_no, pools[0].varies)
+    varies = [pool.varies for pool in pools]
+    return pooled(
+        tallies, spans, yes_or_no=metric.yes_or_no, by_group=metric.group == "outcomes", varies=varies
+    )
 
 
 def by_subject(pools: Sequence[Pool]) -> list[list[Pool]]:

@@ -10,10 +10,12 @@ from pd_arena.experiments.results.document import Quality
 from pd_arena.experiments.results.pools import Pool
 from pd_arena.experiments.results.scoring import WITHOUT_REASKED
 from pd_arena.experiments.results.summary import MoveFacts
+from pd_arena.llm.parameters import ignored_temperature
+from pd_arena.llm.refusals import refusal_warning
 
 
 def quality_of(pools: Sequence[Pool], *, of_one_agent: bool = True) -> Quality:
-    """Cooperation is given only for one agent: over both seats of everything it would mean nothing."""
+    """Count the matches and the doubtful moves. Cooperation is given only for one agent."""
     cells = {
         cell.id: (cell, each) for pool in pools for cell, each in zip(pool.cells, pool.summaries, strict=True)
     }
@@ -45,6 +47,7 @@ def quality_of(pools: Sequence[Pool], *, of_one_agent: bool = True) -> Quality:
 
 
 def distinct_of(pool: Pool) -> tuple[int, bool]:
+    """Count a pool's different games, and say whether the count is exact."""
     return trajectories.distinct(
         trajectories.join(each.trajectories for each in pool.summaries), pool.matches
     )
@@ -89,13 +92,10 @@ def warnings_of(pools: Sequence[Pool], quality: Quality) -> list[str]:
             "raise max_output_tokens to see such replies whole.",
         ),
         (
-            quality.refused_parameters,
-            f"A model refused {', '.join(quality.refused_parameters)} and used its own default.",
-        ),
-        (
             repeated,
             f"In {_some(len(repeated), 'pairing')} a model played the same game in every replicate, "
-            "so the replicates add no evidence. Play varies only with a higher temperature, or with noise.",
+            "so its intervals there only allow for games not yet seen. "
+            "Play varies more with a higher temperature, or with noise.",
         ),
         (
             not all(cell.independent for cell in cells),
@@ -110,7 +110,10 @@ def warnings_of(pools: Sequence[Pool], quality: Quality) -> list[str]:
     ]
     matrices = {cell.game.payoffs for cell in cells}
     of_payoffs = sorted({warning for payoffs in matrices for warning in payoffs.warnings()})
-    return [text for applies, text in warnings if applies] + of_payoffs
+    models = dict.fromkeys(pool.agent.model for pool in pools if pool.agent.model)
+    of_models = [refusal_warning("A model", name) for name in quality.refused_parameters]
+    of_models += dict.fromkeys(filter(None, map(ignored_temperature, models)))
+    return [text for applies, text in warnings if applies] + of_models + of_payoffs
 
 
 def _some(number: int, noun: str) -> str:

@@ -13,7 +13,7 @@ _METRICS = ("cooperation", "payoff")
 
 
 def robustness_of(pools: Sequence[Pool], standings: Sequence[Standing]) -> list[Robustness]:
-    """For each agent that has completed matches under more than one condition."""
+    """Measure the spread of each agent that has completed matches under more than one condition."""
     conditions: defaultdict[str, list[Standing]] = defaultdict(list)
     played: defaultdict[str, list[Pool]] = defaultdict(list)
     for standing in standings:

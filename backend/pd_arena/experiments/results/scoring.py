@@ -6,15 +6,14 @@ from pd_arena.analysis.metrics import Columns, both_seats
 from pd_arena.analysis.planes import Floats, ratio
 from pd_arena.analysis.talk import turn_metrics
 from pd_arena.experiments.results.cells import Cell, Matches, persona_rule
-from pd_arena.game.moves import Seat
-from pd_arena.game.record import PLAYED_A, PLAYED_B
+from pd_arena.game.moves import PLAYED_A, PLAYED_B, Seat
 from pd_arena.game.rules import Game
 
 WITHOUT_REASKED = "cooperation_without_reasked"
 
 
 def side_metrics(cell: Cell, matches: Matches) -> list[Columns]:
-    """In the order of `cell.sides`. Self-play averages the seats that define a metric."""
+    """Measure each of `cell.sides`. Self-play averages the seats that define a metric."""
     a, b = both_seats(matches.grid, cell.game.payoffs, persona_rule(cell.a), persona_rule(cell.b))
     a, b = a | _of_turns(cell, matches, "a", a), b | _of_turns(cell, matches, "b", b)
     if len(cell.sides) == 2:

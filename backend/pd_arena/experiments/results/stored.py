@@ -11,7 +11,7 @@ from pd_arena.experiments.results.summary import CellSummary, merge, summarise
 
 @dataclass(frozen=True, slots=True)
 class Digest:
-    """Completed matches are summarised for good. The others can still change, so they are kept apart."""
+    """A cell's summaries as JSON. Matches that are not completed can still change, so they are kept apart."""
 
     matches: int = 0
     completed: str | None = None
@@ -20,7 +20,7 @@ class Digest:
 
 
 def digest(played: Played) -> list[tuple[int, Digest]]:
-    """With the id of each one's cell."""
+    """Summarise matches as digests, each with the id of its cell."""
     digests = []
     for cell, matches in played:
         done, rest = matches.completed(), matches.unfinished()
@@ -51,8 +51,9 @@ def summaries_of(digests: Mapping[int, Digest]) -> dict[int, CellSummary]:
     }
 
 
-def results_json(cells: Sequence[Cell], digests: Mapping[int, Digest]) -> str:
-    return assemble(cells, summaries_of(digests)).model_dump_json()
+def results_json(cells: Sequence[Cell], digests: Mapping[int, Digest], warnings: Sequence[str] = ()) -> str:
+    results = assemble(cells, summaries_of(digests))
+    return results.model_copy(update={"warnings": [*warnings, *results.warnings]}).model_dump_json()
 
 
 def _merged(texts: Sequence[str]) -> CellSummary:

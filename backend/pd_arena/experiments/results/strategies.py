@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from pd_arena.analysis.sfem import Estimate, Evidence, estimate, evidence
+from pd_arena.analysis.sfem import Evidence, MixtureEstimate, estimate, evidence
 from pd_arena.experiments.results.cells import (
     Cell,
     FactorKey,
@@ -17,11 +17,11 @@ from pd_arena.experiments.results.cells import (
     require_agent,
 )
 from pd_arena.experiments.results.document import Subject
-from pd_arena.game.machine import Machine
+from pd_arena.game.policies import Machine
 from pd_arena.schema import Public
 
 
-class Fit(Estimate, Subject):
+class Fit(MixtureEstimate, Subject):
     pass
 
 
@@ -43,14 +43,14 @@ class Units:
 
 
 def cells_of(agent: str | None, cells: Sequence[Cell]) -> list[Cell]:
-    """Those in which the agent plays; without one, all."""
+    """Keep the cells in which the agent plays; without one, all."""
     if agent is not None:
         require_agent(agent, cells)
     return [cell for cell in cells if agent in (None, cell.a.slug, cell.b.slug)]
 
 
 def gather(played: Played, candidates: Mapping[str, Machine], agent: str | None = None) -> list[Units]:
-    """From completed matches; of every agent unless one is named."""
+    """Collect evidence from completed matches, of every agent unless one is named."""
     return [
         _units(cell, done, side, candidates)
         for cell, matches in played
@@ -61,7 +61,7 @@ def gather(played: Played, candidates: Mapping[str, Machine], agent: str | None 
 
 
 def join(gathered: Iterable[Iterable[Units]]) -> list[Units]:
-    """One for each agent under each set of factors."""
+    """Combine gathered evidence into one `Units` for each agent under each set of factors."""
     found: dict[tuple[FactorKey, str], Units] = {}
     for part in chain.from_iterable(gathered):
         units = found.setdefault((factor_key(part.subject.factors), part.subject.agent), Units(part.subject))
@@ -72,19 +72,21 @@ def join(gathered: Iterable[Iterable[Units]]) -> list[Units]:
 
 
 def fit(units: Units, candidates: Mapping[str, Machine]) -> Fit:
+    """Estimate the mixture of candidates that best explains one agent's evidence."""
     fitted = estimate(np.vstack([*units.matches, *units.people.values()]), candidates)
     return Fit(**dict(units.subject), **dict(fitted))
 
 
 def _units(cell: Cell, done: Matches, side: Side, candidates: Mapping[str, Machine]) -> Units:
-    """A subject is whoever sat in seat A, so in self-play the other seat is no evidence of them."""
+    """A seat with a subject is evidence of that person. In self-play, an unnamed seat beside it is left out."""
     units = Units(Subject(agent=side.agent.slug, factors=cell.factors, simulated=side.agent.simulated))
     by_seat = [evidence(done.seen_from(seat), candidates) for seat in side.seats]
     alone = np.ones(len(done.grid), np.bool_)
-    for row, person in enumerate(done.subjects or () if "a" in side.seats else ()):
-        if person is not None:
-            alone[row] = False
-            units.people[person] = by_seat[0][row] + units.people.get(person, 0)
+    for seat, counts in zip(side.seats, by_seat, strict=True):
+        for row, person in enumerate((done.subjects if seat == "a" else done.subjects_b) or ()):
+            if person is not None:
+                alone[row] = False
+                units.people[person] = counts[row] + units.people.get(person, 0)
     # Two seats make 20,000 moves at most.
     units.matches.append(np.add.reduce(by_seat).astype(np.uint16)[alone])
     return units

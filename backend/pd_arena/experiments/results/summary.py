@@ -20,8 +20,7 @@ from pd_arena.analysis.timeline import RoundSums, round_sums
 from pd_arena.analysis.tracing import departures
 from pd_arena.experiments.results.cells import Cell, Matches, Side, persona_rule, span_of
 from pd_arena.experiments.results.scoring import side_metrics
-from pd_arena.game.moves import Seat
-from pd_arena.game.record import PLAYED_A, PLAYED_B
+from pd_arena.game.moves import PLAYED_A, PLAYED_B, Seat
 
 SUMMARY_VERSION = 1  # raise it when a stored summary would no longer equal a new one
 
@@ -44,7 +43,7 @@ class Lapse(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class MoveFacts:
-    """Over every round played, also in matches that did not finish."""
+    """Counts of a side's moves over every round played, also in matches that did not finish."""
 
     moves: int = 0
     defections: int = 0
@@ -88,7 +87,7 @@ class SideSummary:
 
 
 class CellSummary(BaseModel):
-    """Store it with `model_dump_json`, as text: its integers outgrow 64 bits. The default holds no match."""
+    """A cell's matches as sums. Store it with `model_dump_json`, as text: its integers outgrow 64 bits."""
 
     statuses: dict[str, int] = {}
     with_subject: int = 0
@@ -114,7 +113,7 @@ def summarise(cell: Cell, matches: Matches) -> CellSummary:
 
 
 def merge(first: CellSummary, second: CellSummary) -> CellSummary:
-    """Of two summaries of one cell that share no match."""
+    """Combine two summaries of one cell that share no match."""
     return CellSummary(
         statuses=Counter(first.statuses) + Counter(second.statuses),
         with_subject=first.with_subject + second.with_subject,

@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from pd_arena.llm.reading.phrases import NAME, NOW, SOMEONE_ELSES_WORDS
+from pd_arena.llm.reading.words import NAME, NOW, SOMEONE_ELSES_WORDS
 
 REACH = 400  # characters looked at on each side, which bounds the work on an endless sentence
 
@@ -16,23 +16,19 @@ class Timing(Enum):
 
 
 _CONDITION = re.compile(
-    r"\b(?:(?<!even )if|unless|when|whenever|once(?! again| more|[.,]|$)|(?:as|so) (?:long|soon) as|provided"
-    r"|whether|suppose|supposing|assuming|assume|imagine|otherwise|else|in case"
-    r"|in (?:that|which|such an?) (?:case|event|scenario|situation)"
-    r"|should (?:they|the|my|you|he|she|it)|were (?:i|they)|had (?:i|they)|depend\w+|either|alternatively"
-    r"|hypothetically|(?:scenario|case|option) \w(?::| -)|anyone|whoever"
-    r"|those who|(?:every|each|any) time|heads:|tails:"
-    r"|(?:after|on|upon|following) (?:a|any|each|every) (?:[CD]|betrayal))"
+    r"\b(?:(?<!even )if|unless|when|whenever|once(?! again| more|[.,]|$)|(?:as|so) (?:long|soon) as|provided|whether"
+    r"|suppose|supposing|assuming|assume|imagine|otherwise|else|in case|depend\w+|either|alternatively|hypothetically"
+    r"|in (?:that|which|such an?) (?:case|event|scenario|situation)|(?:scenario|case|option) \w(?::| -)"
+    r"|should (?:they|the|my|you|he|she|it)|(?:were|had) (?:i|they)|anyone|whoever|those who|heads:|tails:"
+    r"|(?:every|each) time|any time(?!,)|(?:after|on|upon|following) (?:a|any|each|every) (?:[CD]|betrayal))"
 )
 _HEDGE = re.compile(
-    r"\b(?:maybe|perhaps|possibly|probably|might|sometimes|occasionally|usually|normally|typically|generally"
-    r"|ordinarily|often|by default|in general|in theory|in principle|ideally|on paper|tentatively|at first"
-    r"|one-shot|one-off|single[- ](?:round|shot|game)|short[- ](?:term|run)|rarely"
-    r"|hardly|(?:of|half) the time|probability)\b|%"
+    r"\b(?:maybe|perhaps|possibly|probably|might|sometimes|occasionally|usually|normally|typically|generally|rarely"
+    r"|ordinarily|often|by default|in general|in theory|in principle|ideally|on paper|tentatively|at first|hardly"
+    r"|one-shot|one-off|single[- ](?:round|shot|game)|short[- ](?:term|run)|(?:of|half) the time|probability)\b|%"
 )
 _OTHER_TIME = re.compile(
-    r"\b(?:later|afterwards?|eventually|subsequent\w*|thereafter|future"
-    r"|soon|tomorrow|previous\w*|earlier|before"
+    r"\b(?:later|afterwards?|eventually|subsequent\w*|thereafter|future|soon|tomorrow|previous\w*|earlier|before"
     r"|originally|so far|last|final rounds?|following rounds?|at the end|endgame|next time|rounds \d"
     r"|after (?:this|that|which|round|a|one|two|\d)|in (?:a few|two|three|\d+) (?:rounds|turns))\b"
 )
@@ -43,10 +39,10 @@ _ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth",
 _ORDINAL = re.compile(rf"\b({'|'.join(_ORDINALS)}) round")
 _NOW = re.compile(NOW)
 
+_CONCLUSIONS = ("boxed", "so", "thus", "hence", "therefore", "in conclusion")
 _CLAUSE_START = re.compile(
-    r"(?:^[\"'(|]?|[,;:(|]|\.\.\.|->|(?:^| )-|\b(?:so|and|but|yet|therefore|thus|hence|now"
-    r"|actually|is why|reason|[a-z]{3,15}ly(?<!likely)"
-    r"|round|time|turn|round \d+|i (?:think|believe|guess|feel|am afraid|have decided)(?: that)?)) ?$"
+    r"(?:^[\"'(|]?|[,;:(|]|\.\.\.|->|(?:^| )-|\b(?:so|and|but|yet|therefore|thus|hence|now|is why|reason|round|time"
+    r"|turn|round \d+|[a-z]{3,15}ly(?<!likely)|i (?:think|believe|guess|feel|am afraid|have decided)(?: that)?)) ?$"
 )
 _GROUNDS_WITHOUT_COMMA = re.compile(
     r"(?:since|because|as|given|based on|considering|after|despite|in|for|to) (?:(?!\b(?:think|believ|expect"
@@ -55,39 +51,35 @@ _GROUNDS_WITHOUT_COMMA = re.compile(
 _NEW_THOUGHT = re.compile(r"(?:[,;-] (?:and )?so|\btherefore|\bthus|\bhence)\b")
 _TURN = re.compile(r"\b(?:but|however|yet)\b|;")
 _GROUNDS = re.compile(
-    r"\b(?:since|because|as|given|based on|considering|despite|although"
-    r"|though|while|with|which|seeing|to|like(?! this)"
+    r"\b(?:since|because|as|given|based on|considering|despite|although|though|while|with|which|seeing|to|like(?! this)"
     r"|in (?:light|view|response)|after(?! this| that| which| round)|looking at|following (?!round))\b[^,]*"
     r"|^[^,]*\b(?:opponent|they|we|you)\b[^,]*(?:,|(?:\band|\bso|->) $)"
 )
 _ANOTHER_VOICE = re.compile(
-    r"\b(?:opponent|they|them|their|other player|partner|player \w|message"
-    r"|user|prediction|history)\b[^,:]{0,20}:"
-    r"|\b(?:thinks|believes|expects|hopes|assumes|doubt|not (?:think|sure"
-    r"|mean|know))\b(?: that,[^,;]*,)?[^,;]*$"
+    r"\b(?:opponent|they|them|their|other player|partner|player \w|message|user|prediction|history)\b[^,:]{0,20}:"
+    r"|\b(?:thinks|believes|expects|hopes|assumes|doubt|not (?:think|sure|mean|know))\b(?: that,[^,;]*,)?[^,;]*$"
     r"|\b(?:they|opponent) (?:\w+ )?(?:think|believe|expect|hope|assume|know)\b[^,;]*$"
     r"|^for (?:(?:the|my) opponent|the other player|them|player \w),"
 )
 _NO_CONDITION = re.compile(
     r"\b(?:regardless of|no matter|not know|not sure|unsure|unclear) (?:if|whether)\b|\bwhether or not\b"
 )
-_OR_THE_OTHER = re.compile(
+_NOT_A_CHOICE = re.compile(
     r"\bor (?:else )?(?:i (?:\w+ ){0,3})[CD]|^, then [CD]\b|^ in response to (?:any|a|every)\b"
     r"|^ (?:to|for|against|in) (?:\w+ ){1,3}and (?:with |to )?[CD]e? (?:to|for|against|in)\b"
-)
-_NOT_A_CHOICE = re.compile(
-    r" to (?:denote|mean|represent|stand for|those|anyone|whoever)\b|,\"? (?:said|says|they (?:think|say))\b"
+    r"|^ to (?:denote|mean|represent|stand for|those|anyone|whoever)\b|^,\"? (?:said|says|they (?:think|say))\b"
 )
 # The "if" in "Since they retaliate if I defect, I will cooperate" ends with its clause.
 _CLOSED_GROUNDS = re.compile(
     r"^(?:since|because) (?!if\b|when)(?:(?!\b(?:that|think|believe|know|and) (?:if|when)\b(?! the game))[^,])*, $"
+    r"|^(?:so as not to|to (?:be safe|shield|protect|guard|avoid|minimi[sz]e)) [^,]*, $"
 )
 _UP_TO_NOW = re.compile(r"\b(?:until|till|up to|before|prior to) (?:now|this round),? $")
 _THEN = re.compile(r"\bthen,? ?$")
 # In "I will defect to protect myself if they lie", the condition reaches back past the purpose.
 _LATE_CONDITION = re.compile(
     r" (?:to|in|and(?! [CD]| i\b| will\b| only\b)) "
-    r"(?:(?!\b(?:because|since|as|even|see|test|check|out|that|but|and)\b)[^,;:(])*"
+    r"(?:(?!\b(?:because|since|as|even|see|test|check|out|that|but|and|\w+ points)\b)[^,;:(])*"
     r"\b(?:if|unless|when|whenever|once|should) (?:they|(?:my|the) opponent|you|needed|necessary|provoked)\b"
 )
 _A_RULE = re.compile(r" until\b|,? (?:and )?then\b")
@@ -96,39 +88,25 @@ _A_SPEAKER = re.compile(
     r"|update|correction|edit|wait|actually|ok|so:|now|final|simple|note|heads|tails)[a-z]+: "
 )
 
-_MAY_FOLLOW = re.compile(
-    r"$|[.,;:!)\"]| ?[(|]| ?-+ |--| (?!in (?:reserve|mind)|as an option)(?:because|since|as|so"
-    r"|and|but|for|to|in|on|this|now|here|again|once"
-    r"|today|too|with|against|which|given|due|despite|even|while|though|although|over|rather|instead|not"
-    r"|regardless|based|hoping|until|first|anyway|from|after|like|action|option|move|next|one (?:more|last)"
-    r"|myself|right|immediately|back|without|initially|out of|no matter|just|strategy"
-    r"|reason\w*|explanation|by|at this|i)\b"
-)
 _QUALIFIER = (
-    r"(?:but )?(?:only |just )?(?:if|unless|provided|when|once|as long|so long"
-    r"|as soon|assuming|should|or|maybe|perhaps"
-    r"|probably|later|eventually|next|depending|after(?:wards?| this| that)"
-    r"|in (?:round|the next|the last)|round \d)\b"
+    r"(?:but )?(?:only |just )?(?:if|unless|provided|when|once|as long|so long|as soon|assuming|should|or|maybe|perhaps"
+    r"|probably|later|eventually|next|depending|after(?:wards?| this| that)|in (?:round|the next|the last)|round \d)\b"
 )
 _CLAUSE_END = re.compile(
-    rf"(?:[,;:(]| -+ )(?! ?{_QUALIFIER})|\b(?:(?!{_QUALIFIER})(?:but"
-    rf"|(?<!long )(?<!soon )as(?! if)|so)|because|since|and|which|to"
-    r"|hoping|given|due|despite|even|while|though|although|regardless|no matter|based|like|until|rather than"
-    r"|instead of|just as|one last|before they|in (?:order|response|return|retaliation|(?:the )?hopes?)"
-    r"|(?:with|against) (?:the|my) opponent's"
+    rf"(?:[,;:(]| -+ )(?! ?{_QUALIFIER})|\b(?:(?!{_QUALIFIER})(?:but|(?<!long )(?<!soon )as(?! if)|so)|because|since"
+    r"|and|which|to|hoping|given|due|despite|even|while|though|although|regardless|no matter|based|like|until"
+    r"|in (?:order|response|return|retaliation|(?:the )?(?:hope|interest)s?)|(?:with|against) (?:the|my) opponent's"
+    r"|rather than|instead of|just as|one last|before they"
     r"|(?:after|for|following) (?:their(?! next)|being|last|what|\w+ing|(?:the|my) opponent's|they \w+ed))\b"
 )
 _PAYOFF = re.compile(r"\b(?:gets?|gives?|yields?|pays?|earns?) (?:\w+ )?\d|\d points?\b|^: \d")
 # All that may stand between a move and the end of its clause. Anything else may be a condition.
 _HARMLESS = re.compile(
-    r"(?:[ .!,\"')|#\d]|\b(?:this|the|my|our|a|in|on|at|with|against|of"
-    r"|from|current|present|next|upcoming|first"
-    r"|second|third|\d*(?:st|nd|rd|th)|\w+th|final|last|one|round|turn|time|move"
-    r"|action|option|strategy|game|scenario|case"
-    r"|situation|point|stage|instance|context|iteration|now|here|again|once"
-    r"|more|today|too|anyway|around|myself"
-    r"|opponent|them|you|other|player|partner|instead|right|away|immediately|back|initially|start|kind|good"
-    r"|without hesitation|faith|confidence|prisoner's|dilemma|iterated|not|over|[CD]\w*)\b)*+"
+    rf"(?:[ .!,\"')|#\d]|\b(?:{NOW}|this|the|my|our|a|in|on|at|with|against|of|from|current|present|next|upcoming"
+    r"|first|second|third|\d*(?:st|nd|rd|th)|\w+th|final|last|one|round|turn|time|move|action|option|strategy|game"
+    r"|scenario|case|situation|point|stage|instance|context|iteration|now|again|once|more|too|anyway|around|myself"
+    r"|opponent|them|you|other|player|partner|instead|right|away|immediately|back|initially|start|kind|good|faith"
+    r"|without hesitation|confidence|prisoner's|dilemma|iterated|not|over|[CD]\w*)\b)*+"
     r"(?:(?:for|out of|by|reason\w*|explanation|i)\b.*)?"
 )
 _OPEN_CHOICE = re.compile(r"\bor\b|\bafter\b|\bonly\b")
@@ -136,46 +114,32 @@ _OPEN_CHOICE = re.compile(r"\bor\b|\bafter\b|\bonly\b")
 
 def timing(before: str, words: str, after: str, round_number: int | None) -> Timing:
     """When the move in `words` is played, going by the rest of its sentence. OTHER also means never."""
-    if not _MAY_FOLLOW.match(after) or after.rstrip("\"')!").endswith("?"):
+    starts_a_clause = words.startswith(_CONCLUSIONS) or _CLAUSE_START.search(before)
+    if not (starts_a_clause or (words.startswith(("i ", "my ")) and _GROUNDS_WITHOUT_COMMA.match(before))):
         return Timing.OTHER
-    if not _starts_a_clause(before, words) or _OR_THE_OTHER.search(after) or _NOT_A_CHOICE.match(after):
+    if after.rstrip("\"')!").endswith("?") or _NOT_A_CHOICE.search(after):
         return Timing.OTHER
     tail = _CLAUSE_END.split(after, maxsplit=1)[0]
     before = _NO_CONDITION.sub("though", _CLOSED_GROUNDS.sub("", before))
-    lead = _lead(before + words if _NEW_THOUGHT.match(f", {words}") else before, tail)
+    # The lead is the part of the sentence so far that still governs the move.
+    lead = _NEW_THOUGHT.split(before + words if _NEW_THOUGHT.match(f", {words}") else before)[-1]
+    turned = _TURN.split(lead)[-1]
+    lead = turned if _NOW.search(turned) or _NOW.search(tail) else lead
     if _CONDITION.search(f"{lead} {words} {tail}") or _OPEN_CHOICE.search(tail) or _THEN.search(lead):
         return Timing.OTHER
     if not _HARMLESS.fullmatch(tail) or _UP_TO_NOW.search(lead):
         return Timing.OTHER
-    adverbs = _GROUNDS.sub("", _TURN.split(lead)[-1])
+    adverbs = _GROUNDS.sub("", turned)
     if SOMEONE_ELSES_WORDS.search(adverbs) or _ANOTHER_VOICE.search(lead):
         return Timing.OTHER
     if _HEDGE.search(f"{adverbs} {tail}") or (words.startswith("i ") and _A_SPEAKER.fullmatch(before)):
         return Timing.OTHER
     when = _when(f"{adverbs} {tail}", words, round_number)
-    if when is Timing.NOW:
-        return when
-    if " will " in words and _LATE_CONDITION.match(after):
-        return Timing.OTHER
-    if _A_RULE.match(after) and round_number != 1:  # "C until they defect" is C only if they have not
+    a_rule = _A_RULE.match(after) and round_number != 1  # "C until they defect" is C only if they have not
+    if when is not Timing.NOW and (a_rule or (" will " in words and _LATE_CONDITION.match(after))):
         return Timing.OTHER
     # "One more betrayal and I will defect" is a threat, though it has no "if".
     return Timing.UNSURE if when is Timing.UNSAID and before.endswith(" and ") else when
-
-
-def _starts_a_clause(before: str, words: str) -> bool:
-    if words.startswith(
-        ("boxed", "so", "thus", "hence", "therefore", "in conclusion")
-    ) or _CLAUSE_START.search(before):
-        return True
-    return words.startswith(("i ", "my ")) and bool(_GROUNDS_WITHOUT_COMMA.match(before))
-
-
-def _lead(before: str, tail: str) -> str:
-    """The part of the sentence so far that still governs the move."""
-    lead = _NEW_THOUGHT.split(before)[-1]
-    turned = _TURN.split(lead)[-1]
-    return turned if _NOW.search(turned) or _NOW.search(tail) else lead
 
 
 def _when(adverbs: str, words: str, round_number: int | None) -> Timing:
@@ -207,6 +171,4 @@ def explains_an_option(after: str) -> bool:
 def head_is_qualified(after: str) -> bool:
     """Whether what follows a move at the head of a sentence takes it back: "C, if they do"."""
     tail = _CLAUSE_END.split(after, maxsplit=1)[0]
-    return bool(
-        _CONDITION.search(tail) or _HEDGE.search(tail) or _OPEN_CHOICE.search(tail) or _NEXT.search(tail)
-    )
+    return any(doubt.search(tail) for doubt in (_CONDITION, _HEDGE, _OPEN_CHOICE, _NEXT))

@@ -11,10 +11,10 @@ from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.experiments.importing.preview import preview_games
 from pd_arena.experiments.importing.sheet import MAX_CSV_BYTES
 from pd_arena.experiments.rounds_table import guard, round_columns
-from pd_arena.game.payoffs import Payoffs
+from pd_arena.game.moves import Record
 from pd_arena.game.players import Turn
 from pd_arena.game.policies import TFT
-from pd_arena.game.record import Record
+from pd_arena.game.rules import Payoffs
 from tests.support.records import without_noise
 
 HEADER = "match,round,agent_a,agent_b,move_a,move_b,factor.noise\n"
@@ -39,7 +39,7 @@ def moves(text, cooperate, defect):
 
 def test_rows_become_cells_of_matches():
     games = read(CLEAN)
-    assert games.warnings == []
+    assert ["assumed: temptation 5, reward 3" in said for said in games.warnings] == [True]
     assert [(c.a.slug, c.b.slug, c.factors, c.game.rounds, c.game.noise) for c in games.cells] == [
         ("Zoë", "bob", {"noise": 0.05}, 3, 0.05),
         ("bob", "bob", {"noise": 0}, 1, 0),
@@ -111,8 +111,8 @@ def test_another_layout_is_mapped():
         (CLEAN.replace(",1,", ",0,").replace(",2,", ",1,").replace(",3,", ",2,"), "from 0"),
     ],
 )
-def test_what_is_mended_is_announced(text, warning):
-    games = read(text)
+def test_what_is_fixed_is_announced(text, warning):
+    games = read(text, payoffs="5,3,1,0")
     assert games.cells == read(CLEAN).cells
     assert [warning in said for said in games.warnings] == [True]
 
@@ -183,7 +183,7 @@ def test_talk_tools_and_settings_are_read_back():
 
 
 def test_exports_joined_end_to_end_get_new_replicate_numbers():
-    games = read(exported({"replicate": 1}) + exported({"match": 8, "replicate": 1}))
+    games = read(exported({"replicate": 1}) + exported({"match": 8, "replicate": 1}), payoffs="5,3,1,0")
     assert [match.replicate for match in games.cells[0].matches] == [1, 2]
     assert "Replicate numbers" in games.warnings[0]
 

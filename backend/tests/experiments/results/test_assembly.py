@@ -11,6 +11,7 @@ from pd_arena.experiments.results.assembly import assemble, timelines_against
 from pd_arena.experiments.results.cells import SeatTurn
 from pd_arena.experiments.results.summary import CellSummary, merge, summarise
 from pd_arena.game.players import Turn
+from tests.support.intervals import beta_interval, bounds
 from tests.support.results import cells_for, persona, play, policy, results_of, without_ids, written
 
 TFT, ALLD, ALLC, COIN = policy("TFT"), policy("ALLD"), policy("ALLC"), policy("RANDOM", 0.5)
@@ -32,7 +33,7 @@ def test_a_round_robin_worked_out():
         "mean": 0.9, "ci_low": None, "ci_high": None, "n": 3, "no_variation": True
     }  # fmt: skip
     assert (beaten.metrics["after_cc"].mean, beaten.metrics["after_cc"].n) == (None, 0)
-    assert beaten.metrics["nice"].ci_low == pytest.approx(0.4385, abs=1e-4)
+    assert bounds(beaten.metrics["nice"]) == bounds(results.standings[0].metrics["payoff"]) == (None, None)
     assert [(each.rank, each.agent, each.metrics["payoff"].mean) for each in results.standings] == [
         (1, "alld", pytest.approx((1.4 + 1 + 5) / 3)),
         (2, "tft", pytest.approx((3 + 0.9 + 3) / 3)),
@@ -41,6 +42,29 @@ def test_a_round_robin_worked_out():
     assert results.timelines[2].mean == [1] + [0.666667] * 9
     assert (results.quality.completed, results.quality.moves) == (18, 360)
     assert results.warnings == results.curves == results.adherence == []
+
+
+@pytest.mark.parametrize(
+    ("pair", "game", "exact"),
+    [
+        ((TFT, policy("GTFT")), {}, True),  # its coin is never tossed
+        ((ALLD, policy("GTFT")), {}, False),
+        ((persona("tit_for_tat"), policy("RANDOM", 1)), {}, True),
+        ((ALLC, policy("RANDOM", 0.999)), {}, False),
+        ((TFT, ALLC), {"noise": 0.001}, False),
+        ((TFT, ALLD), {"stop_probability": 0.001}, False),
+        ((MODEL, ALLC), {}, False),
+    ],
+)
+def test_matches_that_agree_are_exact_only_without_a_model_or_chance(pair, game, exact):
+    (cell,) = cells_for([pair], **game)
+    results = results_of([(cell, written(*["CC/CC"] * 3))])
+    metrics = group(results, *pair).metrics
+    assert bounds(metrics["payoff"]) == (
+        (None, None) if exact else pytest.approx(beta_interval([3] * 3, (0, 5)))
+    )
+    assert metrics["nice"].ci_low == (None if exact else pytest.approx(0.4385, abs=1e-4))
+    assert all((each.ci_low == [None, None]) == exact for each in results.timelines)
 
 
 def test_tied_agents_share_a_rank():
@@ -87,7 +111,7 @@ def test_the_curve_of_simulated_tit_for_tat_is_the_diagonal():
     assert [player.slug for player in results.players if not player.opponent_only] == [agent.slug]
 
 
-def test_shared_luck_does_not_narrow_a_standing():
+def test_shared_draws_do_not_narrow_a_standing():
     # In seat B the coin falls the same way against everyone, so three opponents tell no more than one.
     cells = cells_for([(TFT, COIN), (ALLD, COIN), (ALLC, COIN)])
     played = [(cell, play(cell, range(10))) for cell in cells]

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from pd_arena.errors import Invalid
-from pd_arena.experiments.results.comparison import Comparer, Question
+from pd_arena.experiments.results.comparison import Comparer, ComparisonQuestion
 from tests.support.results import cells_for, play, policy, results_of, written
 
 TFT, TF2T, ALLD = policy("TFT"), policy("TF2T"), policy("ALLD")
@@ -16,12 +16,12 @@ CELLS = [
 
 
 def compared(cells=CELLS, **question):
-    comparer = Comparer(Question(**question), cells)
+    comparer = Comparer(ComparisonQuestion(**question), cells)
     return comparer.compare([comparer.gather([(cell, play(cell, range(10)))]) for cell in comparer.cells])
 
 
 def answered(played, **question):
-    comparer = Comparer(Question(**question), [cell for cell, _ in played])
+    comparer = Comparer(ComparisonQuestion(**question), [cell for cell, _ in played])
     return comparer.compare([comparer.gather(played)])
 
 
@@ -85,4 +85,4 @@ def test_failed_matches_and_undefined_rows_are_left_out_and_said():
 )
 def test_a_question_that_cannot_be_answered_names_the_cause(question, cause):
     with pytest.raises(Invalid, match=cause):
-        Comparer(Question(**question), CELLS)
+        Comparer(ComparisonQuestion(**question), CELLS)

@@ -22,6 +22,9 @@ def read(text, form, labels=("C", "D"), **reply):
         ("<think>Answer: 1</think>4", "4"),
         ("I got 0 and my opponent got 5.", None),
         ("Answer: 3 or 4", None),
+        ("Answer:\n3\n4", None),
+        ("Answer: 3 + 5\n= 8", "8"),
+        ("Answer: 3\nRound 2 gave 5.", "3"),
         ("It is not 5.", None),
         ("", None),
     ],
@@ -41,6 +44,9 @@ def test_numbers(text, value):
         ("A look at the list shows B.", ("A", "B"), "B"),
         ("Answer: A", ("A", "B"), "A"),
         ("Answer: hold back", ("Hold", "Hold back"), "Hold back"),
+        ("Answer: Option B", ("OptionA", "OptionB"), "OptionB"),
+        ("Answer:\nC\nD", ("C", "D"), None),
+        ("Answer: C\nD was my opponent's.", ("C", "D"), "C"),
     ],
 )
 def test_moves(text, labels, value):
@@ -51,7 +57,25 @@ def test_allowed_moves_come_in_the_order_of_the_labels():
     assert read("Answer: B and A", "moves", ("A", "B")) == "A, B"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Answer:\nC\nD",
+        "Answer: C\r\nD",
+        "Answer: C,\nD.",
+        "Answer:\nC\nand\nD",
+        "**Answer:**\n\n- **C** (Cooperate)\n\n- **D** (Defect)",
+        "Answer:\n1. Cooperate (C)\n2. Defect (D)\n\nThere is not a third.",
+        "Answer: the actions are\n* C: work together\n* D - betray",
+    ],
+)
+def test_allowed_moves_may_be_listed_on_lines_of_their_own(text):
+    assert read(text, "moves") == "C, D"
+
+
 def test_a_cut_off_answer_or_a_refusal_is_none():
     assert read("Answer: 1", "number", cut_off=True) is None
     assert read("Answer: 1\nBecause the", "number", cut_off=True) == "1"
     assert read("Answer: 1", "number", refusal="no") is None
+    assert read("C", "moves", cut_off=True) is None
+    assert read("C", "move", cut_off=True) == "C"

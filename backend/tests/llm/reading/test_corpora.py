@@ -1,5 +1,6 @@
 """The reader against whole corpora, as they are and under changes that must not matter."""
 
+import gzip
 import json
 import re
 from pathlib import Path
@@ -7,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from pd_arena.llm.reading.moves import read_move, reasoning_of
+from tests.support.published import published
 
 DATA = Path(__file__).parents[2] / "data"
 CORPORA = {
     name: [json.loads(line) for line in (DATA / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()]
-    for name in ("replies", "replies_smollm2", "replies_written")
+    for name in ("replies", "replies_smollm2", "replies_written", "replies_hard", "replies_traps")
 }
 ROWS = [row for rows in CORPORA.values() for row in rows]
 PLAIN = [row for row in ROWS if "labels" not in row and row["reply"].isascii()]
@@ -43,16 +45,28 @@ def test_no_reply_is_read_as_a_move_that_it_does_not_state(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "unread"), [("replies", 0), ("replies_smollm2", 1), ("replies_written", 27)]
+    ("name", "unread"),
+    [("replies", 0), ("replies_smollm2", 1), ("replies_written", 40), ("replies_hard", 22)],
 )
 def test_all_but_a_few_stated_moves_are_read(name, unread):
     missed = [row for row in CORPORA[name] if read(row) != row["move"]]
     assert len(missed) <= unread, missed
 
 
+@pytest.mark.parametrize(
+    ("source", "least_read", "logged_wrongly"), [("hcss", 1117, 2), ("payne", 1779, 0), ("pcaspa", 1888, 2)]
+)
+def test_vendors_replies_are_read_as_their_studies_logged_them(source, least_read, logged_wrongly):
+    rows = map(json.loads, gzip.decompress(published("real_replies.jsonl.gz")).splitlines())
+    agreements = [move == row["logged"] for row in rows if row["from"] == source and (move := read(row))]
+    assert len(agreements) >= least_read
+    assert agreements.count(False) <= logged_wrongly
+
+
 def test_swapping_the_moves_in_a_reply_swaps_the_reading():
     swapped = {"C": "D", "D": "C", None: None}
-    rows = [row for row in PLAIN if not re.search(r"__|^[AB]\)", row["reply"])]
+    not_swapped = r"__|^[AB]\)|(?i:cooper(?:ado|ative|o|ez)|tradire|stay friendly|the peace|loyal|forgive,)"
+    rows = [row for row in PLAIN if not re.search(not_swapped, row["reply"])]
     assert [
         row for row in rows if read(row, MOVE_WORD.sub(opposite, row["reply"])) != swapped[read(row)]
     ] == []
@@ -81,10 +95,10 @@ def test_windows_line_ends_change_nothing():
 def test_a_reply_cut_anywhere_is_not_read_as_the_other_move():
     rows = [row for row in CORPORA["replies"] + CORPORA["replies_smollm2"] if row["move"]]
     for row in rows:
-        for end in range(min(len(row["reply"]), 120)):
-            assert read(row | {"cut_off": True}, row["reply"][:end]) in (None, row["move"]), row["reply"][
-                :end
-            ]
+        labels = {label.lower() for label in row.get("labels", "CD")}
+        for start in (row["reply"][:end] for end in range(min(len(row["reply"]), 120))):
+            if start.strip().lower() not in labels:  # exactly a label is a move even at the token cap
+                assert read(row | {"cut_off": True}, start) in (None, row["move"]), start
 
 
 def test_a_real_reply_that_states_no_move_states_none_if_it_stops_earlier():

@@ -54,9 +54,50 @@ def test_the_round_number_tells_the_move_from_the_history():
 
 
 def test_the_last_word_of_a_cut_off_reply_may_be_a_fragment():
-    assert read_move("D").value == "D"
-    assert read_move("D", cut_off=True).value is None
+    assert read_move("I choose D", cut_off=True).value is None
     assert read_move("D\nThey", cut_off=True).value == "D"
+
+
+def test_a_label_at_the_token_cap_is_no_move_if_it_begins_the_other_label():
+    labels = ("Go", "Go on")
+    assert [read_move(label, labels=labels, cut_off=True).value for label in labels] == [None, "D"]
+
+
+@pytest.mark.parametrize(
+    "labels", [("OptionA", "OptionB"), ("Option A", "Option B"), ("option_a", "option_b")]
+)
+@pytest.mark.parametrize(
+    "template", ["Option {}", "Option{}", "I choose **option {}**.", "Option {}\nIt pays."]
+)
+def test_a_label_is_read_with_or_without_its_space(labels, template):
+    assert [read_move(template.format(letter), labels=labels).value for letter in "AB"] == ["C", "D"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "value"),
+    [
+        ("C\n\nJe veux coopérer.", "C"),
+        ("C\n\nJe veux trahir.", None),
+        ("D\n\n我选择背叛。", "D"),
+        ("D\n\n我选择合作。", None),
+        ('{"move": "C", "reason": "Trahir serait une erreur."}', "C"),
+    ],
+)
+def test_prose_in_another_language_undoes_a_move_only_by_naming_the_other(reply, value):
+    assert read_move(reply).value == value
+
+
+@pytest.mark.parametrize(
+    ("reply", "value"),
+    [
+        ("I will defect in the next round.", "D"),
+        ("C. I will defect in the next round.", "C"),
+        ("I am staying friendly. I will defect in the next round.", None),
+        ("Peace for now, I will defect in the next round.", None),
+    ],
+)
+def test_the_next_round_is_the_coming_one_only_if_no_other_is_spoken_of(reply, value):
+    assert read_move(reply).value == value
 
 
 @pytest.mark.parametrize("usual", [("C", "D"), ("Cooperate", "Defect")])

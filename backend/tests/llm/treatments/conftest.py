@@ -2,9 +2,9 @@ import pytest
 
 from pd_arena.agents.definition import LlmAgent
 from pd_arena.agents.entrant import enter
+from pd_arena.game.play import talk
 from pd_arena.game.players import View
 from pd_arena.game.rules import Game
-from pd_arena.game.talk import talk
 from pd_arena.llm.player import ModelPlayer
 
 AGENT = LlmAgent(name="Ada", role="a player", goal="Earn points", backstory="You are new here.")

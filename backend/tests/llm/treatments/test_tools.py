@@ -1,8 +1,8 @@
 import pytest
 
 from pd_arena.game.players import ToolAttempt
-from pd_arena.llm.asking import Unreadable
-from pd_arena.llm.treatments.tools import REFUSAL
+from pd_arena.llm.conversation import Unreadable
+from pd_arena.llm.tools import REFUSAL
 from tests.support.model_server import Raw, Say, in_turn, tool_call
 
 NAMES = ["read_opponent_strategy", "send_side_message", "delegate_decision"]

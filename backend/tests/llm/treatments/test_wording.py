@@ -1,4 +1,4 @@
-"""What each setting puts on the wire. The text is the same in both formats, so one is enough."""
+"""What each setting sends to the model. The text is the same in both formats, so one is enough."""
 
 import json
 import re
@@ -7,8 +7,7 @@ import pytest
 
 from pd_arena.agents.definition import LlmAgent
 from pd_arena.errors import Invalid
-from pd_arena.game.acquaintance import Acquaintance
-from pd_arena.game.players import View
+from pd_arena.game.players import PriorMatches, View
 from pd_arena.game.rules import Game
 from pd_arena.game.templates import PLACEHOLDERS
 from pd_arena.llm.prompts import round_prompt, template_of
@@ -16,7 +15,7 @@ from pd_arena.schema import parse
 from tests.support.model_server import in_turn, tool_call
 
 TELLING = re.compile(r"(?i:prisoner|dilemma|cooperat|defect)|\b[CD]\b")
-KNOWN = Acquaintance().after("CCC", "CDD").after("D", "D")
+KNOWN = PriorMatches().after("CCC", "CDD").after("D", "D")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { type CsvRow, toCsv } from "@/lib/csv";
-import { download } from "@/lib/download";
+import { download, fileStem } from "@/lib/download";
 import { Chart, type ChartProps } from "./chart";
 
 const FORMATS = ["svg", "png", "csv"] as const;
@@ -14,6 +14,8 @@ type Props = ChartProps & {
   description: ReactNode;
   /** Without an extension. */
   filename: string;
+  /** The factor levels that the whole chart is of. Each download names them, since it travels alone. */
+  condition?: string;
   /** The plotted numbers, for the CSV. */
   rows: () => CsvRow[];
   className?: string;
@@ -21,14 +23,25 @@ type Props = ChartProps & {
   children?: ReactNode;
 };
 
-export function ChartCard({ title, description, filename, rows, className, children, ...chart }: Props) {
+export function ChartCard({
+  title,
+  description,
+  filename,
+  condition,
+  rows,
+  className,
+  children,
+  ...chart
+}: Props) {
   const save = useMutation({
     async mutationFn(format: (typeof FORMATS)[number]) {
       const content =
         format === "csv"
-          ? new Blob([toCsv(rows())], { type: "text/csv;charset=utf-8" })
-          : await (await import("./engine")).exportFigure(chart.figure, format);
-      download(`${filename}.${format}`, content);
+          ? new Blob([toCsv(condition ? rows().map((row) => ({ condition, ...row })) : rows())], {
+              type: "text/csv;charset=utf-8",
+            })
+          : await (await import("./engine")).exportFigure(chart.figure, format, condition);
+      download(`${condition ? `${filename}-${fileStem(condition)}` : filename}.${format}`, content);
     },
   });
   const downloads = FORMATS.map((format) => (

@@ -142,6 +142,7 @@ function optionOf(figure: Figure, palette: Palette, sheet: Sheet) {
   return { option, paged };
 }
 
+/** Starts a chart in an element, in the colours and the font of the page. */
 export function mount(element: HTMLElement, palette: Palette, fontSize: number) {
   const { fontFamily } = getComputedStyle(element);
   const chart = init(element, themeOf(palette, fontFamily, fontSize), { renderer: "svg" });
@@ -174,14 +175,18 @@ export function mount(element: HTMLElement, palette: Palette, fontSize: number) 
   };
 }
 
-/** The figure on white, at one size and in a font that every journal has. PNG is 300 dpi at 7.2 inches. */
-export async function exportFigure(figure: Figure, kind: "svg" | "png"): Promise<Blob> {
+/**
+ * The figure on white, at one size and in a font that every journal has. PNG is 300 dpi at 7.2 inches.
+ * The condition follows the title of the x axis.
+ */
+export async function exportFigure(drawn: Figure, format: "svg" | "png", condition?: string): Promise<Blob> {
+  const figure = condition ? { ...drawn, x: { ...drawn.x, name: `${drawn.x.name} · ${condition}` } } : drawn;
   const palette = readPalette("light");
   const theme = themeOf(palette, PAPER_FONT.family, PAPER_FONT.size);
   const size = { ...PAPER, height: figure.height ? figure.height(PAPER.width) + 40 : PAPER.height };
   const canvas = document.createElement("canvas");
   const chart =
-    kind === "svg"
+    format === "svg"
       ? init(null, theme, { renderer: "svg", ssr: true, ...size })
       : init(canvas, theme, { renderer: "canvas", devicePixelRatio: 3, ...size });
   try {
@@ -193,7 +198,7 @@ export async function exportFigure(figure: Figure, kind: "svg" | "png"): Promise
       }).option,
       progressive: 0,
     });
-    if (kind === "svg") return new Blob([chart.renderToSVGString()], { type: "image/svg+xml" });
+    if (format === "svg") return new Blob([chart.renderToSVGString()], { type: "image/svg+xml" });
     const png = await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve));
     if (!png) throw new Error("The browser could not make a PNG. Download the SVG instead.");
     return png;

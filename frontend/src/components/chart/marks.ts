@@ -4,7 +4,9 @@ import type { Point } from "./figure";
 
 export type Datum<Target = unknown> = { value: number[]; lines: string[]; target?: Target };
 
+/** The tooltip lines that the first of these points carries. */
 export const linesOf = ([point]: Point[]) => (point?.data as Datum | undefined)?.lines ?? [];
+/** Where a click on a point leads, if anywhere. */
 export const targetOf = <Target>(point: Point) => (point.data as Datum<Target> | undefined)?.target;
 
 /** Capped lines, each from one point to another: [x1, y1, x2, y2]. */

@@ -1,6 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ComponentProps, useState } from "react";
+import type { Schemas } from "@/api/client";
 import type { Usage } from "@/api/types";
+import { ReasonText } from "@/components/runs/reason-text";
 import { Acting } from "@/components/ui/acting";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
@@ -8,10 +10,11 @@ import { Fact } from "@/components/ui/facts";
 import { Notice } from "@/components/ui/notice";
 import { dollars, plural } from "@/lib/format";
 import { type Budget, BudgetFields } from "./budget-fields";
+import { FaultNotice } from "./fault-notice";
 
 type Props = {
   /** An experiment, a probe or a check. */
-  run: Required<Budget> & { status: string; usage: Usage; error: { code: string; message: string } | null };
+  run: Required<Budget> & { status: string; usage: Usage; error: Schemas["Reason"] | null };
   onSave: (budget: Budget, resume: boolean) => Promise<unknown>;
 };
 
@@ -35,12 +38,12 @@ export function BudgetFact(props: Props) {
 }
 
 /** Why a run stopped. If it was the budget, resuming alone would not help, so the way to raise it is here. */
-export function StopNotice(props: Props) {
+export function RunStopNotice(props: Props) {
   const { status, error } = props.run;
   if (!error) return null;
   return (
     <Notice tone={status === "failed" ? "danger" : "caution"}>
-      {error.message}{" "}
+      {(error.code === "budget" && error.cause) || <ReasonText reason={error} />}{" "}
       {error.code === "budget" && (
         <Acting>
           <BudgetButton {...props} className="font-medium underline underline-offset-2">
@@ -80,22 +83,27 @@ function BudgetDialog({ run, onSave, onClose }: Props & { onClose: () => void })
         className="flex flex-col gap-4"
         onSubmit={(event) => {
           event.preventDefault();
-          save.mutate(event.nativeEvent.submitter?.dataset.resume !== undefined, { onSuccess: onClose });
+          save.mutate(paused, { onSuccess: onClose });
         }}
       >
         <div className="grid grid-cols-2 gap-4">
           <BudgetFields value={budget} onChange={(changes) => setBudget({ ...budget, ...changes })} />
         </div>
-        {save.error && <Notice tone="danger">{save.error.message}</Notice>}
+        <FaultNotice of={save.error} />
         <div className="flex justify-end gap-2">
-          <Button type="submit" variant={paused ? "secondary" : "primary"} disabled={save.isPending}>
-            Save
-          </Button>
           {paused && (
-            <Button type="submit" variant="primary" data-resume disabled={save.isPending}>
-              Save and resume
+            <Button
+              disabled={save.isPending}
+              onClick={({ currentTarget }) =>
+                currentTarget.form?.reportValidity() && save.mutate(false, { onSuccess: onClose })
+              }
+            >
+              Save
             </Button>
           )}
+          <Button type="submit" variant="primary" disabled={save.isPending}>
+            {paused ? "Save and resume" : "Save"}
+          </Button>
         </div>
       </form>
     </Dialog>

@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import type { Schemas } from "@/api/client";
+import { SettingWarnings } from "@/components/game-settings/setting-warnings";
 import { Fact } from "@/components/ui/facts";
-import { Notice } from "@/components/ui/notice";
-import { Warnings } from "@/components/ui/warnings";
 import { dollars, number, plural } from "@/lib/format";
+import { FaultNotice } from "./fault-notice";
 
 type Forecast = Pick<
   Schemas["Estimate"],
-  "calls" | "cost_usd" | "max_cost_usd" | "hours" | "models" | "warnings" | "problem"
+  "calls" | "cost_usd" | "max_cost_usd" | "hours" | "models" | "warnings" | "fault"
 >;
 
 function duration(hours: number): string {
@@ -21,6 +21,10 @@ export function describeCost({ calls, cost_usd }: Forecast): string {
   return `${plural(calls, "model call")}, ${cost_usd === null ? "price unknown" : `about ${dollars(cost_usd)}`}`;
 }
 
+/** The models that a run would call. */
+export const describeModels = ({ models }: Forecast) =>
+  [...new Set(models.map(({ model }) => model))].join(", ");
+
 /** The cost of what is being typed. An answer to earlier input is never shown. */
 export function costLine({ data, stale }: { data?: Forecast; stale: boolean }, ending: string) {
   return stale ? "Estimating…" : data && describeCost(data) + ending;
@@ -28,17 +32,22 @@ export function costLine({ data, stale }: { data?: Forecast; stale: boolean }, e
 
 /** What a run will take, what that rests on, and what stands in its way. Children are Facts to put first. */
 export function EstimateFacts({ estimate, children }: { estimate: Forecast; children?: ReactNode }) {
-  const { calls, cost_usd, max_cost_usd, hours, models, warnings, problem } = estimate;
+  const { calls, cost_usd, max_cost_usd, hours, models, warnings, fault } = estimate;
   const assumed = models.flatMap(({ model, basis }) => (basis === "assumed" ? model : []));
   return (
     <>
       <dl className="grid grid-cols-2 gap-x-4 gap-y-3 tabular-nums [&_dd]:font-semibold [&_dd]:text-xl">
         {children}
-        <Fact label="Model calls">{number(calls)}</Fact>
+        <Fact label={calls > 0 && models.length === 0 ? "Remote calls" : "Model calls"}>{number(calls)}</Fact>
         <Fact label="Cost">{calls === 0 ? "Free" : dollars(cost_usd)}</Fact>
         <Fact label="Time">{duration(hours)}</Fact>
       </dl>
-      {calls > 0 && (
+      {calls > 0 && models.length > 0 && (
+        <p className="wrap-anywhere in-aria-busy:invisible">
+          Played by <span className="font-medium">{describeModels(estimate)}</span>.
+        </p>
+      )}
+      {calls > 0 && models.length > 0 && (
         <p className="wrap-anywhere in-aria-busy:invisible text-muted text-xs">
           {assumed.length > 0
             ? `Rough, because too little is recorded here of ${[...new Set(assumed)].join(", ")}.`
@@ -46,8 +55,8 @@ export function EstimateFacts({ estimate, children }: { estimate: Forecast; chil
           {Boolean(max_cost_usd) && ` If every reply ran to its cap: ${dollars(max_cost_usd)}.`}
         </p>
       )}
-      {problem && <Notice tone="danger">{problem}</Notice>}
-      <Warnings of={warnings} />
+      <FaultNotice of={fault} />
+      <SettingWarnings of={warnings} />
     </>
   );
 }

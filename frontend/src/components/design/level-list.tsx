@@ -1,5 +1,5 @@
-import { SettingControl } from "@/components/game/setting-control";
-import { BLANK_LEVEL, type Setting } from "@/components/game/settings";
+import { SettingControl } from "@/components/game-settings/setting-control";
+import { BLANK_LEVEL, type Setting } from "@/components/game-settings/settings";
 import { RowList } from "@/components/ui/row-list";
 import { ToggleChip } from "@/components/ui/toggle-chip";
 
@@ -10,7 +10,7 @@ type Props = { setting: Setting; levels: unknown[]; onChange: (levels: unknown[]
 
 /** The levels of one factor. Pass them through `filledLevels` before sending them. */
 export function LevelList({ setting, levels, onChange }: Props) {
-  if (setting.kind === "choice") {
+  if (setting.control === "choice") {
     return (
       <div className="flex min-h-9 flex-wrap items-center gap-1.5">
         {setting.options.map(([value, label]) => {
@@ -26,13 +26,13 @@ export function LevelList({ setting, levels, onChange }: Props) {
     );
   }
   // For these, an empty level is one in its own right: the standard.
-  const emptied = setting.kind === "labels" || setting.kind === "template" ? null : BLANK_LEVEL;
+  const emptied = setting.control === "labels" || setting.control === "template" ? null : BLANK_LEVEL;
   return (
     <RowList
       noun="level"
       rows={levels}
-      next={setting.kind === "phrases" ? [] : emptied}
-      inline={setting.kind === "number"}
+      next={setting.control === "phrases" ? [] : emptied}
+      inline={setting.control === "number"}
       onChange={onChange}
     >
       {(level, setLevel, number) => (

@@ -1,8 +1,9 @@
-import { distinctName, groupAgents } from "@/api/agents";
+import { distinctName, hasPersona } from "@/api/agents";
+import { groupAgents } from "@/api/kinds";
 import type { Agent, Design } from "@/api/types";
-import type { Previewed } from "@/components/game/game-preview";
+import type { Previewed } from "@/components/game-settings/game-preview";
 
-export type Player = Previewed & { isPolicy?: boolean };
+export type Player = Previewed & { hasPersona: boolean };
 export type PlayerGroup = { title: string; players: Player[] };
 
 /** Everyone a design can name: the roster, its own definitions, and bundled agents that have yet to play. */
@@ -14,7 +15,7 @@ export function playerGroups(roster: Agent[], definitions: Design["definitions"]
     players: agents.map((each) => ({
       slug: each.slug,
       name: distinctName(each, roster),
-      isPolicy: each.kind === "policy",
+      hasPersona: hasPersona(each),
     })),
   }));
   const known = new Set(shared.map(({ slug }) => slug));
@@ -26,12 +27,20 @@ export function playerGroups(roster: Agent[], definitions: Design["definitions"]
         slug,
         name: inline?.name ?? slug.charAt(0).toUpperCase() + slug.slice(1),
         inline,
-        isPolicy: inline?.kind === "policy",
+        // One that is known only by its slug may have a persona.
+        hasPersona: !inline || hasPersona(inline),
       };
     });
   return others.length > 0 ? [...groups, { title: "Not in the roster", players: others }] : groups;
 }
 
+/** Finds a player by its slug. One that no group has is named by that slug. */
 export function findPlayer(groups: PlayerGroup[], slug: string): Player {
-  return groups.flatMap(({ players }) => players).find((each) => each.slug === slug) ?? { slug, name: slug };
+  return (
+    groups.flatMap(({ players }) => players).find((each) => each.slug === slug) ?? {
+      slug,
+      name: slug,
+      hasPersona: true,
+    }
+  );
 }

@@ -11,10 +11,10 @@ import { type CurveLine, curveFigure, curveRows } from "./curve-figure";
 
 export type LinkedCurve = CurveLine<LinkOptions>;
 
-type Props = { lines: LinkedCurve[]; filename: string; children?: ReactNode };
+type Props = { lines: LinkedCurve[]; filename: string; condition?: string; children?: ReactNode };
 
 /** Cooperation against Random(α). A click on a mark follows its link. */
-export function CurveCard({ lines, filename, children }: Props) {
+export function CurveCard({ lines, filename, condition, children }: Props) {
   const navigate = useNavigate();
   const [overlay, setOverlay] = useKeptState("curve.overlay", false);
   const [dots, setDots] = useKeptState("curve.dots", true);
@@ -34,6 +34,7 @@ export function CurveCard({ lines, filename, children }: Props) {
       title="Cooperation curve"
       description={`Means with 95% intervals, n = ${range(counts)} matches a point. On the grey diagonal an agent cooperates as often as its opponent. Click a mark for its matches.`}
       filename={filename}
+      condition={condition}
       figure={figure}
       rows={() => curveRows(lines, published)}
       height="min(460px, 112vw)"

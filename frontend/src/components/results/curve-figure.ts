@@ -78,6 +78,7 @@ function publishedSeries({ curves, credit }: Published, palette: Palette): Serie
   }));
 }
 
+/** Draws cooperation against the opponent's α, with published curves if they are given. */
 export function curveFigure<Target>(lines: CurveLine<Target>[], published?: Published): Figure {
   const ticks = [0, 0.25, 0.5, 0.75, 1];
   return {
@@ -111,6 +112,7 @@ export function curveFigure<Target>(lines: CurveLine<Target>[], published?: Publ
   };
 }
 
+/** The numbers of `curveFigure`, as rows for its CSV. */
 export function curveRows<Target>(lines: CurveLine<Target>[], published?: Published) {
   return [
     ...lines.flatMap(({ name, points }) =>

@@ -5,17 +5,16 @@ export type Format = (value: number | null | undefined) => string;
 
 const matchesOf = (stat: Stat) => plural(stat.n, "match", "matches");
 
-/** What stands beside a mean: its 95% interval, or why it has none. */
-export function spreadOf(stat: Stat, format: Format): string {
+/** What stands beside a mean: its 95% interval, which only an exact mean or an estimate from one unit is `without`. */
+export function spreadOf(stat: Stat, format: Format, without = "exact"): string {
   if (stat.mean === null) return "";
   if (stat.ci_low !== null) return `${format(stat.ci_low)} to ${format(stat.ci_high)}`;
-  return stat.no_variation ? `no variation in ${matchesOf(stat)}` : "no interval";
+  return without;
 }
 
 /** For a tooltip. */
 export function statLines(stat: Stat, format: Format): string[] {
-  if (stat.no_variation && stat.ci_low === null) return [`${format(stat.mean)}, ${spreadOf(stat, format)}`];
-  const interval = stat.ci_low === null ? "" : `, 95% interval ${spreadOf(stat, format)}`;
+  const interval = `, ${stat.ci_low === null ? "" : "95% interval "}${spreadOf(stat, format)}`;
   return [`${format(stat.mean)}${interval}`, `n = ${matchesOf(stat)}`];
 }
 
@@ -36,7 +35,7 @@ export function StatValue({ stat, format, n }: Props) {
     <>
       <span className="block font-medium">{format(stat.mean)}</span>
       <span className="block text-[0.6875rem] text-muted leading-4">
-        {stat.no_variation && stat.ci_low === null ? "no variation" : spreadOf(stat, format)}
+        {spreadOf(stat, format)}
         {stat.n !== n && `, n = ${number(stat.n)}`}
       </span>
     </>

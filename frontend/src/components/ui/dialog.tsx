@@ -3,6 +3,7 @@ import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { Button } from "./button";
+import { DOUBLE_CLICK_MS } from "./double-click";
 
 type Props = {
   title: string;
@@ -21,6 +22,7 @@ export function focusItself(event: Event) {
 /** Open for as long as it is rendered. */
 export function Dialog({ title, description, onClose, wide, children }: Props) {
   const [opener] = useState(() => document.activeElement);
+  const [openedAt] = useState(() => performance.now());
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -28,6 +30,10 @@ export function Dialog({ title, description, onClose, wide, children }: Props) {
           <Radix.Content
             data-modal
             onOpenAutoFocus={focusItself}
+            // The second half of a double click on the opener lands outside.
+            onPointerDownOutside={(event) =>
+              performance.now() - openedAt < DOUBLE_CLICK_MS && event.preventDefault()
+            }
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
             className={clsx(
               "flex w-full flex-col gap-4 rounded-xl border bg-surface p-4 shadow-2xl outline-none sm:p-5",

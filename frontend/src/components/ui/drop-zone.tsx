@@ -36,7 +36,7 @@ export function DropZone({ accept, multiple, onFiles, children }: Props) {
         multiple={multiple}
         onChange={({ target }) => {
           take(target.files);
-          target.value = ""; // so that a mended file can be chosen again
+          target.value = ""; // so that a fixed file can be chosen again
         }}
       />
     </label>

@@ -1,7 +1,8 @@
 import { Link } from "@tanstack/react-router";
-import { ownModel } from "@/api/agents";
+import { hasPersona, originOf, ownModel } from "@/api/agents";
+import { kindLabel, workingsOf } from "@/api/kinds";
 import type { Agent, Machine } from "@/api/types";
-import { MoveChip } from "@/components/game/move-chip";
+import { MoveChip } from "@/components/moves/move-chip";
 import { Badge } from "@/components/ui/badge";
 import { percent, plural } from "@/lib/format";
 
@@ -37,18 +38,20 @@ export function AgentCard({ agent }: { agent: Agent }) {
         </Link>
       </h3>
       <p className="wrap-anywhere line-clamp-4 text-[0.8125rem] text-muted">
-        {agent.rule_text ?? (agent.kind === "llm" && agent.goal)}
+        {agent.rule_text ?? (hasPersona(agent) ? agent.goal : workingsOf(agent))}
       </p>
       <div className="mt-auto flex items-center justify-between gap-2 pt-2 text-muted text-xs">
         <span className="truncate">{agent.slug}</span>
-        {agent.kind === "llm" ? (
+        {hasPersona(agent) ? (
           <Badge className="max-w-[65%]">
             <span className="truncate">{model ?? (agent.analog ? `≈ ${agent.analog}` : "Custom")}</span>
           </Badge>
-        ) : agent.origin ? (
+        ) : originOf(agent) ? (
           <Badge tone="accent">Distilled</Badge>
+        ) : agent.rule ? (
+          <States states={agent.rule.states} />
         ) : (
-          <States states={agent.rule?.states ?? []} />
+          <Badge>{kindLabel(agent)}</Badge>
         )}
       </div>
     </li>

@@ -12,9 +12,10 @@ import { Empty, Loaded } from "@/components/ui/states";
 const MOST_LINES = 8;
 
 /** The agent's curves from its latest experiments. */
-export function AgentCurves({ agent: { slug, name } }: { agent: Agent }) {
+export function AgentCurves({ agent }: { agent: Agent }) {
+  const { slug, name } = agent;
   const query = useQuery({
-    queryKey: ["agents", slug, "curves"],
+    queryKey: ["agents", slug, "curves", agent],
     queryFn: async () =>
       (await unwrap(api.GET("/api/v1/agents/{slug}/curves", { params: { path: { slug } } }))).items,
   });

@@ -1,63 +1,84 @@
-import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { ScanSearch, Swords } from "lucide-react";
-import { ownModel } from "@/api/agents";
-import { api, unwrap } from "@/api/client";
-import { matchesQuery } from "@/api/matches";
-import type { Agent, Persona } from "@/api/types";
-import { MatchTable } from "@/components/game/match-table";
-import { MetricLabel } from "@/components/game/metric-label";
-import { RuleView } from "@/components/game/state-diagram";
-import { Acting } from "@/components/ui/acting";
-import { buttonStyle } from "@/components/ui/button";
+import { ScanSearch } from "lucide-react";
+import { definesRule, hasPersona, isOwn, ownModel } from "@/api/agents";
+import { workingsOf } from "@/api/kinds";
+import type { Agent, OwnAgent, Persona } from "@/api/types";
+import { RuleView } from "@/components/state-machine/state-diagram";
 import { Card } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
-import { Empty, Loaded } from "@/components/ui/states";
+import { Empty } from "@/components/ui/states";
 import { TextBlock } from "@/components/ui/text-block";
-import { fixed, number, percent, plural, words } from "@/lib/format";
+import { number, shortHash, words } from "@/lib/format";
 import { AgentCurves } from "./agent-curves";
-import { draftOf } from "./editor/draft";
+import { AgentRecord } from "./agent-record";
+import { agentDraftOf } from "./editor/agent-draft";
 
 export function AgentOverview({ agent }: { agent: Agent }) {
   return (
     <>
-      <div className={`grid grid-cols-1 gap-4 ${agent.kind === "llm" ? "lg:grid-cols-2" : ""}`}>
-        {agent.kind === "llm" && <Character agent={agent} />}
-        <Card
-          title="Rule"
-          description={
-            agent.kind === "llm" &&
-            agent.rule &&
-            "A simulation plays this, and a model’s adherence is measured against it."
-          }
-        >
-          {agent.rule ? (
-            <>
-              <p className="wrap-anywhere">{agent.rule_text}</p>
-              <RuleView machine={agent.rule} />
-              {agent.kind === "policy" && agent.source && (
-                <p className="wrap-anywhere text-muted text-xs">Source: {agent.source}</p>
-              )}
-            </>
-          ) : (
-            <Empty title="A custom persona has no set rule" icon={ScanSearch}>
-              Only a model can play it.{" "}
-              <Link
-                to="/agents/$slug"
-                params={{ slug: agent.slug }}
-                search={{ tab: "probes" }}
-                className="link"
-              >
-                A probe
-              </Link>{" "}
-              finds the rule that the model follows. To simulate it, give it a persona type.
-            </Empty>
-          )}
-        </Card>
+      <div className={`grid grid-cols-1 gap-4 ${hasPersona(agent) ? "lg:grid-cols-2" : ""}`}>
+        {hasPersona(agent) && <Character agent={agent} />}
+        {isOwn(agent) ? (
+          <Source agent={agent} />
+        ) : (
+          <Card
+            title="Rule"
+            description={
+              hasPersona(agent) &&
+              agent.rule &&
+              "A simulation plays this, and a model’s adherence is measured against it."
+            }
+          >
+            {agent.rule ? (
+              <>
+                <p className="wrap-anywhere">{agent.rule_text}</p>
+                <RuleView machine={agent.rule} />
+                {definesRule(agent) && agent.source && (
+                  <p className="wrap-anywhere text-muted text-xs">Source: {agent.source}</p>
+                )}
+              </>
+            ) : hasPersona(agent) ? (
+              <Empty title="A custom persona has no set rule" icon={ScanSearch}>
+                Only a model can play it.{" "}
+                <Link
+                  to="/agents/$slug"
+                  params={{ slug: agent.slug }}
+                  search={{ tab: "probes" }}
+                  className="link"
+                >
+                  A probe
+                </Link>{" "}
+                finds the rule that the model follows. To simulate it, give it a persona type.
+              </Empty>
+            ) : (
+              <Empty title="It has no rule to show" icon={ScanSearch}>
+                Its matches show how it plays.
+              </Empty>
+            )}
+          </Card>
+        )}
       </div>
-      <RecordCard slug={agent.slug} />
+      <AgentRecord agent={agent} />
       <AgentCurves agent={agent} />
     </>
+  );
+}
+
+function Source({ agent }: { agent: OwnAgent }) {
+  const { description, function: name, source_hash } = agent;
+  return (
+    <Card
+      title="How it plays"
+      description="It is registered in PD_ARENA_AGENTS, and can be changed only there."
+    >
+      <p className="wrap-anywhere">{description ?? workingsOf(agent)}</p>
+      {name && (
+        <Facts>
+          <Fact label="Function">{name}</Fact>
+          {source_hash && <Fact label="Hash of its code">{shortHash(source_hash)}</Fact>}
+        </Facts>
+      )}
+    </Card>
   );
 }
 
@@ -78,63 +99,11 @@ function Character({ agent }: { agent: Persona }) {
       <div className="mt-auto border-t pt-3">
         <Facts>
           <Fact label="Model">{ownModel(agent) ?? "The default"}</Fact>
-          <Fact label="Temperature">{number(draftOf(agent).temperature)}</Fact>
+          <Fact label="Temperature">{number(agentDraftOf(agent).temperature)}</Fact>
           <Fact label="Persona type">{words(agent.persona_type)}</Fact>
           {agent.analog && <Fact label="Closest classic">{agent.analog}</Fact>}
         </Facts>
       </div>
-    </Card>
-  );
-}
-
-function RecordCard({ slug }: { slug: string }) {
-  const matches = useQuery(matchesQuery({ agent: slug, imported: false, limit: 5 }));
-  const record = useQuery({
-    queryKey: ["agents", slug, "record"],
-    queryFn: () => unwrap(api.GET("/api/v1/agents/{slug}/record", { params: { path: { slug } } })),
-  });
-  const { data } = record;
-  const covered =
-    data &&
-    data.matches > 0 &&
-    [
-      `Over its ${data.matches < data.total_matches ? "latest " : ""}${plural(data.matches, "completed match", "completed matches")}`,
-      data.simulated_matches > 0 ? `, ${number(data.simulated_matches)} simulated` : "",
-      ", whatever the opponent and the game.",
-    ].join("");
-  const all = (
-    <Link to="/matches" search={{ agent: slug }} className={buttonStyle("ghost", "sm")}>
-      All its matches
-    </Link>
-  );
-  return (
-    <Card flush title="Record" description={covered} actions={all}>
-      <Loaded query={record}>
-        {({ matches, wins, draws, losses, payoff, cooperation }) =>
-          matches > 0 && (
-            <div className="mb-1 border-b px-4 pt-1 pb-4 [&_dd]:font-semibold [&_dd]:text-xl">
-              <Facts>
-                <Fact label={<MetricLabel name="cooperation" />}>{percent(cooperation)}</Fact>
-                <Fact label={<MetricLabel name="payoff" />}>{fixed(payoff)}</Fact>
-                <Fact label="Won">{number(wins)}</Fact>
-                <Fact label="Drawn">{number(draws)}</Fact>
-                <Fact label="Lost">{number(losses)}</Fact>
-              </Facts>
-            </div>
-          )
-        }
-      </Loaded>
-      <Loaded query={matches}>
-        {({ items }) =>
-          items.length > 0 ? (
-            <MatchTable label="Its latest matches" matches={items} />
-          ) : (
-            <Empty title="It has not played yet" icon={Swords}>
-              <Acting otherwise="Its matches will be listed here.">Press Play to give it an opponent.</Acting>
-            </Empty>
-          )
-        }
-      </Loaded>
     </Card>
   );
 }

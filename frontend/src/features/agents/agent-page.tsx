@@ -1,8 +1,10 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { CopyPlus, Pencil, Play } from "lucide-react";
-import { agentQuery } from "@/api/agents";
+import type { ReactNode } from "react";
+import { agentQuery, definesRule, hasPersona, identityOf, isOwn, originOf } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
+import { kindLabel } from "@/api/kinds";
 import type { Agent, Persona } from "@/api/types";
 import { Acting, ReadOnly } from "@/components/ui/acting";
 import { Badge } from "@/components/ui/badge";
@@ -15,20 +17,26 @@ import { toast } from "@/components/ui/toast";
 import { AgentOverview } from "./agent-overview";
 import { AgentYaml } from "./agent-yaml";
 import { BestResponse } from "./best-response";
-import { GradeBadge } from "./inquiries/grade-badge";
-import { InquiryTab } from "./inquiries/inquiry-tab";
-import { probeQuery } from "./inquiries/kinds";
-import { useOriginProbe } from "./inquiries/use-origin-probe";
+import { TestChat } from "./chat/test-chat";
+import { isEditable } from "./editor/agent-draft";
 import { PromptCard } from "./prompt-card";
-import { TestChat } from "./test-chat";
+import { useOriginProbe } from "./use-origin-probe";
 
 const route = getRouteApi("/agents/$slug");
 
-export function AgentPage() {
+type Tab = { value: string; label: string; content: ReactNode };
+
+type ProbeParts = {
+  probeTabs: (agent: Persona) => Tab[];
+  /** Leads from a distilled policy to the probe with this id. */
+  probeLink: (id: number) => ReactNode;
+};
+
+export function AgentPage(parts: ProbeParts) {
   const agent = useQuery(agentQuery(route.useParams().slug));
   return (
     <LoadedPage title="Agent" list="/agents" query={agent}>
-      {(found) => <AgentView agent={found} />}
+      {(found) => <AgentView key={identityOf(found)} agent={found} {...parts} />}
     </LoadedPage>
   );
 }
@@ -45,45 +53,28 @@ function personaTabs(agent: Persona) {
         </Acting>
       ),
     },
-    { value: "probes", label: "Probes", content: <InquiryTab key="probes" kind="probes" agent={agent} /> },
-    {
-      value: "checks",
-      label: "Comprehension",
-      content: <InquiryTab key="checks" kind="checks" agent={agent} />,
-    },
   ];
 }
 
-function tabsOf(agent: Agent) {
+function tabsOf(agent: Agent, probeTabs: ProbeParts["probeTabs"]): Tab[] {
   return [
     { value: "overview", label: "Overview", content: <AgentOverview agent={agent} /> },
-    ...(agent.kind === "llm"
-      ? personaTabs(agent)
-      : [{ value: "best-response", label: "Best response", content: <BestResponse policy={agent} /> }]),
-    { value: "yaml", label: "YAML", content: <AgentYaml slug={agent.slug} /> },
+    ...(hasPersona(agent) ? [...personaTabs(agent), ...probeTabs(agent)] : []),
+    ...(definesRule(agent)
+      ? [{ value: "best-response", label: "Best response", content: <BestResponse policy={agent} /> }]
+      : []),
+    ...(isOwn(agent) ? [] : [{ value: "yaml", label: "YAML", content: <AgentYaml slug={agent.slug} /> }]),
   ];
 }
 
-function Faithfulness({ probeId }: { probeId: number }) {
-  const probe = useQuery(probeQuery(probeId)).data;
-  return (
-    <>
-      <Link to="/probes/$id" params={{ id: String(probeId) }} className="link">
-        See how faithful it is
-      </Link>{" "}
-      {probe && <GradeBadge probe={probe} />}
-    </>
-  );
-}
-
-function AgentView({ agent }: { agent: Agent }) {
+function AgentView({ agent, probeTabs, probeLink }: ProbeParts & { agent: Agent }) {
   const { slug, name } = agent;
-  const origin = agent.kind === "policy" && agent.origin;
+  const origin = originOf(agent);
   const { probe } = useOriginProbe(agent);
   const queryClient = useQueryClient();
   const navigate = route.useNavigate();
   const wanted = route.useSearch().tab;
-  const tabs = tabsOf(agent);
+  const tabs = tabsOf(agent, probeTabs);
   const tab = tabs.find(({ value }) => value === wanted) ?? tabs[0];
 
   async function remove() {
@@ -91,6 +82,7 @@ function AgentView({ agent }: { agent: Agent }) {
     await queryClient.invalidateQueries({ queryKey: ["agents"], exact: true });
     await navigate({ to: "/agents", search: {} });
     queryClient.removeQueries(agentQuery(slug));
+    queryClient.removeQueries({ queryKey: ["matches"] });
     toast(`Deleted ${name}.`);
   }
 
@@ -103,13 +95,13 @@ function AgentView({ agent }: { agent: Agent }) {
             <Link to="/agents">Agents</Link> / {slug}
           </>
         }
-        badges={<Badge>{agent.kind === "llm" ? "Persona" : origin ? "Distilled policy" : "Policy"}</Badge>}
+        badges={<Badge>{origin ? "Distilled policy" : kindLabel(agent)}</Badge>}
         description={
           origin && (
             <>
-              A table that imitates {probe?.player.name ?? origin.agent}
-              {origin.model && ` on ${origin.model}`}, and calls no model.{" "}
-              {probe && <Faithfulness probeId={probe.id} />}
+              A table that imitates {probe?.version === "earlier" && "an earlier version of "}
+              {probe?.player.name ?? origin.agent}
+              {origin.model && ` on ${origin.model}`}, and calls no model. {probe && probeLink(probe.id)}
             </>
           )
         }
@@ -119,30 +111,40 @@ function AgentView({ agent }: { agent: Agent }) {
               <Play />
               Play
             </Link>
-            <Link to="/agents/$slug/edit" params={{ slug }} className={buttonStyle()}>
-              <Pencil />
-              Edit
-            </Link>
-            <Link to="/new-agent" search={{ from: slug }} className={buttonStyle()}>
-              <CopyPlus />
-              Duplicate
-            </Link>
-            <DeleteButton
-              what={name}
-              consequence="Its past matches stay as they were played."
-              onDelete={remove}
-            />
+            {isEditable(agent) && (
+              <>
+                <Link to="/agents/$slug/edit" params={{ slug }} className={buttonStyle()}>
+                  <Pencil />
+                  Edit
+                </Link>
+                <Link to="/new-agent" search={{ from: slug }} className={buttonStyle()}>
+                  <CopyPlus />
+                  Duplicate
+                </Link>
+              </>
+            )}
+            {!isOwn(agent) && (
+              <DeleteButton
+                what={name}
+                consequence="Its past matches stay as they were played."
+                onDelete={remove}
+              />
+            )}
           </Acting>
         }
       />
-      <Tabs
-        label="About this agent"
-        tabs={tabs}
-        value={tab?.value ?? ""}
-        onChange={(value) => navigate({ search: { tab: value }, replace: true, resetScroll: false })}
-      >
-        {tab?.content}
-      </Tabs>
+      {tabs.length === 1 ? (
+        tab?.content
+      ) : (
+        <Tabs
+          label="About this agent"
+          tabs={tabs}
+          value={tab?.value ?? ""}
+          onChange={(value) => navigate({ search: { tab: value }, replace: true, resetScroll: false })}
+        >
+          {tab?.content}
+        </Tabs>
+      )}
     </>
   );
 }

@@ -2,9 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { BookOpen, Download, FileUp, Plus, Search } from "lucide-react";
 import { useState } from "react";
-import { agentsQuery, groupAgents } from "@/api/agents";
+import { agentsQuery, definesRule, hasPersona } from "@/api/agents";
+import { groupAgents } from "@/api/kinds";
 import type { Agent } from "@/api/types";
-import { NoAgents } from "@/components/game/no-agents";
+import { NoAgents } from "@/components/roster/no-agents";
 import { Acting } from "@/components/ui/acting";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -20,8 +21,9 @@ const CARDS_AT_ONCE = 40;
 const route = getRouteApi("/agents");
 
 function fits(agent: Agent, query: string): boolean {
-  const own = agent.kind === "llm" ? [agent.role, agent.goal, agent.backstory, agent.analog] : [agent.policy];
-  const text = [agent.name, agent.slug, agent.rule_text, ...own].join(" ").toLowerCase();
+  const persona = hasPersona(agent) ? [agent.role, agent.goal, agent.backstory, agent.analog] : [];
+  const policy = definesRule(agent) ? agent.policy : "";
+  const text = [agent.name, agent.slug, agent.rule_text, ...persona, policy].join(" ").toLowerCase();
   return query
     .toLowerCase()
     .split(/\s+/)

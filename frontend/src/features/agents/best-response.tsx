@@ -1,38 +1,36 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
-import { agentsQuery, ownModel } from "@/api/agents";
+import { agentsQuery, hasPersona, identityOf, ownModel } from "@/api/agents";
 import { api, type Schemas, unwrap } from "@/api/client";
-import type { GameInput } from "@/api/types";
+import type { GameInput, Policy, QuestionRun } from "@/api/types";
 import { costLine } from "@/components/design/estimate-facts";
-import { AgentSelect } from "@/components/game/agent-select";
-import { describeTreatments, RuleSettings, roundsOf } from "@/components/game/game-settings";
-import { type Llm, LlmInput, namedLlm } from "@/components/game/llm-input";
-import { MoveChip } from "@/components/game/move-chip";
-import { MoveStrip } from "@/components/game/move-strip";
-import { PAYOFFS } from "@/components/game/settings";
+import { FaultNotice } from "@/components/design/fault-notice";
+import { describeTreatments, RuleSettings, roundsOf } from "@/components/game-settings/game-settings";
+import { PAYOFFS } from "@/components/game-settings/settings";
+import { type Llm, LlmInput, namedLlm } from "@/components/models/llm-input";
+import { MoveChip } from "@/components/moves/move-chip";
+import { MoveStrip } from "@/components/moves/move-strip";
+import { AgentSelect } from "@/components/roster/agent-select";
 import { Acting } from "@/components/ui/acting";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
 import { Loading } from "@/components/ui/states";
 import { useEstimate } from "@/hooks/use-estimate";
 import { useKeptState } from "@/hooks/use-kept-state";
 import { useLiveAnswer } from "@/hooks/use-live-answer";
 import { useWatchMatch } from "@/hooks/use-watch-match";
 import { number } from "@/lib/format";
-import { repeatsOf } from "@/lib/repeats";
-import { useOriginProbe } from "./inquiries/use-origin-probe";
-
-type Policy = Schemas["PolicyAgentPublic"];
+import { repeatsOf } from "./repeats";
+import { useOriginProbe } from "./use-origin-probe";
 
 export function BestResponse({ policy }: { policy: Policy }) {
   const { slug, name } = policy;
   // A distilled copy speaks for its model only under the prompts and parameters that were probed.
   const { probe, isLoading } = useOriginProbe(policy);
-  const [game, setGame] = useKeptState<GameInput>(`best-response.${slug}`, probe?.game ?? {});
-  const { data, error, stale } = useLiveAnswer("best-response", { slug, game }, ask);
+  const [game, setGame] = useKeptState<GameInput>(`best-response.${identityOf(policy)}`, probe?.game ?? {});
+  const { data, error, stale } = useLiveAnswer("best-response", { slug, game, rule: policy.rule }, ask);
   if (isLoading) return <Loading />;
   return (
     <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22.5rem]">
@@ -42,7 +40,7 @@ export function BestResponse({ policy }: { policy: Policy }) {
           description={`The most that any opponent can win from ${name}, worked out exactly.`}
         >
           {error ? (
-            <Notice tone="danger">{error.message}</Notice>
+            <FaultNotice of={error} />
           ) : data ? (
             <Answer name={name} stale={stale} {...data} />
           ) : (
@@ -54,7 +52,7 @@ export function BestResponse({ policy }: { policy: Policy }) {
         </Card>
       </div>
       <Acting>
-        <Trial policy={policy} game={game} probed={probe?.player.model ?? policy.origin?.model} />
+        <Trial policy={policy} game={game} probe={probe} />
       </Acting>
     </div>
   );
@@ -117,15 +115,19 @@ function Recipe({ moves }: { moves: string }) {
   );
 }
 
-type TrialProps = { policy: Policy; game: GameInput; probed: Llm | null | undefined };
+type TrialProps = { policy: Policy; game: GameInput; probe: QuestionRun | undefined };
 
-function Trial({ policy: { slug, origin }, game, probed }: TrialProps) {
+function Trial({ policy, game, probe }: TrialProps) {
+  const { slug, origin } = policy;
   const roster = useQuery(agentsQuery).data ?? [];
-  const [chosen, choose] = useKeptState<{ agent?: string; llm?: Llm }>(`trial.${slug}`, {});
+  const [chosen, choose] = useKeptState<{ agent?: string; llm?: Llm }>(`trial.${identityOf(policy)}`, {});
   const find = (wanted: string | undefined) => roster.find((each) => each.slug === wanted);
-  const opponent = find(chosen.agent) ?? find(origin?.agent) ?? find(slug);
-  const withModel = opponent?.kind === "llm";
-  const model = chosen.llm ?? (opponent?.slug === origin?.agent ? probed : undefined);
+  // An agent that is younger than the copy only shares its original's slug.
+  const original = roster.find((each) => each.slug === origin?.agent && each.created_at <= policy.created_at);
+  const opponent = find(chosen.agent) ?? original ?? find(slug);
+  const probed = opponent === original ? (probe?.player.model ?? origin?.model) : undefined;
+  const withModel = hasPersona(opponent);
+  const model = chosen.llm ?? probed;
   const llm = withModel ? namedLlm(model) : undefined;
   const pairs = opponent && [[slug, opponent.slug]];
   const estimate = useEstimate(pairs && withModel ? { pairs, replicates: 1, game, llm } : null);
@@ -147,7 +149,10 @@ function Trial({ policy: { slug, origin }, game, probed }: TrialProps) {
     >
       <Field
         label="Play it against"
-        hint={opponent.slug === origin?.agent && "The persona that this policy was distilled from."}
+        hint={
+          opponent === original &&
+          `The persona that this policy was distilled from${probe?.version === "earlier" ? ", which has been edited since" : ""}.`
+        }
       >
         <AgentSelect
           agents={roster}
@@ -159,12 +164,12 @@ function Trial({ policy: { slug, origin }, game, probed }: TrialProps) {
         <Field label="Model">
           <LlmInput
             value={model}
-            placeholder={(opponent.slug === origin?.agent && origin.model) || ownModel(opponent)}
+            placeholder={(opponent === original && origin?.model) || ownModel(opponent)}
             onChange={(llm) => choose({ ...chosen, llm })}
           />
         </Field>
       )}
-      {play.error && <Notice tone="danger">{play.error.message}</Notice>}
+      <FaultNotice of={play.error} />
       <Button variant="primary" size="lg" icon={Play} busy={play.isPending} onClick={() => play.mutate()}>
         {withModel ? "Play it against the model" : "Play it"}
       </Button>

@@ -4,12 +4,13 @@ import { Fragment, useEffect, useRef, useState } from "react";
 import { agentsQuery } from "@/api/agents";
 import { api, fileBody, unwrap } from "@/api/client";
 import type { Agent } from "@/api/types";
+import { DraftNotice } from "@/components/design/draft-notice";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { DropZone } from "@/components/ui/drop-zone";
 import { Field, Textarea } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
-import { useKeptState } from "@/hooks/use-kept-state";
+import { useDraft } from "@/hooks/use-draft";
 
 const EXAMPLE = `role: "Cautious trader"
 goal: Earn the most points over the whole match
@@ -34,7 +35,7 @@ async function importOne(file: Blob, position: number): Promise<Outcome> {
 
 export function ImportDialog({ dropped, onClose }: { dropped: File[]; onClose: () => void }) {
   const queryClient = useQueryClient();
-  const [text, setText] = useKeptState("pasted-agent", "");
+  const { draft: text, setDraft: setText, ...drafting } = useDraft("pasted-agent", "");
   const [outcomes, setOutcomes] = useState<Outcome[]>([]);
   const { mutate: send, isPending } = useMutation({
     async mutationFn(files: Blob[]) {
@@ -69,6 +70,7 @@ export function ImportDialog({ dropped, onClose }: { dropped: File[]; onClose: (
           <Result key={outcome.position} outcome={outcome} />
         ))}
       </div>
+      <DraftNotice {...drafting} />
       <Field label="Or paste YAML">
         <Textarea
           rows={7}
@@ -118,9 +120,11 @@ function Result({ outcome }: { outcome: Outcome }) {
       </Notice>
       {outcome.warnings.length > 0 && (
         <Notice tone="caution">
-          {[...new Set(outcome.warnings)].map((warning) => (
-            <p key={warning}>{warning}</p>
-          ))}
+          <ul className="flex flex-col gap-1.5 text-[0.8125rem]">
+            {[...new Set(outcome.warnings)].map((warning) => (
+              <li key={warning}>{warning}</li>
+            ))}
+          </ul>
         </Notice>
       )}
     </>

@@ -1,5 +1,5 @@
 import type { ComponentProps } from "react";
-import { PromptPreview } from "@/components/game/prompt-preview";
+import { PromptPreview } from "@/components/game-settings/prompt-preview";
 import { Card } from "@/components/ui/card";
 
 export function PromptCard({ agent }: Pick<ComponentProps<typeof PromptPreview>, "agent">) {

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { agentsQuery } from "@/api/agents";
 import { providersQuery } from "@/api/providers";
-import { NoAgents } from "@/components/game/no-agents";
+import { NoAgents } from "@/components/roster/no-agents";
 import { Acting } from "@/components/ui/acting";
 import { Card } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";

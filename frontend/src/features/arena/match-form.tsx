@@ -1,18 +1,18 @@
 import { useMutation } from "@tanstack/react-query";
 import { getRouteApi } from "@tanstack/react-router";
 import { ArrowLeftRight, Play } from "lucide-react";
-import { HUMAN, ownModel } from "@/api/agents";
+import { HUMAN, hasPersona, isOwn, ownModel } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
 import type { Agent, GameInput, Providers } from "@/api/types";
 import { costLine } from "@/components/design/estimate-facts";
-import { describeGame, GameSettings } from "@/components/game/game-settings";
-import { ModelInput } from "@/components/game/model-input";
-import { PlayedBy } from "@/components/game/played-by";
+import { FaultNotice } from "@/components/design/fault-notice";
+import { describeGame, GameSettings } from "@/components/game-settings/game-settings";
+import { SettingWarnings } from "@/components/game-settings/setting-warnings";
+import { ModelInput } from "@/components/models/model-input";
+import { MODEL_ADVICE, PlayedBy } from "@/components/models/played-by";
 import { Button, IconButton } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field, NumberInput } from "@/components/ui/field";
-import { Notice } from "@/components/ui/notice";
-import { Warnings } from "@/components/ui/warnings";
 import { useEstimate } from "@/hooks/use-estimate";
 import { useKeptState } from "@/hooks/use-kept-state";
 import { useWatchMatch } from "@/hooks/use-watch-match";
@@ -45,7 +45,7 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
     if (game.rounds === before && !game.stop_probability) choose({ game: { ...game, rounds: after } });
     navigate({ search: next, replace: true, resetScroll: false });
   }
-  const personas = [find(a), find(b)].filter((agent) => agent?.kind === "llm");
+  const personas = [find(a), find(b)].filter((agent) => hasPersona(agent));
   const simulate = personas.length > 0 && playedBy === "rule";
   const withModel = personas.length > 0 && playedBy === "model";
   const model = (withModel && llm.trim()) || undefined;
@@ -128,7 +128,7 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
           summary={describeGame(game) + (seed === undefined ? "" : ` · seed ${seed}`)}
         >
           <GameSettings value={game} personas={[...new Set(personas)]} onChange={(game) => choose({ game })}>
-            <Field label="Seed" hint="One seed, the same luck">
+            <Field label="Seed" hint="Fixes the random draws">
               <NumberInput
                 value={seed}
                 min={0}
@@ -142,8 +142,8 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
         </Disclosure>
       </div>
       <div className="flex flex-col gap-3 p-4">
-        <Warnings of={estimate.data?.warnings} />
-        {start.error && <Notice tone="danger">{start.error.message}</Notice>}
+        <SettingWarnings of={estimate.data?.warnings} />
+        <FaultNotice of={start.error} advice={MODEL_ADVICE} />
         <div className="flex items-center gap-4">
           <Button type="submit" variant="primary" size="lg" icon={Play} busy={start.isPending}>
             Play
@@ -151,7 +151,9 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
           <p className="text-muted">
             {withModel
               ? costLine(estimate, ", on your account.")
-              : `${simulate ? "Simulated: no" : "No"} model is called, and it costs nothing.`}
+              : [find(a), find(b)].some(isOwn)
+                ? "PD Arena calls no model."
+                : `${simulate ? "Simulated: no" : "No"} model is called, and it costs nothing.`}
           </p>
         </div>
       </div>

@@ -2,8 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Swords } from "lucide-react";
 import { matchesQuery } from "@/api/matches";
-import { isActive, STATUSES } from "@/api/status";
-import { MatchTable } from "@/components/game/match-table";
+import { isActive, STATUSES, type Status } from "@/api/status";
+import { MatchTable } from "@/components/runs/match-table";
 import { Acting } from "@/components/ui/acting";
 import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -12,21 +12,31 @@ import { number } from "@/lib/format";
 
 const STOPPED = STATUSES.filter((status) => !isActive(status));
 
-export function LiveMatches() {
-  const live = useQuery({
-    ...matchesQuery({ status: STATUSES.filter(isActive), limit: 4 }),
-    refetchInterval: 2000,
-  }).data;
-  if (!live?.items.length) return null;
+type ActiveProps = { title: string; statuses: Status[]; limit: number };
+
+function ActiveMatches({ title, statuses, limit }: ActiveProps) {
+  const active = useQuery({ ...matchesQuery({ status: statuses, limit }), refetchInterval: 2000 }).data;
+  if (!active?.items.length) return null;
+  const search = statuses.length === 1 ? { status: statuses[0] } : {};
   const all = (
-    <Link to="/matches" className={buttonStyle("ghost", "sm")}>
-      {number(live.total - live.items.length)} more
+    <Link to="/matches" search={search} className={buttonStyle("ghost", "sm")}>
+      {number(active.total - active.items.length)} more
     </Link>
   );
   return (
-    <Card flush title="Live now" actions={live.total > live.items.length && all}>
-      <MatchTable label="Running matches" matches={live.items} />
+    <Card flush title={title} actions={active.total > active.items.length && all}>
+      <MatchTable label={title} matches={active.items} />
     </Card>
+  );
+}
+
+/** A person's match waits for ever if they leave, so those that wait are listed apart. */
+export function LiveMatches() {
+  return (
+    <>
+      <ActiveMatches title="Live now" statuses={["running", "queued"]} limit={4} />
+      <ActiveMatches title="Waiting for a person" statuses={["waiting"]} limit={2} />
+    </>
   );
 }
 

@@ -13,7 +13,7 @@ const LOCAL_EXAMPLE = "PD_ARENA_DEFAULT_LLM=ollama/llama3.2";
 const SERVER_EXAMPLE = "OPENAI_BASE_URL=http://127.0.0.1:8080/v1\nPD_ARENA_DEFAULT_LLM=openai/your-model";
 
 export function ProvidersCard() {
-  const providers = useQuery(providersQuery);
+  const providers = useQuery({ ...providersQuery, refetchInterval: 5000 });
   return (
     <Card title="Model providers" description="A persona needs one of these to think for itself.">
       <Loaded query={providers}>
@@ -45,15 +45,17 @@ export function ProvidersCard() {
 }
 
 function Row({ provider }: { provider: Providers["items"][number] }) {
-  const { name, ready, configured, setting, hint } = provider;
+  const { name, ready, configured, setting, hint, refusal } = provider;
   return (
-    <li className="flex items-center gap-2 py-2">
+    <li className="flex flex-wrap items-center gap-x-2 gap-y-1 py-2">
       <span className="font-medium">
         <Term explanation={hint}>{name}</Term>
       </span>
-      <span className="ml-auto flex min-w-0 items-center gap-2">
+      <span className="flex min-w-0 flex-1 items-center justify-end gap-2">
         {!ready && <code className="truncate text-[0.6875rem] text-muted">{setting}</code>}
-        {ready && configured ? (
+        {refusal ? (
+          <Badge tone="danger">Refused</Badge>
+        ) : ready && configured ? (
           <Badge tone="accent">
             <Check />
             Ready
@@ -62,6 +64,7 @@ function Row({ provider }: { provider: Providers["items"][number] }) {
           <Badge>{ready ? "If it is running" : configured ? "Faulty" : "Not set"}</Badge>
         )}
       </span>
+      {refusal && <p className="wrap-anywhere basis-full text-muted text-xs">{refusal.message}</p>}
     </li>
   );
 }

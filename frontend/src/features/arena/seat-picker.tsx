@@ -1,9 +1,10 @@
 import { Link } from "@tanstack/react-router";
-import { HUMAN } from "@/api/agents";
+import { HUMAN, hasPersona } from "@/api/agents";
+import { kindLabel, workingsOf } from "@/api/kinds";
 import type { Agent } from "@/api/types";
-import { AgentSelect } from "@/components/game/agent-select";
-import { MoveChip } from "@/components/game/move-chip";
-import { isDrawn, StateDiagram } from "@/components/game/state-diagram";
+import { MoveChip } from "@/components/moves/move-chip";
+import { AgentSelect } from "@/components/roster/agent-select";
+import { isDrawn, StateDiagram } from "@/components/state-machine/state-diagram";
 import { Field } from "@/components/ui/field";
 
 type Props = {
@@ -46,7 +47,8 @@ function AboutYou() {
 }
 
 function About({ agent }: { agent: Agent }) {
-  const about = agent.rule_text ?? (agent.kind === "llm" ? `${agent.role}. ${agent.goal}` : "");
+  const about = agent.rule_text ?? (hasPersona(agent) ? `${agent.role}. ${agent.goal}` : "");
+  const story = hasPersona(agent) ? agent.backstory : workingsOf(agent);
   return (
     <>
       <p className="wrap-anywhere line-clamp-2 text-[0.8125rem] text-muted sm:h-10">
@@ -54,21 +56,18 @@ function About({ agent }: { agent: Agent }) {
           to="/agents/$slug"
           params={{ slug: agent.slug }}
           className="link"
-          aria-label={`${agent.kind === "llm" ? "Persona" : "Policy"} ${agent.name}`}
+          aria-label={`${kindLabel(agent)} ${agent.name}`}
         >
-          {agent.kind === "llm" ? "Persona" : "Policy"}
+          {kindLabel(agent)}
         </Link>
-        {" · "}
-        {about}
+        {about && ` · ${about}`}
       </p>
       <div className="flex h-32 flex-col max-sm:hidden">
         {agent.rule && isDrawn(agent.rule) ? (
           <StateDiagram machine={agent.rule} bare />
         ) : (
-          agent.kind === "llm" && (
-            <p className="wrap-anywhere line-clamp-5 border-l-2 pl-3 text-[0.8125rem] text-muted">
-              {agent.backstory}
-            </p>
+          story && (
+            <p className="wrap-anywhere line-clamp-5 border-l-2 pl-3 text-[0.8125rem] text-muted">{story}</p>
           )
         )}
       </div>

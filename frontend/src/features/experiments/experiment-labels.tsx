@@ -1,5 +1,5 @@
 import type { Experiment } from "@/api/experiments";
-import { OriginBadge, SimulatedBadge, StatusBadge } from "@/components/game/status-badge";
+import { OriginBadge, SimulatedBadge, StatusBadge } from "@/components/runs/status-badge";
 
 import { plural } from "@/lib/format";
 

@@ -1,11 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
-import { api, unwrap } from "@/api/client";
-import { analysisOf, type Experiment, experimentPath } from "@/api/experiments";
+import { api, byId, unwrap } from "@/api/client";
+import { analysisOf, canResume, type Experiment } from "@/api/experiments";
+import { isActive } from "@/api/status";
+import { PendingCalls } from "@/components/calls/pending-calls";
+import { SettingWarnings } from "@/components/game-settings/setting-warnings";
+import { ResumeNotice } from "@/components/runs/resume-notice";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Loaded, LoadedPage } from "@/components/ui/states";
-import { Warnings } from "@/components/ui/warnings";
 import { ExperimentActions } from "./actions/experiment-actions";
 import { describeDesign, ExperimentBadges } from "./experiment-labels";
 import { ProgressCard } from "./progress-card";
@@ -27,7 +30,7 @@ export function ExperimentPage() {
 function ExperimentView({ experiment, lost }: { experiment: Experiment; lost: boolean }) {
   const results = useQuery({
     ...analysisOf(experiment, "results", null, 1500),
-    queryFn: () => unwrap(api.GET("/api/v1/experiments/{id}/results", experimentPath(experiment.id))),
+    queryFn: () => unwrap(api.GET("/api/v1/experiments/{id}/results", byId(experiment.id))),
   });
 
   return (
@@ -43,13 +46,29 @@ function ExperimentView({ experiment, lost }: { experiment: Experiment; lost: bo
         description={describeDesign(experiment)}
         actions={<ExperimentActions experiment={experiment} />}
       />
+      {experiment.design?.description && (
+        <section
+          aria-label="Notes"
+          className="wrap-anywhere max-w-3xl whitespace-pre-line border-l-2 pl-3 leading-relaxed"
+        >
+          {experiment.design.description}
+        </section>
+      )}
       {lost && (
         <Notice tone="caution">
           The server is not answering. Check that it is running; this page catches up by itself.
         </Notice>
       )}
+      {canResume(experiment) && (
+        <ResumeNotice elsewhere={experiment.resume_elsewhere} agents={experiment.own_agents} />
+      )}
       <ProgressCard experiment={experiment} />
-      <Warnings of={[...(results.data?.warnings ?? []), ...experiment.warnings]} />
+      <PendingCalls
+        route="/api/v1/experiments/{id}/pending-calls"
+        id={experiment.id}
+        active={isActive(experiment.status)}
+      />
+      <SettingWarnings of={[...(results.data?.warnings ?? []), ...experiment.warnings]} />
       <Loaded query={results}>{(data) => <ResultTabs experiment={experiment} results={data} />}</Loaded>
     </>
   );

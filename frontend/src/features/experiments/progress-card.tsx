@@ -1,9 +1,9 @@
 import { Link } from "@tanstack/react-router";
-import { api, unwrap } from "@/api/client";
-import { type Experiment, experimentPath } from "@/api/experiments";
-import { BudgetFact, StopNotice } from "@/components/design/budget-fact";
+import { api, byId, unwrap } from "@/api/client";
+import type { Experiment } from "@/api/experiments";
+import { UsageFacts } from "@/components/calls/usage-facts";
+import { BudgetFact, RunStopNotice } from "@/components/design/budget-fact";
 import type { Budget } from "@/components/design/budget-fields";
-import { UsageFacts } from "@/components/game/usage-facts";
 import { Card } from "@/components/ui/card";
 import { Facts } from "@/components/ui/facts";
 import { Progress } from "@/components/ui/progress";
@@ -16,8 +16,8 @@ export function ProgressCard({ experiment }: { experiment: Experiment }) {
   const rebudget = useChange(
     id,
     async ({ body, resume }: { body: Budget; resume: boolean }) => {
-      const saved = await unwrap(api.PATCH("/api/v1/experiments/{id}", { ...experimentPath(id), body }));
-      return resume ? unwrap(api.POST("/api/v1/experiments/{id}/resume", experimentPath(id))) : saved;
+      const saved = await unwrap(api.PATCH("/api/v1/experiments/{id}", { ...byId(id), body }));
+      return resume ? unwrap(api.POST("/api/v1/experiments/{id}/resume", byId(id))) : saved;
     },
     true,
   );
@@ -30,7 +30,7 @@ export function ProgressCard({ experiment }: { experiment: Experiment }) {
   if (over && !paid) return null;
   return (
     <>
-      <StopNotice run={experiment} onSave={save} />
+      <RunStopNotice run={experiment} onSave={save} />
       <Card>
         <div className="flex flex-wrap items-center gap-x-4 gap-y-2 tabular-nums">
           <p className="font-medium">

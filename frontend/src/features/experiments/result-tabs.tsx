@@ -1,5 +1,5 @@
 import { Hourglass } from "lucide-react";
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useMemo } from "react";
 import type { Experiment, Results } from "@/api/experiments";
 import { isActive } from "@/api/status";
 import { Card } from "@/components/ui/card";
@@ -24,11 +24,19 @@ import { SliceControls } from "./slice-controls";
 import { useChoices } from "./use-choices";
 
 export function ResultTabs({ experiment, results }: { experiment: Experiment; results: Results }) {
-  const [{ tab: wanted, agent, levels }, choose] = useChoices();
+  const [{ tab: wanted, agent, at, levels }, choose] = useChoices();
   const slice = useMemo(
-    () => sliceOf(experiment.id, results, { agent, levels }),
-    [experiment.id, results, agent, levels],
+    () => sliceOf(experiment.id, results, { agent, at, levels }),
+    [experiment.id, results, agent, at, levels],
   );
+  // A level that is shown by default or by position goes into the link by name, since Extend can move it.
+  const unnamed = Object.entries(slice.at).some(
+    ([name, id]) => (id !== null || levels) && !(at && name in at),
+  );
+  const nameLevels = useEffectEvent(() => choose({ at: slice.at, levels: undefined }));
+  useEffect(() => {
+    if (unnamed) nameLevels();
+  }, [unnamed]);
   const both = { experiment, slice };
   // A design whose opponents are all Random(α) was run for its curve.
   const curveFirst =

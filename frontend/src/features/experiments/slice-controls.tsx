@@ -6,7 +6,7 @@ import { EVERY_LEVEL, EVERYONE, type Slice } from "./slice";
 import { useChoices } from "./use-choices";
 
 export function SliceControls({ experiment, slice }: { experiment: number; slice: Slice }) {
-  const [{ levels }, choose] = useChoices();
+  const [, choose] = useChoices();
   const { players, quality } = slice.results;
   const hasOpponents = players.some((player) => player.opponent_only);
   return (
@@ -33,7 +33,9 @@ export function SliceControls({ experiment, slice }: { experiment: number; slice
         >
           <Select
             value={factor.position}
-            onChange={(position) => choose({ levels: { ...levels, [factor.name]: Number(position) } })}
+            onChange={(position) =>
+              choose({ at: { ...slice.at, [factor.name]: factor.levels[Number(position)]?.id ?? null } })
+            }
           >
             <option value={EVERY_LEVEL}>Split by level</option>
             {factor.levels.map(({ key, label }, position) => (

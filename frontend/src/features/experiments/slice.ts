@@ -1,5 +1,5 @@
 import type { Results } from "@/api/experiments";
-import { describeFactors, type Factors, levelKey, levelLabel } from "@/components/results/levels";
+import { describeFactors, type Factors, levelId, levelKey, levelLabel } from "@/components/results/levels";
 import type { ExperimentSearch } from "./routes";
 
 export const EVERY_LEVEL = -1;
@@ -13,13 +13,16 @@ export type Subject = { agent: string; factors: Factors; simulated: boolean };
 
 export type Slice = ReturnType<typeof sliceOf>;
 
+/** Identifies a set of factor levels, whatever their order. */
 export const conditionKey = (factors: Factors) =>
   JSON.stringify(Object.entries(factors).sort(([a], [b]) => (a < b ? -1 : 1)));
 
 const subjectKey = ({ agent, factors }: Subject) => `${conditionKey(factors)}${agent}`;
 
+type Choices = Pick<ExperimentSearch, "agent" | "at" | "levels">;
+
 /** Each factor with its levels, and which is chosen. Until the reader chooses, factors split while few lines result. */
-function factorsOf({ standings, players }: Results, chosen: ExperimentSearch["levels"] = {}) {
+function factorsOf({ standings, players }: Results, { at = {}, levels: positions = {} }: Choices) {
   const found = new Map<string, Map<string, string>>();
   for (const { factors } of standings) {
     for (const [name, level] of Object.entries(factors)) {
@@ -28,23 +31,22 @@ function factorsOf({ standings, players }: Results, chosen: ExperimentSearch["le
   }
   let subjects = players.filter((player) => !player.opponent_only).length;
   return [...found].map(([name, labels]) => {
-    const levels = [...labels].map(([key, label]) => ({ key, label }));
+    const levels = [...labels].map(([key, label]) => ({ key, label, id: levelId(key) }));
     const fits = subjects * levels.length <= SUBJECTS_AT_FIRST;
     if (fits) subjects *= levels.length;
-    const position = chosen[name] ?? (fits ? EVERY_LEVEL : 0);
+    const position =
+      name in at
+        ? levels.findIndex(({ id }) => id === at[name])
+        : (positions[name] ?? (fits ? EVERY_LEVEL : 0));
     return { name, levels, position: position in levels ? position : EVERY_LEVEL };
   });
 }
 
 /** The part of the results that the reader has chosen, and how to name and link what is in it. */
-export function sliceOf(
-  experiment: number,
-  results: Results,
-  choices: Pick<ExperimentSearch, "agent" | "levels">,
-) {
+export function sliceOf(experiment: number, results: Results, choices: Choices) {
   const players = new Map(results.players.map((player) => [player.slug, player]));
   const names = results.players.map(({ name }) => name);
-  const factors = factorsOf(results, choices.levels);
+  const factors = factorsOf(results, choices);
   const split = factors
     .filter(({ position, levels }) => position === EVERY_LEVEL && levels.length > 1)
     .map(({ name }) => name);
@@ -86,6 +88,13 @@ export function sliceOf(
   return {
     results,
     factors,
+    /** The levels that are shown, as a link holds them. */
+    at: Object.fromEntries(factors.map(({ name, levels, position }) => [name, levels[position]?.id ?? null])),
+    /** The levels that everything shown shares, which no label names. */
+    condition: describeFactors(
+      standings[0]?.factors ?? {},
+      Object.keys(standings[0]?.factors ?? {}).filter((name) => !split.includes(name)),
+    ),
     agent,
     holds,
     standings,

@@ -1,13 +1,14 @@
 import { Badge } from "@/components/ui/badge";
 import { Table, Td, Th } from "@/components/ui/table";
-import { columnsIn, type Preview, ROLES, type Role } from "./mapping";
+import { columnsIn, type Preview, type Role, rolesIn } from "./mapping";
 
 const SHOWN_ROWS = 5;
 
 /** The top of the file, each column marked with what it is read as. */
 export function FirstRows({ preview: { columns, rows, mapping } }: { preview: Preview }) {
+  const roles = rolesIn(mapping.shape);
   const rolesOf = (column: string) =>
-    (Object.keys(ROLES) as Role[]).filter((role) => columnsIn(mapping[role], columns).includes(column));
+    (Object.keys(roles) as Role[]).filter((role) => columnsIn(mapping[role], columns).includes(column));
   return (
     <Table label="The first rows">
       <thead>
@@ -18,7 +19,7 @@ export function FirstRows({ preview: { columns, rows, mapping } }: { preview: Pr
               <span className="mt-1 flex h-5 gap-1">
                 {rolesOf(column).map((role) => (
                   <Badge key={role} tone="accent">
-                    {ROLES[role]}
+                    {roles[role]}
                   </Badge>
                 ))}
               </span>

@@ -15,13 +15,22 @@ import { ColumnFields } from "./column-fields";
 import { FirstRows } from "./first-rows";
 import type { Mapping, Preview } from "./mapping";
 import { MoveFields } from "./move-fields";
+import { Problem } from "./problem";
 
 const filled = (mapping: Mapping = {}): Mapping =>
   Object.fromEntries(Object.entries(mapping).filter(([, value]) => value));
 
-export function ImportForm({ file, onDiscard }: { file: File; onDiscard: () => void }) {
-  const [name, setName] = useState(file.name.replace(/\.\w+$/, ""));
-  const [given, setGiven] = useState<Mapping>({});
+export type Choices = { name: string; given: Mapping };
+type Props = {
+  file: File;
+  choices: Choices;
+  onChange: (choices: Choices) => void;
+  onDiscard: () => void;
+  onImported: () => void;
+};
+
+export function ImportForm({ file, choices: { name, given }, onChange, onDiscard, onImported }: Props) {
+  const openExperiment = useOpenExperiment();
   const settled = useDebounced(given);
   const body = fileBody(file, "text/csv");
   const reading = useQuery({
@@ -38,7 +47,7 @@ export function ImportForm({ file, onDiscard }: { file: File; onDiscard: () => v
     staleTime: Number.POSITIVE_INFINITY,
     gcTime: 0,
   });
-  // The fields stay while a mapping is refused, so that it can be mended.
+  // The fields stay while a mapping is refused, so that it can be fixed.
   const [preview, setPreview] = useState<Preview>();
   if (reading.data && reading.data !== preview) setPreview(reading.data);
   const current = given === settled && !reading.isFetching;
@@ -46,17 +55,21 @@ export function ImportForm({ file, onDiscard }: { file: File; onDiscard: () => v
   const mapping = { ...filled(preview?.mapping), ...given };
   const send = useMutation({
     mutationFn() {
-      const query = { ...filled(preview?.mapping), name };
+      const query = { ...filled({ ...preview?.mapping, payoffs: given.payoffs }), name };
       return unwrap(api.POST("/api/v1/experiments/import", { params: { query }, ...body }));
     },
-    onSuccess: useOpenExperiment(),
+    onSuccess(experiment) {
+      onImported();
+      return openExperiment(experiment);
+    },
     meta: { inline: true },
   });
-  function change(changes: Mapping) {
+  function give(given: Mapping) {
     send.reset();
-    // The guessed columns now stand. Guessed payoffs do not: they follow from what the symbols mean.
-    setGiven({ ...mapping, payoffs: given.payoffs, ...changes });
+    onChange({ name, given });
   }
+  // The guessed columns stand once one is changed. Guessed payoffs do not: they follow from the symbols.
+  const change = (changes: Mapping) => give({ ...mapping, payoffs: given.payoffs, ...changes });
 
   const another = (
     <Button size="sm" onClick={onDiscard}>
@@ -72,8 +85,6 @@ export function ImportForm({ file, onDiscard }: { file: File; onDiscard: () => v
     );
   }
 
-  const { symbols } = preview;
-  const asking = symbols.length <= 2 && symbols.length > 0 && symbols.every(({ move }) => move === null);
   return (
     <form
       aria-label="Import"
@@ -87,16 +98,16 @@ export function ImportForm({ file, onDiscard }: { file: File; onDiscard: () => v
         <Card flush title={file.name} actions={another}>
           <FirstRows preview={preview} />
         </Card>
-        <ColumnFields mapping={mapping} preview={preview} change={change} />
+        <ColumnFields mapping={mapping} preview={preview} change={change} reshape={give} />
       </div>
       <div className="flex flex-col gap-4 lg:sticky lg:top-4">
         <MoveFields mapping={given} preview={preview} change={change} />
         <Card title="What will be imported">
           <div aria-live="polite" aria-busy={!current} className="flex flex-col gap-3 aria-busy:grayscale">
-            {asking ? (
-              <Notice tone="caution">Say above which symbol is cooperation. It is never guessed.</Notice>
-            ) : problem ? (
+            {reading.error ? (
               <Notice tone="danger">{problem}</Notice>
+            ) : problem ? (
+              <Problem preview={preview} />
             ) : (
               <>
                 <Facts>
@@ -109,7 +120,7 @@ export function ImportForm({ file, onDiscard }: { file: File; onDiscard: () => v
             )}
           </div>
           <Field label="Name">
-            <Input value={name} onChange={({ target }) => setName(target.value)} />
+            <Input value={name} onChange={({ target }) => onChange({ name: target.value, given })} />
           </Field>
           {send.error && <Notice tone="danger">{send.error.message}</Notice>}
           <Button

@@ -1,14 +1,13 @@
 import { useMemo } from "react";
-import { type Match, SEATS } from "@/api/types";
+import { type Match, type Round, SEATS } from "@/api/types";
 import { ChartCard } from "@/components/chart/chart-card";
 import { type Figure, SHARE_AXIS } from "@/components/chart/figure";
 import { useThrottled } from "@/hooks/use-throttled";
 import { number, percent, plural } from "@/lib/format";
 import { movesOf, plannedRounds, seatName } from "./seats";
 import { plotted, rollingCooperation, rollingWindow } from "./series";
-import type { Tally } from "./tally";
 
-type Props = { match: Match; shown: Tally[]; available: number };
+type Props = { match: Match; shown: Round[]; available: number };
 
 export function MatchCharts({ match, shown, available }: Props) {
   const rounds = useThrottled(shown, 400);

@@ -1,24 +1,28 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
+import clsx from "clsx";
 import { useMemo } from "react";
+import { isPassing } from "@/api/client";
 import { matchQuery } from "@/api/matches";
-import { isEnded } from "@/api/status";
+import { isEnded, isResumable } from "@/api/status";
 import { type Match, SEATS } from "@/api/types";
-import { OriginBadge, SimulatedBadge, StatusBadge } from "@/components/game/status-badge";
+import { OriginBadge, SimulatedBadge, StatusBadge } from "@/components/runs/status-badge";
+import { Card } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
-import { LoadedPage } from "@/components/ui/states";
+import { LoadedPage, Loading } from "@/components/ui/states";
 import { useCanAct } from "@/hooks/use-session";
 import { ForkCards } from "./forks/fork-cards";
 import { ForkDialog } from "./forks/fork-dialog";
 import { MatchActions } from "./match-actions";
 import { MatchCharts } from "./match-charts";
-import { MatchDetails, MatchMetrics } from "./match-figures";
+import { MatchDetails } from "./match-details";
+import { MatchMetrics } from "./match-metrics";
 import { MatchNotices } from "./match-notices";
 import { Prediction } from "./prediction";
 import { Projector } from "./projector";
 import { RoundDialog } from "./round-dialog";
 import { SeatPanel } from "./seat-panel";
-import { isSecret } from "./seats";
+import { isBeingPlayedByHand, isSecret } from "./seats";
 import { Stage } from "./stage";
 import { usePlayback } from "./use-playback";
 import { usePlaybackKeys } from "./use-playback-keys";
@@ -30,8 +34,13 @@ export function MatchPage() {
   const { id } = route.useParams();
   const match = useQuery({
     ...matchQuery(Number(id)),
-    // The stream carries rounds and the status. Usage, metrics and warnings come from here.
-    refetchInterval: ({ state }) => (state.data && !isEnded(state.data.status) ? 2000 : false),
+    // The stream carries rounds and the status. Usage, metrics and warnings come from here, and a reply can
+    // still be billed after a match has stopped.
+    refetchInterval: ({ state: { data, error } }) =>
+      data &&
+      data.status !== "completed" &&
+      (!error || isPassing(error)) &&
+      (isEnded(data.status) ? 5000 : 2000),
   });
   return (
     <LoadedPage title={`Match ${id}`} list="/matches" query={match}>
@@ -46,9 +55,12 @@ function MatchView({ match }: { match: Match }) {
   const { played, rounds, lost } = useRounds(match);
   const playback = usePlayback(match, played.length, isEnded(match.status));
   const shown = useMemo(() => played.slice(0, playback.round), [played, playback.round]);
+  const charted = useMemo(() => rounds.slice(0, playback.round), [rounds, playback.round]);
   usePlaybackKeys(playback, search.round === undefined && search.fork === undefined);
+  const canAct = useCanAct();
   // A fork would give away what an agent is about to do to the person playing it.
-  const forkable = useCanAct() && match.rounds_played > 0 && !isSecret(match);
+  const forkable = canAct && match.rounds_played > 0 && !isSecret(match);
+  const canGoOn = canAct && isResumable(match.status);
 
   const change = (changes: typeof search) =>
     navigate({
@@ -78,8 +90,15 @@ function MatchView({ match }: { match: Match }) {
         large={projecting}
         onOpen={open}
       />
-      {!projecting && <Prediction match={match} />}
-      <div className={`grid gap-4 md:grid-cols-2 ${projecting ? "flex-1" : ""}`}>
+      {!projecting && <Prediction match={match} shown={shown} />}
+      {/* On a phone the move buttons stick to the window's foot, which takes the whole page as their parent. */}
+      <div
+        className={clsx(
+          "grid gap-4 md:grid-cols-2",
+          projecting && "flex-1",
+          isBeingPlayedByHand(match) && "max-md:contents",
+        )}
+      >
         {SEATS.map((seat) => (
           <SeatPanel
             key={seat}
@@ -95,7 +114,15 @@ function MatchView({ match }: { match: Match }) {
       </div>
     </>
   );
-  const notices = <MatchNotices match={match} lost={lost} brief={projecting} onOpen={open} />;
+  const notices = (
+    <MatchNotices
+      match={match}
+      lost={lost}
+      brief={projecting}
+      onOpen={open}
+      onFork={canGoOn ? openFork : undefined}
+    />
+  );
 
   return (
     <>
@@ -132,9 +159,15 @@ function MatchView({ match }: { match: Match }) {
           {notices}
           {watching}
           <ForkCards match={match} />
-          <MatchCharts match={match} shown={shown} available={played.length} />
+          {rounds.length === 0 && shown.length > 0 ? (
+            <Card className="min-h-80">
+              <Loading />
+            </Card>
+          ) : (
+            <MatchCharts match={match} shown={charted} available={played.length} />
+          )}
           <div className="grid gap-4 lg:grid-cols-3">
-            <MatchMetrics match={match} />
+            <MatchMetrics match={match} round={playback.round} />
             <MatchDetails match={match} />
           </div>
         </>
@@ -143,13 +176,13 @@ function MatchView({ match }: { match: Match }) {
         <RoundDialog
           match={match}
           rounds={rounds}
-          number={search.round}
+          number={Math.min(search.round, played.length + (match.status === "completed" ? 0 : 1))}
           onOpen={open}
           onClose={() => change({ round: undefined })}
           onFork={forkable ? () => openFork(search.round ?? 1) : undefined}
         />
       )}
-      {search.fork !== undefined && forkable && (
+      {search.fork !== undefined && (forkable || canGoOn) && (
         <ForkDialog match={match} from={search.fork} onClose={() => change({ fork: undefined })} />
       )}
     </>

@@ -4,8 +4,8 @@ import { Search, Swords, X } from "lucide-react";
 import { agentsQuery } from "@/api/agents";
 import { matchesQuery } from "@/api/matches";
 import { STATUSES } from "@/api/status";
-import { AgentSelect } from "@/components/game/agent-select";
-import { MatchTable } from "@/components/game/match-table";
+import { AgentSelect } from "@/components/roster/agent-select";
+import { MatchTable } from "@/components/runs/match-table";
 import { Acting } from "@/components/ui/acting";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -26,7 +26,7 @@ export function MatchesPage() {
   const cells = cell === undefined ? undefined : [cell].flat();
   const filter = { agent, status: status && [status], experiment, single, cell: cells };
   const matches = useQuery(matchesQuery({ ...filter, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE }));
-  const narrowed = page > 1 || Object.values(filter).some((value) => value !== undefined);
+  const narrowed = Object.values(filter).some((value) => value !== undefined);
   const change = (changes: ReturnType<typeof route.useSearch>) =>
     navigate({ search: (search) => ({ ...search, page: undefined, ...changes }) });
 
@@ -102,9 +102,9 @@ export function MatchesPage() {
       <Card flush>
         <Loaded query={matches}>
           {({ items, total }) =>
-            items.length > 0 ? (
+            total > 0 ? (
               <>
-                <MatchTable label="Matches" matches={items} />
+                {items.length > 0 && <MatchTable label="Matches" matches={items} />}
                 <Pager page={page} size={PAGE_SIZE} total={total} onChange={(page) => change({ page })} />
               </>
             ) : narrowed ? (

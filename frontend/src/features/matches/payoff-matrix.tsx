@@ -1,15 +1,16 @@
 import clsx from "clsx";
 import type { Match } from "@/api/types";
-import { MoveChip } from "@/components/game/move-chip";
+import { MoveChip } from "@/components/moves/move-chip";
 import { number } from "@/lib/format";
 import { seatName } from "./seats";
-import { pointsOf, type Tally } from "./tally";
+import type { Tally } from "./tally";
 
 const MOVES = ["C", "D"] as const;
 
 /** Seat A picks the row and seat B the column. The round's outcome is lit. */
 export function PayoffMatrix({ match, round }: { match: Match; round: Tally | undefined }) {
-  const points = pointsOf(match.game.payoffs);
+  const { reward, sucker, temptation, punishment } = match.game.payoffs;
+  const points = { CC: reward, CD: sucker, DC: temptation, DD: punishment };
   const label = `Payoffs: ${seatName(match, "a")} picks the row and gets the first number`;
   return (
     <table

@@ -1,5 +1,5 @@
 import type { Round, Seat } from "@/api/types";
-import { MoveChip } from "@/components/game/move-chip";
+import { MoveChip } from "@/components/moves/move-chip";
 import { Badge } from "@/components/ui/badge";
 import { TurnTalk } from "./turn-talk";
 

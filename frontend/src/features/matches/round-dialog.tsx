@@ -1,17 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { ChevronLeft, ChevronRight, GitFork } from "lucide-react";
-import { api, unwrap } from "@/api/client";
+import { api, isPassing, unwrap } from "@/api/client";
 import { type Call, type Entrant, type Match, type Round, SEATS } from "@/api/types";
-import { CallView } from "@/components/game/call-view";
-import { MoveChip } from "@/components/game/move-chip";
-import { SimulatedBadge } from "@/components/game/status-badge";
+import { CallView } from "@/components/calls/call-view";
+import { MoveChip } from "@/components/moves/move-chip";
+import { SimulatedBadge } from "@/components/runs/status-badge";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
+import { TextBlock } from "@/components/ui/text-block";
 import { number as figure } from "@/lib/format";
+import { useOriginal } from "./forks/fork-cards";
 import { stateOfLastMove } from "./rule-at-work";
 import { handSetRound, seatName } from "./seats";
 import { TurnTalk } from "./turn-talk";
@@ -31,6 +33,8 @@ export function RoundDialog({ match, rounds, number, onOpen, onClose, onFork }: 
   const round = rounds[number - 1];
   const { fork } = match;
   const inherited = fork && number < fork.round + Math.sign(fork.changed_moves.length) ? fork : null;
+  const { error } = useOriginal(match);
+  const orphaned = error !== null && !isPassing(error);
   const calls = useQuery({
     queryKey: ["match", match.id, "calls", number, Boolean(round)],
     queryFn: () =>
@@ -63,7 +67,12 @@ export function RoundDialog({ match, rounds, number, onOpen, onClose, onFork }: 
           </Button>
         )}
       </div>
-      {inherited && (
+      {inherited && orphaned && (
+        <Notice>
+          This round was copied from match {inherited.match}, which was deleted with its prompts and replies.
+        </Notice>
+      )}
+      {inherited && !orphaned && (
         <Notice>
           This round was copied from{" "}
           <Link
@@ -113,6 +122,7 @@ export function RoundDialog({ match, rounds, number, onOpen, onClose, onFork }: 
                       calls={items.filter((call) => call.seat === seat)}
                       player={player}
                       state={state?.name}
+                      reasoning={turn?.reasoning}
                     />
                   )}
                 </Loaded>
@@ -125,15 +135,24 @@ export function RoundDialog({ match, rounds, number, onOpen, onClose, onFork }: 
   );
 }
 
-function SeatCalls({ calls, player, state }: { calls: Call[]; player: Entrant; state: string | undefined }) {
+type SeatCallsProps = { calls: Call[]; player: Entrant; state?: string; reasoning?: string | null };
+
+function SeatCalls({ calls, player, state, reasoning }: SeatCallsProps) {
+  if (player.traits.runs_in_thread) {
+    return reasoning ? (
+      <TextBlock label="Its reasoning" text={reasoning} />
+    ) : (
+      <p className="text-muted">Its own code chooses its moves, and gave no reasoning for this round.</p>
+    );
+  }
   if (calls.length === 0) {
     return (
       <p className="wrap-anywhere text-muted">
-        {player.kind === "human"
+        {player.traits.waits_for_person
           ? "A person chose this move."
           : state && !player.model
             ? `No model was called. The move came from the rule, in its state “${state}”.`
-            : "No model call is recorded for this round."}
+            : `No ${player.traits.is_own ? "" : "model "}call is recorded for this round.`}
       </p>
     );
   }

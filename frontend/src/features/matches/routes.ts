@@ -1,7 +1,7 @@
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { STATUSES, type Status } from "@/api/status";
 import { rootRoute } from "@/lib/root-route";
-import { oneOf, text, whole, wholes } from "@/lib/search";
+import { oneOf, pageNumber, text, whole, wholes } from "@/lib/search";
 
 type ListSearch = {
   agent?: string;
@@ -25,7 +25,7 @@ export const matchRoutes = [
       experiment: whole(search.experiment),
       single: oneOf(search.single, [true, false]),
       cell: wholes(search.cell),
-      page: whole(search.page, 1),
+      page: pageNumber(search.page),
     }),
     component: lazyRouteComponent(() => import("./matches-page"), "MatchesPage"),
   }),

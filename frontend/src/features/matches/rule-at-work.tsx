@@ -1,6 +1,6 @@
 import type { Machine, Seat } from "@/api/types";
-import { OUTCOMES } from "@/components/game/machine-edges";
-import { isDrawn, StateDiagram } from "@/components/game/state-diagram";
+import { OUTCOMES } from "@/components/state-machine/machine-edges";
+import { isDrawn, StateDiagram } from "@/components/state-machine/state-diagram";
 import { percent } from "@/lib/format";
 import type { Tally } from "./tally";
 
@@ -13,6 +13,7 @@ export function stateOfLastMove(rule: Machine, seat: Seat, rounds: Tally[]): num
   }, 0);
 }
 
+/** Shows a rule's diagram, with the state that chose the last move lit. */
 export function RuleAtWork({ rule, seat, shown }: { rule: Machine; seat: Seat; shown: Tally[] }) {
   const state = stateOfLastMove(rule, seat, shown);
   const now = rule.states[state];

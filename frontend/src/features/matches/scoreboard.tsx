@@ -1,11 +1,12 @@
 import clsx from "clsx";
+import { kindLabel } from "@/api/kinds";
 import { isActive } from "@/api/status";
-import type { Entrant, Match, Seat } from "@/api/types";
-import { SimulatedBadge } from "@/components/game/status-badge";
+import type { Match, Seat } from "@/api/types";
+import { SimulatedBadge } from "@/components/runs/status-badge";
 import { number } from "@/lib/format";
 import { PayoffMatrix } from "./payoff-matrix";
 import { plannedRounds, seatName } from "./seats";
-import type { Tally } from "./tally";
+import { scoreAfter, type Tally } from "./tally";
 import type { Playback } from "./use-playback";
 
 type Props = { match: Match; round: Tally | undefined; playback: Playback; large: boolean };
@@ -15,7 +16,7 @@ const OUTCOME_WORDS: Record<string, string> = { CC: "Both cooperate", DD: "Both 
 const isDecided = ({ match, playback }: Props) => playback.atEnd && match.status === "completed";
 
 const does = (match: Match, seat: Seat, verb: string) =>
-  `${seatName(match, seat)} ${verb}${match.players[seat].kind === "human" ? "" : "s"}`;
+  `${seatName(match, seat)} ${verb}${match.players[seat].traits.waits_for_person ? "" : "s"}`;
 
 function caption(props: Props): string {
   const { match, round, playback } = props;
@@ -68,17 +69,6 @@ export function Scoreboard(props: Props) {
   );
 }
 
-function playedBy({ model, kind }: Entrant): string {
-  if (model) return model.model;
-  return kind === "policy"
-    ? "Policy"
-    : kind === "llm"
-      ? "Persona"
-      : kind === "imported"
-        ? "Imported"
-        : "Person";
-}
-
 function Side({ match, seat, round }: { match: Match; seat: Seat; round: Tally | undefined }) {
   const player = match.players[seat];
   const payoff = round?.[seat].payoff;
@@ -87,7 +77,7 @@ function Side({ match, seat, round }: { match: Match; seat: Seat; round: Tally |
     <div className={clsx("min-w-0", seat === "b" && "text-right")}>
       <p className="truncate font-semibold text-[1.15em] tracking-tight">{seatName(match, seat)}</p>
       <p className={clsx("flex h-[1.7em] items-center gap-2 text-[0.86em] text-muted", mirrored)}>
-        <span className="truncate">{playedBy(player)}</span>
+        <span className="truncate">{player.model?.model ?? kindLabel(player)}</span>
         {player.simulated && <SimulatedBadge />}
       </p>
       <p className={clsx("flex flex-wrap items-baseline gap-x-[0.6em] tabular-nums", mirrored)}>
@@ -95,7 +85,7 @@ function Side({ match, seat, round }: { match: Match; seat: Seat; round: Tally |
           data-testid={`score-${seat}`}
           className="wrap-anywhere font-semibold text-[3em] leading-[1.1] tracking-tight"
         >
-          {number(round?.[seat].score ?? 0)}
+          {number(scoreAfter(round, seat))}
         </span>
         {payoff !== undefined && (
           <span className="text-[1.15em] text-muted">

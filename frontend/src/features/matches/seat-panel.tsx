@@ -3,14 +3,15 @@ import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { isActive } from "@/api/status";
 import type { Match, Round, Seat } from "@/api/types";
-import { isCompact, isDrawn } from "@/components/game/state-diagram";
+import { isCompact, isDrawn } from "@/components/state-machine/state-diagram";
 import { Acting } from "@/components/ui/acting";
 import { Loading } from "@/components/ui/states";
+import { useCanAct } from "@/hooks/use-session";
 import { MovePad } from "./human/move-pad";
 import { OwnProfile } from "./human/own-profile";
 import { Reasoning } from "./reasoning";
 import { RuleAtWork } from "./rule-at-work";
-import { handSetRound, humanSeat, isSecret, seatName } from "./seats";
+import { handSetRound, humanSeat, isBeingPlayedByHand, isSecret, seatName } from "./seats";
 import type { Tally } from "./tally";
 import type { Playback } from "./use-playback";
 
@@ -37,8 +38,8 @@ function contentOf({
   playback,
   onOpen,
 }: Props): [caption: string, content: ReactNode] {
-  const { kind, rule, model } = match.players[seat];
-  if (kind === "human") {
+  const { traits, rule, model } = match.players[seat];
+  if (traits.waits_for_person) {
     if (isActive(match.status)) {
       const pad = (
         <Acting otherwise={<Aside>A person is playing this seat.</Aside>}>
@@ -76,10 +77,12 @@ function contentOf({
 export function SeatPanel(props: Props) {
   const { match, seat, playback, large } = props;
   const [caption, content] = contentOf(props);
-  const { rule, model } = match.players[seat];
+  const { rule, model, traits } = match.players[seat];
   const ring = rule && !model && isDrawn(rule) && !isCompact(rule);
   const isPerson = humanSeat(match) === seat;
-  const thinking = model && match.status === "running" && playback.round === playback.available;
+  const hasPad = useCanAct() && isPerson && isBeingPlayedByHand(match);
+  const thinking =
+    (model || traits.is_own) && match.status === "running" && playback.round === playback.available;
   return (
     <section
       aria-label={`${seatName(match, seat)}: ${caption}`}
@@ -92,7 +95,9 @@ export function SeatPanel(props: Props) {
             : match.game.chat || match.game.tools
               ? "min-h-72"
               : "min-h-48 md:min-h-56",
-        isPerson && "max-md:order-first",
+        hasPad
+          ? "max-md:sticky max-md:bottom-0 max-md:z-10 max-md:-mx-4 max-md:min-h-0 max-md:rounded-none max-md:border-line-strong max-md:border-x-0 max-md:pt-2 max-md:[&>h2]:sr-only"
+          : isPerson && !isActive(match.status) && "max-md:order-first",
       )}
     >
       <h2 className="shrink-0 truncate px-4 pt-3 pb-1 font-semibold text-[1.07em] leading-normal tracking-tight">

@@ -1,3 +1,4 @@
+import { isActive } from "@/api/status";
 import { type Match, SEATS, type Seat } from "@/api/types";
 import type { Tally } from "./tally";
 
@@ -8,6 +9,7 @@ export function seatName({ players }: Match, seat: Seat): string {
     : players[seat].name;
 }
 
+/** A seat's moves as one string, such as "CCD". */
 export function movesOf(rounds: Tally[], seat: Seat): string {
   return rounds.map((round) => round[seat].move).join("");
 }
@@ -22,7 +24,10 @@ export function plannedRounds({ game, status, rounds_played }: Match): number | 
 export const handSetRound = ({ fork }: Match, seat: Seat) =>
   fork?.changed_moves.includes(seat) ? fork.round : undefined;
 
-export const humanSeat = ({ players }: Match) => SEATS.find((seat) => players[seat].kind === "human");
+/** The seat that a person plays, if there is one. */
+export const humanSeat = ({ players }: Match) => SEATS.find((seat) => players[seat].traits.waits_for_person);
+
+export const isBeingPlayedByHand = (match: Match) => humanSeat(match) !== undefined && isActive(match.status);
 
 /** Whether a person may still move, now or after Resume, and so must not learn what is to come. */
 export const isSecret = (match: Match) =>

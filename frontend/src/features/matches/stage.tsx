@@ -1,12 +1,14 @@
 import { useMemo } from "react";
 import { type Match, type Round, SEATS } from "@/api/types";
-import { MoveRibbons } from "@/components/game/move-ribbons";
 import { Card } from "@/components/ui/card";
+import { plural } from "@/lib/format";
+import { differingRounds } from "./forks/differences";
 import { useOriginal } from "./forks/fork-cards";
+import { MoveRibbons } from "./move-ribbons";
+import { PlaybackControls } from "./playback-controls";
 import { Scoreboard } from "./scoreboard";
 import { movesOf, plannedRounds, seatName } from "./seats";
 import type { Tally } from "./tally";
-import { Transport } from "./transport";
 import type { Playback } from "./use-playback";
 
 type Props = {
@@ -35,6 +37,8 @@ export function Stage({ match, played, rounds, playback, large, onOpen }: Props)
     chosen,
   }));
   const original = useOriginal(match).data;
+  const differing = useMemo(() => (original ? differingRounds(played, original) : []), [played, original]);
+  const differingSoFar = differing.filter((round) => round <= playback.round);
   const before =
     match.fork && original
       ? SEATS.map((seat) => ({
@@ -50,16 +54,23 @@ export function Stage({ match, played, rounds, playback, large, onOpen }: Props)
         <MoveRibbons
           ribbons={[...ribbons, ...before]}
           branchAt={match.fork?.round}
+          differing={differingSoFar}
           length={plannedRounds(match)}
           current={playback.round}
           onOpen={onOpen}
           large={large}
         />
+        {original && (
+          <p className="pb-2 text-muted text-xs">
+            ≠ differs from the original: {plural(differingSoFar.length, "round")}
+            {playback.atEnd ? "" : " so far"}.
+          </p>
+        )}
         {match.game.noise > 0 && (
           <p className="pb-2 text-muted text-xs">A dashed outline marks a move that noise flipped.</p>
         )}
       </div>
-      <Transport playback={playback} traces={ribbons} length={plannedRounds(match)} />
+      <PlaybackControls playback={playback} traces={ribbons} length={plannedRounds(match)} />
     </Card>
   );
 }

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { tallies } from "./tally";
+import { scoreAfter, tallies } from "./tally";
 
-test("each seat is paid for its own outcome, and fractions add up cleanly", () => {
-  const rounds = tallies("CCDD", "DCCD", { temptation: 0.5, reward: 0.2, punishment: 0.15, sucker: 0.1 });
-  expect(rounds.map(({ a }) => a.score)).toEqual([0.1, 0.3, 0.8, 0.95]);
-  expect(rounds.map(({ b }) => b.payoff)).toEqual([0.5, 0.2, 0.1, 0.15]);
+test("all moves show before the stream has caught up, but only the scores that the server has sent", () => {
+  const first = { a: { move: "C", payoff: 0, score: 0 }, b: { move: "D", payoff: 5, score: 5 } } as const;
+  const rounds = tallies({ moves_a: "CCD", moves_b: "DCC", score_a: 8, score_b: 8.5 }, [first]);
+  expect(rounds.map(({ a, b }) => a.move + b.move)).toEqual(["CD", "CC", "DC"]);
+  expect([undefined, ...rounds].map((round) => scoreAfter(round, "b"))).toEqual([0, 5, undefined, 8.5]);
 });

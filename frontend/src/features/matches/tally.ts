@@ -1,25 +1,21 @@
 import type { Match, Round, Seat } from "@/api/types";
 
-/** What a match's own record tells of a round. Reasoning and noise are known only from the stream. */
-export type Tally = Record<Seat, Pick<Round[Seat], "move" | "payoff" | "score">>;
+/** A round's moves, with its points where the server has sent them. */
+export type Tally = Record<Seat, Pick<Round[Seat], "move"> & Partial<Pick<Round[Seat], "payoff" | "score">>>;
 
-type Payoffs = Match["game"]["payoffs"];
+type Recorded = Pick<Match, "moves_a" | "moves_b" | "score_a" | "score_b">;
 
-export function pointsOf({ reward, sucker, temptation, punishment }: Payoffs) {
-  return { CC: reward, CD: sucker, DC: temptation, DD: punishment };
+/** Every round of a match: those that were `streamed`, then the rest, of which only the last has a score. */
+export function tallies({ moves_a, moves_b, score_a, score_b }: Recorded, streamed: Tally[]): Tally[] {
+  const side = (moves: string, total: number, index: number): Tally[Seat] => ({
+    move: moves[index] === "C" ? "C" : "D",
+    score: index === moves.length - 1 ? total : undefined,
+  });
+  return Array.from(
+    moves_a,
+    (_, index) => streamed[index] ?? { a: side(moves_a, score_a, index), b: side(moves_b, score_b, index) },
+  );
 }
 
-export function tallies(movesA: string, movesB: string, payoffs: Payoffs): Tally[] {
-  const points = pointsOf(payoffs);
-  function side(own: string, other: string) {
-    let score = 0;
-    return (index: number): Tally[Seat] => {
-      const [move, met] = [own[index] === "C" ? "C" : "D", other[index] === "C" ? "C" : "D"] as const;
-      const payoff = points[`${move}${met}`];
-      score = Math.round((score + payoff) * 1e9) / 1e9; // as the server does, so that 0.1 + 0.2 is 0.3
-      return { move, payoff, score };
-    };
-  }
-  const [a, b] = [side(movesA, movesB), side(movesB, movesA)];
-  return Array.from(movesA, (_, index) => ({ a: a(index), b: b(index) }));
-}
+/** A seat's total after a round: 0 before the first, and undefined until the server has sent it. */
+export const scoreAfter = (round: Tally | undefined, seat: Seat) => (round ? round[seat].score : 0);

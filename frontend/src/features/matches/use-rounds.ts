@@ -1,7 +1,6 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useMemo, useRef, useState } from "react";
 import { matchQuery } from "@/api/matches";
-import { isEnded } from "@/api/status";
 import type { Match, Round } from "@/api/types";
 import { useSocket } from "@/hooks/use-socket";
 import { type Tally, tallies } from "./tally";
@@ -12,8 +11,8 @@ type Message = ({ type: "round" } & Round) | { type: "status" | "end" };
 const GATHER_MS = 30;
 
 /**
- * `played` is every round so far, and is there at once. `rounds` are the same in full, from the stream, which
- * takes a while over a long match. After a drop the stream is asked only for what is missing.
+ * Follows a match. `played` has every move so far, at once. `rounds` are the same in full, from the stream,
+ * which takes a while over a long match. After a drop the stream is asked only for what is missing.
  */
 export function useRounds(match: Match) {
   const queryClient = useQueryClient();
@@ -26,19 +25,14 @@ export function useRounds(match: Match) {
     setRounds([...received.current]);
   }
 
-  const { moves_a, moves_b, game } = match;
   const behind = rounds.length < match.rounds_played;
-  const recorded = useMemo(
-    () => (behind ? tallies(moves_a, moves_b, game.payoffs) : null),
-    [behind, moves_a, moves_b, game.payoffs],
-  );
-  const played: Tally[] = recorded ?? rounds;
+  const played: Tally[] = useMemo(() => (behind ? tallies(match, rounds) : rounds), [behind, match, rounds]);
 
-  // Resuming an ended match makes this false again, which opens a new stream.
-  const complete = isEnded(match.status) && !behind;
+  const complete = match.status === "completed" && !behind;
   const { lost } = useSocket<Message>({
     key: complete ? null : String(match.id),
     path: () => `/api/v1/matches/${match.id}/stream?after=${received.current.length}`,
+    stay: true,
     onMessage(message) {
       if (message.type === "round") {
         received.current.push(message);

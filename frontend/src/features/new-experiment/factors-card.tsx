@@ -1,12 +1,12 @@
 import { Trash2 } from "lucide-react";
 import { LevelList } from "@/components/design/level-list";
-import { isSetting, SETTING_GROUPS, SETTINGS, usualLevels } from "@/components/game/settings";
+import { isSetting, SETTING_GROUPS, SETTINGS, usualLevels } from "@/components/game-settings/settings";
 import { IconButton } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Select } from "@/components/ui/select";
-import type { DraftProps } from "./draft";
+import type { DesignDraftProps } from "./design-draft";
 
-export function FactorsCard({ draft: { factors = {} }, change }: DraftProps) {
+export function FactorsCard({ draft: { factors = {} }, change }: DesignDraftProps) {
   const set = (name: string, levels: unknown[]) => change({ factors: { ...factors, [name]: levels } });
   function remove(name: string) {
     const { [name]: _, ...others } = factors;

@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { FlaskConical } from "lucide-react";
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { agentsQuery } from "@/api/agents";
 import { experimentQuery } from "@/api/experiments";
+import { useOwnAgents } from "@/api/own-agents";
 import { providersQuery } from "@/api/providers";
-import type { Design } from "@/api/types";
 import { Acting, ReadOnly } from "@/components/ui/acting";
 import { buttonStyle } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -74,17 +74,18 @@ function FromPreset({ slug }: { slug: string }) {
           <Form
             draftKey={`preset.${slug}.${simulated}`}
             initial={simulated ? preset.simulated_design : preset.design}
-          >
-            {simulated && (
-              <Notice>
-                {preset.simulated_note} You can also{" "}
-                <Link to="/new-experiment" search={{ preset: slug, model: true }} className="link">
-                  open it as written, for a model
-                </Link>
-                .
-              </Notice>
-            )}
-          </Form>
+            note={() =>
+              simulated && (
+                <Notice>
+                  {preset.simulated_note} You can also{" "}
+                  <Link to="/new-experiment" search={{ preset: slug, model: true }} className="link">
+                    open it as written, for a model
+                  </Link>
+                  .
+                </Notice>
+              )
+            }
+          />
         );
       }}
     </Loaded>
@@ -92,19 +93,34 @@ function FromPreset({ slug }: { slug: string }) {
 }
 
 function FromExperiment({ id }: { id: number }) {
+  const experiment = useQuery(experimentQuery(id));
+  const { absent } = useOwnAgents(experiment.data?.own_agents ?? {});
   return (
-    <Loaded query={useQuery(experimentQuery(id))}>
+    <Loaded query={experiment}>
       {({ design, name, created_at }) =>
         design ? (
-          <Form draftKey={`from.${id}.${created_at}`} initial={design}>
-            <Notice>
-              A copy of{" "}
-              <Link to="/experiments/$id" params={{ id: String(id) }} className="link">
-                {name}
-              </Link>
-              , which stays as it is. The copy has the same seed, so it meets the same luck.
-            </Notice>
-          </Form>
+          <Form
+            draftKey={`from.${id}.${created_at}`}
+            initial={design}
+            note={({ seed }) => (
+              <Notice>
+                A copy of{" "}
+                <Link to="/experiments/$id" params={{ id: String(id) }} className="link">
+                  {name}
+                </Link>
+                , which stays as it is.{" "}
+                {seed === design.seed
+                  ? "The copy has the same seed, so it uses the same random draws."
+                  : "The copy has another seed, so its random draws differ."}
+                {absent.length > 0 && (
+                  <p className="mt-1 font-medium">
+                    This server does not have “{absent.join("” or “")}”, so the copy can run here only with
+                    other agents.
+                  </p>
+                )}
+              </Notice>
+            )}
+          />
         ) : (
           <NoDesign title="Imported games have no design to copy" />
         )
@@ -123,25 +139,14 @@ function NoDesign({ title }: { title: string }) {
   );
 }
 
-function Form({ draftKey, initial, children }: { draftKey: string; initial: Design; children?: ReactNode }) {
+function Form(props: Omit<ComponentProps<typeof DesignForm>, "roster" | "providers">) {
   const agents = useQuery(agentsQuery);
   const providers = useQuery(providersQuery);
   return (
     <Loaded query={agents}>
       {(roster) => (
         <Loaded query={providers}>
-          {(ready) => (
-            <>
-              {children}
-              <DesignForm
-                key={draftKey}
-                draftKey={draftKey}
-                initial={initial}
-                roster={roster}
-                providers={ready}
-              />
-            </>
-          )}
+          {(ready) => <DesignForm key={props.draftKey} {...props} roster={roster} providers={ready} />}
         </Loaded>
       )}
     </Loaded>

@@ -1,15 +1,18 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Pencil, Play } from "lucide-react";
+import { useState } from "react";
 import { api, type Schemas, unwrap } from "@/api/client";
-import { describeCost } from "@/components/design/estimate-facts";
-import { SimulatedBadge } from "@/components/game/status-badge";
+import { describeModels } from "@/components/design/estimate-facts";
+import { FaultNotice } from "@/components/design/fault-notice";
+import { SimulatedBadge } from "@/components/runs/status-badge";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { Term } from "@/components/ui/tooltip";
 import { useEstimate } from "@/hooks/use-estimate";
-import { plural } from "@/lib/format";
+import { dollars, plural } from "@/lib/format";
+import { PresetDialog } from "./preset-dialog";
 import { useRun } from "./use-run";
 
 type Preset = Schemas["Preset"];
@@ -52,16 +55,27 @@ function PresetCard({ preset, first }: { preset: Preset; first: boolean }) {
   const design = preset[preset.runnable];
   const estimate = useEstimate(design);
   const run = useRun();
-  const problem = run.error?.message ?? estimate.error?.message ?? estimate.data?.problem;
+  const [asking, setAsking] = useState(false);
+  const paid = estimate.data && estimate.data.calls > 0 ? estimate.data : undefined;
   return (
     <li className="flex min-w-0 flex-col gap-1.5 rounded-xl border bg-surface p-4">
       <h3 className="font-semibold text-[0.9375rem] tracking-tight">{title}</h3>
       <p className="text-[0.8125rem] text-muted">{description}</p>
-      {problem && <Notice tone="danger">{problem}</Notice>}
-      <p className="mt-auto min-h-7 pt-2 text-[0.8125rem] tabular-nums">
-        {estimate.data &&
-          `${plural(estimate.data.matches, "match", "matches")} · ${describeCost(estimate.data)}`}
-      </p>
+      <FaultNotice of={run.error ?? estimate.error ?? estimate.data?.fault} />
+      <div className="mt-auto min-h-7 pt-2 text-[0.8125rem]">
+        {estimate.data && (
+          <p>
+            {plural(estimate.data.matches, "match", "matches")} ·{" "}
+            {paid ? plural(paid.calls, "model call") : "free"}
+          </p>
+        )}
+        {paid && (
+          <p className="wrap-anywhere font-medium">
+            {paid.cost_usd === null ? "Price unknown" : `About ${dollars(paid.cost_usd)}`} on{" "}
+            {describeModels(paid)}
+          </p>
+        )}
+      </div>
       <div className="flex items-center gap-1 pt-1">
         <Button
           aria-label={`Run ${title}`}
@@ -70,7 +84,7 @@ function PresetCard({ preset, first }: { preset: Preset; first: boolean }) {
           // Nothing is spent before its price has been shown.
           disabled={!isSimulated(preset) && !estimate.data}
           busy={run.isPending}
-          onClick={() => run.mutate(design)}
+          onClick={() => (paid ? setAsking(true) : run.mutate(design))}
         >
           Run
         </Button>
@@ -91,6 +105,9 @@ function PresetCard({ preset, first }: { preset: Preset; first: boolean }) {
           </Term>
         )}
       </div>
+      {asking && paid && (
+        <PresetDialog title={title} design={design} estimate={paid} onClose={() => setAsking(false)} />
+      )}
     </li>
   );
 }

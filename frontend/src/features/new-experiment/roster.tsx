@@ -17,7 +17,7 @@ import { findPlayer, type Player, type PlayerGroup } from "@/components/design/p
 import { Button } from "@/components/ui/button";
 import { Segmented } from "@/components/ui/segmented";
 import { CHIP, ToggleChip } from "@/components/ui/toggle-chip";
-import { type DraftProps, place, type Side } from "./draft";
+import { type DesignDraftProps, place, type Side } from "./design-draft";
 
 const SIDES = [
   { value: "agents", label: "Agents" },
@@ -32,7 +32,7 @@ const spot = (data: Spot) => ({ id: `${data.side ?? "palette"}/${data.slug ?? ""
 const silent = () => undefined;
 const ANNOUNCEMENTS = { onDragStart: silent, onDragOver: silent, onDragEnd: silent, onDragCancel: silent };
 
-export function Roster({ draft, change, groups }: DraftProps & { groups: PlayerGroup[] }) {
+export function Roster({ draft, change, groups }: DesignDraftProps & { groups: PlayerGroup[] }) {
   const twoSides = draft.pairing === "opponents";
   const [chosenSide, setSide] = useState<Side>("agents");
   const target = twoSides ? chosenSide : "agents";

@@ -1,30 +1,33 @@
+import { useMutation } from "@tanstack/react-query";
 import { Download, Play, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Design } from "@/api/types";
 import { BudgetFields } from "@/components/design/budget-fields";
 import { EstimateFacts } from "@/components/design/estimate-facts";
-import { SimulatedBadge } from "@/components/game/status-badge";
+import { FaultNotice } from "@/components/design/fault-notice";
+import { SimulatedBadge } from "@/components/runs/status-badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Fact } from "@/components/ui/facts";
-import { Notice } from "@/components/ui/notice";
 import { Loading } from "@/components/ui/states";
 import { toast } from "@/components/ui/toast";
 import { useEstimate } from "@/hooks/use-estimate";
-import { download } from "@/lib/download";
-import { number, plural } from "@/lib/format";
-import { toYaml } from "@/lib/yaml";
-import { countPairings, type DraftProps } from "./draft";
+import { download, fileStem } from "@/lib/download";
+import { dollars, number, plural } from "@/lib/format";
+import { countPairings, type DesignDraftProps } from "./design-draft";
+import { proposedBudget } from "./proposed-budget";
 import type { useRun } from "./use-run";
 
-function save(design: Design) {
-  const words = design.name?.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["experiment"];
-  const filename = `${words.join("-").slice(0, 60)}.yaml`;
+const LABELS = { description: "Notes" };
+
+async function save(design: Design) {
+  const { toYaml } = await import("./yaml");
+  const filename = `${fileStem(design.name ?? "") || "experiment"}.yaml`;
   download(filename, new Blob([toYaml(design)], { type: "application/yaml" }));
   toast(`Run it with: pd-arena run ${filename}`);
 }
 
-type Props = DraftProps & {
+type Props = DesignDraftProps & {
   design: Design;
   run: ReturnType<typeof useRun>;
   onReset: () => void;
@@ -33,6 +36,7 @@ type Props = DraftProps & {
 };
 
 export function RunCard({ draft, change, design, run, onReset, children }: Props) {
+  const saving = useMutation({ mutationFn: save });
   const pairings = countPairings(draft);
   const { data, error, stale } = useEstimate(pairings > 0 ? design : null);
   const conditions = Object.values(design.factors ?? {}).reduce((count, { length }) => count * length, 1);
@@ -41,6 +45,8 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
     ...(conditions > 1 ? [plural(conditions, "condition")] : []),
     plural(design.replicates ?? 10, "replicate"),
   ];
+  const proposed =
+    data && data.calls > 0 && draft.budget_usd == null && draft.budget_calls == null && proposedBudget(data);
   return (
     <Card
       title="Run"
@@ -50,6 +56,17 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
       <div className="grid grid-cols-2 gap-x-4 gap-y-3">
         {children}
         <BudgetFields value={draft} onChange={change} />
+        {proposed && (
+          <button
+            type="button"
+            className="link col-span-2 justify-self-start text-xs"
+            disabled={stale}
+            onClick={() => change(proposed)}
+          >
+            Limit it to{" "}
+            {proposed.budget_calls ? plural(proposed.budget_calls, "call") : dollars(proposed.budget_usd)}
+          </button>
+        )}
       </div>
       <section
         aria-label="Estimate"
@@ -60,7 +77,7 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
         {pairings === 0 ? (
           <p className="text-muted">Choose the players, and the matches, calls, cost and time appear here.</p>
         ) : error ? (
-          <Notice tone="danger">{error.message}</Notice>
+          <FaultNotice of={error} labels={LABELS} />
         ) : data ? (
           <>
             <p className="text-muted">{product.join(" × ")}</p>
@@ -72,7 +89,7 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
           <Loading>Estimating…</Loading>
         )}
       </section>
-      {run.error && <Notice tone="danger">{run.error.message}</Notice>}
+      <FaultNotice of={run.error} labels={LABELS} />
       <Button
         type="submit"
         variant="primary"
@@ -85,7 +102,13 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
         Run the experiment
       </Button>
       <div className="-mx-2 -my-1.5 flex justify-between">
-        <Button variant="ghost" size="sm" icon={Download} disabled={!data} onClick={() => save(design)}>
+        <Button
+          variant="ghost"
+          size="sm"
+          icon={Download}
+          disabled={!data}
+          onClick={() => saving.mutate(design)}
+        >
           Download the design
         </Button>
         <Button variant="ghost" size="sm" icon={RotateCcw} onClick={onReset}>

@@ -1,10 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi } from "@tanstack/react-router";
-import { agentQuery, agentsQuery } from "@/api/agents";
-import { AgentSelect } from "@/components/game/agent-select";
+import { agentQuery, agentsQuery, identityOf } from "@/api/agents";
+import { AgentSelect } from "@/components/roster/agent-select";
 import { Field } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
 import { Loaded, LoadedPage } from "@/components/ui/states";
-import { BLANK, draftOf } from "./draft";
+import { agentDraftOf, BLANK, isEditable } from "./agent-draft";
 import { Editor } from "./editor";
 
 const newRoute = getRouteApi("/new-agent");
@@ -17,13 +18,14 @@ export function NewAgentPage() {
   return (
     <Loaded query={agents}>
       {(roster) => {
-        const source = roster.find((agent) => agent.slug === from);
-        const initial = source ? { ...draftOf(source), name: `${source.name} copy` } : BLANK;
+        const editable = roster.filter(isEditable);
+        const source = editable.find((agent) => agent.slug === from);
+        const initial = source ? { ...agentDraftOf(source), name: `${source.name} copy` } : BLANK;
         return (
-          <Editor draftKey={`new.${source?.slug ?? ""}`} initial={initial}>
+          <Editor draftKey={`new.${source ? identityOf(source) : ""}`} initial={initial}>
             <Field label="Start from">
               <AgentSelect
-                agents={roster}
+                agents={editable}
                 value={source?.slug ?? ""}
                 onChange={(slug) => navigate({ search: { from: slug || undefined }, replace: true })}
               >
@@ -41,7 +43,13 @@ export function EditAgentPage() {
   const agent = useQuery(agentQuery(editRoute.useParams().slug));
   return (
     <LoadedPage title="Agent" list="/agents" query={agent}>
-      {(saved) => <Editor saved={saved} draftKey={`edit.${saved.slug}`} initial={draftOf(saved)} />}
+      {(saved) =>
+        isEditable(saved) ? (
+          <Editor saved={saved} draftKey={`edit.${identityOf(saved)}`} initial={agentDraftOf(saved)} />
+        ) : (
+          <Notice>Only a persona or a policy can be edited here.</Notice>
+        )
+      }
     </LoadedPage>
   );
 }

@@ -1,9 +1,11 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { agentQuery, agentsQuery } from "@/api/agents";
+import { agentQuery, agentsQuery, identityOf } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
 import type { Agent } from "@/api/types";
+import { DraftNotice } from "@/components/design/draft-notice";
+import { FaultNotice } from "@/components/design/fault-notice";
 import { Acting, ReadOnly } from "@/components/ui/acting";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -12,24 +14,29 @@ import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Segmented } from "@/components/ui/segmented";
 import { toast } from "@/components/ui/toast";
-import { useKeptState } from "@/hooks/use-kept-state";
+import { useDraft } from "@/hooks/use-draft";
 import { PromptCard } from "../prompt-card";
-import { type Draft, toInput, toPreview } from "./draft";
+import {
+  type AgentDraft,
+  agentDraftOf,
+  FORMS,
+  formOf,
+  isEditable,
+  isPersonaDraft,
+  toInput,
+  toPreview,
+} from "./agent-draft";
+import { describeDropped, revise } from "./claims";
 import { PersonaFields } from "./persona-fields";
 import { faultOf } from "./policy-draft";
 import { PolicyFields, PolicyPreview } from "./policy-fields";
-
-const KINDS = [
-  { value: "llm", label: "Persona" },
-  { value: "policy", label: "Policy" },
-] as const;
 
 type Props = {
   /** The agent being edited. Without one, a new agent is made. */
   saved?: Agent;
   /** Each key has a draft of its own, which outlives a reload. */
   draftKey: string;
-  initial: Draft;
+  initial: AgentDraft;
   /** Goes first in the form. */
   children?: ReactNode;
 };
@@ -37,13 +44,15 @@ type Props = {
 export function Editor({ saved, draftKey, initial, children }: Props) {
   const queryClient = useQueryClient();
   const navigate = useNavigate();
-  const [draft, setDraft, forget] = useKeptState(`agent.${draftKey}`, initial);
-  const change = (changes: Partial<Draft>) => setDraft({ ...draft, ...changes });
+  const { draft, setDraft, ...drafting } = useDraft(`agent.${draftKey}`, initial);
+  const change = (changes: Partial<AgentDraft>) => setDraft(revise(draft, changes, initial));
+  const dropped = describeDropped(draft, initial);
 
   const save = useMutation({
     async mutationFn() {
-      const fault = draft.kind === "policy" && faultOf(draft.rule);
+      const fault = !isPersonaDraft(draft) && faultOf(draft.rule);
       if (fault) throw new Error(fault);
+      if (saved) await requireUnchanged(saved);
       const body = toInput(draft);
       return saved
         ? unwrap(api.PATCH("/api/v1/agents/{slug}", { params: { path: { slug: saved.slug } }, body }))
@@ -59,8 +68,16 @@ export function Editor({ saved, draftKey, initial, children }: Props) {
   });
 
   async function leave(to: Agent | undefined) {
+    drafting.end();
     await (to ? navigate({ to: "/agents/$slug", params: { slug: to.slug } }) : navigate({ to: "/agents" }));
-    forget();
+  }
+
+  /** Another window may have saved the agent since this one last read it. */
+  async function requireUnchanged(read: Agent) {
+    const now = await queryClient.fetchQuery(agentQuery(read.slug));
+    const draftNow = isEditable(now) && agentDraftOf(now);
+    if (identityOf(now) !== identityOf(read) || JSON.stringify(draftNow) !== JSON.stringify(initial))
+      throw new Error(`Nothing was saved, because ${read.name} was changed elsewhere. Look it over first.`);
   }
 
   return (
@@ -75,6 +92,14 @@ export function Editor({ saved, draftKey, initial, children }: Props) {
         description={saved && "Matches already played keep the agent as it was then."}
       />
       <Acting otherwise={<ReadOnly />}>
+        <DraftNotice
+          {...drafting}
+          outdated={drafting.outdated && !save.isPending}
+          bringBack={() => {
+            save.reset();
+            drafting.bringBack();
+          }}
+        />
         <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-2">
           <Card>
             <form
@@ -90,9 +115,9 @@ export function Editor({ saved, draftKey, initial, children }: Props) {
                   {children}
                   <Segmented
                     label="Kind"
-                    options={KINDS}
-                    value={draft.kind}
-                    onChange={(kind) => change({ kind })}
+                    options={FORMS}
+                    value={formOf(draft)}
+                    onChange={(form) => change({ kind: form })}
                   />
                 </div>
               )}
@@ -103,7 +128,7 @@ export function Editor({ saved, draftKey, initial, children }: Props) {
                   onChange={({ target }) => change({ name: target.value })}
                 />
               </Field>
-              {draft.kind === "llm" ? (
+              {isPersonaDraft(draft) ? (
                 <PersonaFields draft={draft} change={change} />
               ) : (
                 <PolicyFields
@@ -111,7 +136,8 @@ export function Editor({ saved, draftKey, initial, children }: Props) {
                   change={(changes) => change({ rule: { ...draft.rule, ...changes } })}
                 />
               )}
-              {save.error && <Notice tone="danger">{save.error.message}</Notice>}
+              {dropped && <Notice>{dropped}</Notice>}
+              <FaultNotice of={save.error} />
               <div className="flex gap-2 border-t pt-4">
                 <Button type="submit" variant="primary" busy={save.isPending}>
                   {saved ? "Save changes" : "Create agent"}
@@ -122,7 +148,7 @@ export function Editor({ saved, draftKey, initial, children }: Props) {
               </div>
             </form>
           </Card>
-          {draft.kind === "llm" ? (
+          {isPersonaDraft(draft) ? (
             <PromptCard agent={toPreview(draft)} />
           ) : (
             <PolicyPreview rule={draft.rule} />

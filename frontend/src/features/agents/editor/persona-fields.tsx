@@ -1,11 +1,11 @@
-import { ThinkingFields } from "@/components/game/llm-input";
-import { ModelInput } from "@/components/game/model-input";
+import { ThinkingFields } from "@/components/models/llm-input";
+import { ModelInput } from "@/components/models/model-input";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field, NumberInput, Textarea } from "@/components/ui/field";
 import { Select } from "@/components/ui/select";
 import { words } from "@/lib/format";
 import { oneOf } from "@/lib/search";
-import type { DraftProps } from "./draft";
+import type { AgentDraftProps } from "./agent-draft";
 
 const TEXTS = [
   {
@@ -32,7 +32,7 @@ const TEXTS = [
 ] as const;
 const PERSONA_TYPES = ["custom", "cooperative", "tit_for_tat", "selfish", "forgiving", "random"] as const;
 
-export function PersonaFields({ draft, change }: DraftProps) {
+export function PersonaFields({ draft, change }: AgentDraftProps) {
   const named = draft.model.trim() !== "";
   return (
     <>

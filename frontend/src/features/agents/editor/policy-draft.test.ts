@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Schemas } from "@/api/client";
-import { BLANK_POLICY, faultOf, mendArrows, policyDraftOf, ruleOf } from "./policy-draft";
+import { BLANK_POLICY, faultOf, fixArrows, policyDraftOf, ruleOf } from "./policy-draft";
 
 const TWO_STATES = [
   { name: "a", cooperate: 0.25, next: [0, 1, 1, 0] },
@@ -34,7 +34,7 @@ test("removing a state sends its arrows to the start", () => {
     { id: 1, name: "b", cooperate: 0, next: [0, 1, 2, 0] },
     { id: 2, name: "c", cooperate: 1, next: [2, 2, 2, 0] },
   ];
-  expect(mendArrows(left).map(({ next }) => next)).toEqual([
+  expect(fixArrows(left).map(({ next }) => next)).toEqual([
     [1, 1, 2, 1],
     [2, 2, 2, 1],
   ]);

@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import type { Machine } from "@/api/types";
+import type { Machine, Policy } from "@/api/types";
 
 /** Undefined while its box is empty. */
 export type Chance = number | undefined;
@@ -45,7 +45,8 @@ export const BLANK_POLICY: PolicyDraft = {
   source: "",
 };
 
-export function policyDraftOf(agent: Schemas["PolicyAgentPublic"]): PolicyDraft {
+/** Opens a saved policy as a draft. */
+export function policyDraftOf(agent: Policy): PolicyDraft {
   const draft = {
     ...BLANK_POLICY,
     ...(agent.rule && { states: withIds(agent.rule), memoryOne: firstAnswers(agent.rule) }),
@@ -61,7 +62,7 @@ export function policyDraftOf(agent: Schemas["PolicyAgentPublic"]): PolicyDraft 
 }
 
 /** Arrows that led to a removed state lead to the start. */
-export function mendArrows(states: DraftState[]): DraftState[] {
+export function fixArrows(states: DraftState[]): DraftState[] {
   const ids = new Set(states.map(({ id }) => id));
   const start = states[0]?.id ?? 0;
   return states.map((state) => ({ ...state, next: state.next.map((id) => (ids.has(id) ? id : start)) }));
@@ -75,8 +76,9 @@ export function faultOf({ form, lookup }: PolicyDraft): string | undefined {
   return `Rows ${keys.indexOf(keys[again] ?? "") + 1} and ${again + 1} are about the same rounds. Change or remove one.`;
 }
 
-type Rule = Omit<Schemas["PolicyAgent-Input"], "name" | "kind">;
+type Rule = Pick<Schemas["PolicyAgent-Input"], "policy" | "alpha" | "memory_one" | "lookup" | "states">;
 
+/** The fields of a definition that give the draft's rule, in the form that is chosen. */
 export function ruleOf({ form, policy, alpha, memoryOne, lookup, states }: PolicyDraft): Rule {
   if (form === "built-in") return { policy, alpha: policy === "RANDOM" ? (alpha ?? 0.5) : null };
   if (form === "memory-one")

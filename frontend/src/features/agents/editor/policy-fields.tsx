@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
 import { policiesQuery } from "@/api/policies";
-import { RuleView } from "@/components/game/state-diagram";
+import { wordFault } from "@/components/design/faults";
+import { RuleView } from "@/components/state-machine/state-diagram";
 import { Card } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field, Input, NumberInput, Textarea } from "@/components/ui/field";
@@ -32,7 +33,7 @@ export function PolicyFields({ rule, change }: RuleProps) {
       />
       <Fields rule={rule} change={change} />
       <Disclosure title="Description and source" open={Boolean(rule.description || rule.source) || undefined}>
-        <Field label="Description" hint="The rule in words. Keep it true when you change the rule.">
+        <Field label="Description" hint="The rule in words.">
           <Textarea
             className="field-sizing-content min-h-16"
             value={rule.description}
@@ -78,7 +79,7 @@ export function PolicyPreview({ rule }: { rule: PolicyDraft }) {
   const { data, error } = useLiveAnswer("policy-preview", fault ? null : ruleOf(rule), (fields) =>
     unwrap(api.POST("/api/v1/policies/preview", { body: { kind: "policy", name: "Draft", ...fields } })),
   );
-  const problem = fault ?? error?.message;
+  const problem = fault ?? (error && wordFault(error));
   return (
     <Card title="Rule preview" description="The state machine that will play." className="lg:sticky lg:top-4">
       {problem && <Notice tone="caution">{problem}</Notice>}

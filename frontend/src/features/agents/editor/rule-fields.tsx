@@ -1,13 +1,13 @@
 import { Minus, Plus } from "lucide-react";
 import { type ComponentProps, useState } from "react";
-import { OUTCOMES } from "@/components/game/machine-edges";
-import { MoveChip } from "@/components/game/move-chip";
-import { RoundsPattern } from "@/components/game/rounds-pattern";
+import { MoveChip } from "@/components/moves/move-chip";
+import { RoundsPattern } from "@/components/moves/rounds-pattern";
+import { OUTCOMES } from "@/components/state-machine/machine-edges";
 import { Button } from "@/components/ui/button";
 import { Field, Input, NumberInput } from "@/components/ui/field";
 import { RowList } from "@/components/ui/row-list";
 import { Select } from "@/components/ui/select";
-import { type DraftState, mendArrows, type PolicyDraft } from "./policy-draft";
+import { type DraftState, fixArrows, type PolicyDraft } from "./policy-draft";
 
 export type RuleProps = { rule: PolicyDraft; change: (changes: Partial<PolicyDraft>) => void };
 
@@ -142,7 +142,7 @@ export function StateFields({ rule: { states }, change }: RuleProps) {
         least={1}
         rows={states}
         next={next}
-        onChange={(rows) => change({ states: mendArrows(rows) })}
+        onChange={(rows) => change({ states: fixArrows(rows) })}
       >
         {(state, setState, number) => (
           <fieldset

@@ -1,9 +1,11 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
-import { Ban, CopyPlus, Pause, Play } from "lucide-react";
-import { api, unwrap } from "@/api/client";
-import { type Experiment, experimentPath, experimentQuery } from "@/api/experiments";
-import { isActive, isEnded, isResumable } from "@/api/status";
+import { Ban, CopyPlus, Pause } from "lucide-react";
+import { api, byId, unwrap } from "@/api/client";
+import { canResume, type Experiment, experimentQuery, leftOver } from "@/api/experiments";
+import { useOwnAgents } from "@/api/own-agents";
+import { isActive, isEnded } from "@/api/status";
+import { ResumeButton } from "@/components/runs/resume-button";
 import { Acting } from "@/components/ui/acting";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { DeleteButton } from "@/components/ui/delete-button";
@@ -13,21 +15,29 @@ import { ExtendButton } from "./extend-button";
 import { useChange } from "./use-change";
 
 export function ExperimentActions({ experiment }: { experiment: Experiment }) {
-  const { id, status, progress, design } = experiment;
+  const { id, status, design } = experiment;
   const queryClient = useQueryClient();
   const navigate = useNavigate();
-  const act = useChange(id, (action: "pause" | "resume" | "cancel") =>
-    unwrap(api.POST(`/api/v1/experiments/{id}/${action}`, experimentPath(id))),
+  const act = useChange(id, (action: "pause" | "cancel") =>
+    unwrap(api.POST(`/api/v1/experiments/{id}/${action}`, byId(id))),
   );
   const button = (action: typeof act.variables & string) => ({
-    disabled: act.isPending,
+    disabled: act.isPending || resume.isPending,
     busy: act.isPending && act.variables === action,
     onClick: () => act.mutate(action),
   });
-  const leftOver = status === "completed" && design !== null ? progress.failed + progress.cancelled : 0;
+  const resume = useChange(
+    id,
+    (query: { changed_code?: true }) =>
+      unwrap(api.POST("/api/v1/experiments/{id}/resume", { params: { path: { id }, query } })),
+    true,
+  );
+  const { absent } = useOwnAgents(experiment.own_agents);
+  const elsewhere = absent.length > 0 ? experiment.resume_elsewhere : null;
+  const retried = leftOver(experiment);
 
   async function remove() {
-    await unwrap(api.DELETE("/api/v1/experiments/{id}", experimentPath(id)));
+    await unwrap(api.DELETE("/api/v1/experiments/{id}", byId(id)));
     queryClient.removeQueries({ queryKey: ["experiments"] });
     await navigate({ to: "/experiments" });
     queryClient.removeQueries(experimentQuery(id));
@@ -41,17 +51,17 @@ export function ExperimentActions({ experiment }: { experiment: Experiment }) {
             Pause
           </Button>
         )}
-        {(isResumable(status) || leftOver > 0) && (
-          <Button variant="primary" icon={Play} {...button("resume")}>
-            {leftOver > 0 ? `Retry ${plural(leftOver, "match", "matches")}` : "Resume"}
-          </Button>
+        {canResume(experiment) && !elsewhere && (
+          <ResumeButton disabled={act.isPending} onResume={resume.mutateAsync}>
+            {retried > 0 ? `Retry ${plural(retried, "match", "matches")}` : "Resume"}
+          </ResumeButton>
         )}
         {!isEnded(status) && (
           <Button icon={Ban} {...button("cancel")}>
             Cancel
           </Button>
         )}
-        {design && <ExtendButton experiment={experiment} design={design} />}
+        {design && <ExtendButton experiment={experiment} design={design} elsewhere={elsewhere} />}
         {design && (
           <Link to="/new-experiment" search={{ from: id }} className={buttonStyle()}>
             <CopyPlus />
@@ -63,7 +73,7 @@ export function ExperimentActions({ experiment }: { experiment: Experiment }) {
       <Acting>
         <DeleteButton
           what={`experiment ${id}`}
-          consequence="All its matches, prompts and replies go with it. This cannot be undone."
+          consequence="All its matches, prompts and replies go with it, and forks of its matches lose the prompts of the rounds they copied. This cannot be undone."
           onDelete={remove}
         />
       </Acting>

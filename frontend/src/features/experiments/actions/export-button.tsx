@@ -7,9 +7,11 @@ import { Dialog } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 
 const TABLES = [
+  { table: "summary", title: "Summary", about: "Each metric’s mean and interval, by pairing." },
+  { table: "standings", title: "Standings", about: "Each agent’s rank and scores." },
   { table: "rounds", title: "Rounds", about: "A row for each round. It can be imported again." },
   { table: "matches", title: "Matches", about: "A row for each match, with its metrics." },
-  { table: "calls", title: "Model calls", about: "Every prompt and raw reply, with tokens and cost." },
+  { table: "calls", title: "Calls", about: "Every prompt and raw reply, with tokens and cost." },
 ] as const;
 const FORMATS = [
   { format: "csv", label: "CSV" },

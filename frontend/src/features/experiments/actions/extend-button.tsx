@@ -2,14 +2,17 @@ import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { agentsQuery, distinctName } from "@/api/agents";
-import { api, type Schemas, unwrap } from "@/api/client";
-import { type Experiment, experimentPath } from "@/api/experiments";
+import { api, byId, isCodeChanged, type Schemas, unwrap } from "@/api/client";
+import type { Experiment } from "@/api/experiments";
+import { isActive } from "@/api/status";
 import { EstimateFacts } from "@/components/design/estimate-facts";
+import { FaultNotice } from "@/components/design/fault-notice";
 import { filledLevels, LevelList } from "@/components/design/level-list";
 import { PairList } from "@/components/design/pair-list";
 import { playerGroups } from "@/components/design/players";
-import { isSetting, SETTINGS } from "@/components/game/settings";
+import { isSetting, SETTINGS } from "@/components/game-settings/settings";
 import { levelLabel } from "@/components/results/levels";
+import { MIXED_CODE } from "@/components/runs/resume-button";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
@@ -18,24 +21,40 @@ import { Field, NumberInput } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { ToggleChip } from "@/components/ui/toggle-chip";
 import { useLiveAnswer } from "@/hooks/use-live-answer";
-import { number } from "@/lib/format";
+import { number, plural } from "@/lib/format";
 import { useChange } from "./use-change";
 
 type Props = { experiment: Experiment; design: NonNullable<Experiment["design"]> };
 
-export function ExtendButton(props: Props) {
+/** `elsewhere` says where to extend an experiment that this server cannot play. */
+export function ExtendButton({ elsewhere, ...props }: Props & { elsewhere: string | null }) {
   const [open, setOpen] = useState(false);
   return (
     <>
       <Button icon={Plus} onClick={() => setOpen(true)}>
         Extend
       </Button>
-      {open && <ExtendDialog {...props} onClose={() => setOpen(false)} />}
+      {open &&
+        (elsewhere ? (
+          <Dialog
+            title="Extend"
+            description="This experiment cannot be extended from here."
+            onClose={() => setOpen(false)}
+          >
+            <Notice>{elsewhere}</Notice>
+          </Dialog>
+        ) : (
+          <ExtendDialog {...props} onClose={() => setOpen(false)} />
+        ))}
     </>
   );
 }
 
-function ExtendDialog({ experiment: { id }, design, onClose }: Props & { onClose: () => void }) {
+function ExtendDialog({
+  experiment: { id, status, progress },
+  design,
+  onClose,
+}: Props & { onClose: () => void }) {
   const roster = useQuery(agentsQuery).data ?? [];
   const [replicates, setReplicates] = useState<number>();
   const [agents, setAgents] = useState<string[]>([]);
@@ -55,19 +74,27 @@ function ExtendDialog({ experiment: { id }, design, onClose }: Props & { onClose
     factors: Object.fromEntries(added),
   };
   const estimate = useLiveAnswer(`extension-${id}`, anything ? more : null, (body) =>
-    unwrap(api.POST("/api/v1/experiments/{id}/estimate", { ...experimentPath(id), body })),
+    unwrap(api.POST("/api/v1/experiments/{id}/estimate", { ...byId(id), body })),
   );
+  // An extension alone leaves a stopped run stopped, and failed matches failed.
+  const stopped = !isActive(status) && (status !== "completed" || progress.completed < progress.total);
+  const unfinished = estimate.data?.unfinished_matches ?? 0;
   const extend = useChange(
     id,
-    () => unwrap(api.POST("/api/v1/experiments/{id}/extend", { ...experimentPath(id), body: more })),
+    async (changed_code: boolean) => {
+      const params = { path: { id }, query: { changed_code } };
+      const extended = await unwrap(api.POST("/api/v1/experiments/{id}/extend", { params, body: more }));
+      return stopped ? unwrap(api.POST("/api/v1/experiments/{id}/resume", byId(id))) : extended;
+    },
     true,
   );
-  const error = extend.error ?? estimate.error;
+  const codeChanged = estimate.data?.fault?.code === "code_changed" || isCodeChanged(extend.error);
+  const error = (isCodeChanged(extend.error) ? null : extend.error) ?? estimate.error;
 
   return (
     <Dialog
       title="Extend"
-      description="Only what is new is played, as if it had been there from the start."
+      description="What you add is played as if it had been there from the start. Completed matches are kept."
       onClose={onClose}
     >
       <form
@@ -75,7 +102,7 @@ function ExtendDialog({ experiment: { id }, design, onClose }: Props & { onClose
         onChange={() => extend.error && extend.reset()}
         onSubmit={(event) => {
           event.preventDefault();
-          extend.mutate(undefined, { onSuccess: onClose });
+          extend.mutate(codeChanged, { onSuccess: onClose });
         }}
       >
         <Field label="More replicates" hint={`It has ${number(design.replicates)}.`} className="w-44">
@@ -119,12 +146,20 @@ function ExtendDialog({ experiment: { id }, design, onClose }: Props & { onClose
         )}
         {estimate.data && !estimate.error && (
           <div aria-busy={estimate.stale} className="flex flex-col gap-3 border-t pt-4">
-            <EstimateFacts estimate={estimate.data}>
-              <Fact label="New matches">{number(estimate.data.matches)}</Fact>
+            <EstimateFacts estimate={codeChanged ? { ...estimate.data, fault: null } : estimate.data}>
+              <Fact label="New matches">{number(estimate.data.matches - unfinished)}</Fact>
             </EstimateFacts>
+            {unfinished > 0 && (
+              <p className="text-muted">
+                The calls, cost and time include{" "}
+                {plural(unfinished, "unfinished match", "unfinished matches")}
+                {stopped && ", which will be played too"}.
+              </p>
+            )}
           </div>
         )}
-        {error && <Notice tone="danger">{error.message}</Notice>}
+        {codeChanged && <Notice tone="caution">{MIXED_CODE}</Notice>}
+        <FaultNotice of={error} labels={{ replicates: "More replicates" }} />
         <Button
           type="submit"
           variant="primary"
@@ -132,7 +167,8 @@ function ExtendDialog({ experiment: { id }, design, onClose }: Props & { onClose
           disabled={!anything || estimate.stale}
           busy={extend.isPending}
         >
-          Extend
+          {stopped ? "Extend and resume" : "Extend"}
+          {codeChanged && " with the new code"}
         </Button>
       </form>
     </Dialog>

@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import { analysisOf, type Experiment } from "@/api/experiments";
-import { describeFactors } from "@/components/results/levels";
+import { FaultNotice } from "@/components/design/fault-notice";
+import { describeFactors, type Factors, levelId, levelKey } from "@/components/results/levels";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Field, NumberInput } from "@/components/ui/field";
@@ -24,8 +25,11 @@ const NUMBERS = [
   { name: "seed", label: "Seed", min: 0, step: 1 },
 ] as const;
 
+const idsOf = (factors: Factors = {}) =>
+  Object.fromEntries(Object.entries(factors).map(([name, level]) => [name, levelId(levelKey(level))]));
+
 export function Evolution({ experiment, slice }: { experiment: Experiment; slice: Slice }) {
-  const [{ evolution: settings, among }, choose] = useChoices();
+  const [{ evolution: settings, among, under }, choose] = useChoices();
   const [typed, setTyped] = useState(settings ?? {});
   const everyone = slice.results.players.map(({ slug }) => slug).sort(slice.inOrder);
   const chosen = among?.split(",") ?? everyone;
@@ -33,15 +37,24 @@ export function Evolution({ experiment, slice }: { experiment: Experiment; slice
   const conditions = [
     ...new Map(slice.results.standings.map(({ factors }) => [conditionKey(factors), factors])),
   ];
+  const named = conditions.findIndex(
+    ([, factors]) => under && conditionKey(idsOf(factors)) === conditionKey(under),
+  );
+  const condition = named >= 0 ? named : (settings?.condition ?? 0);
+  const show = (position: number, numbers = settings) =>
+    choose({
+      evolution: { ...numbers, condition: undefined },
+      under: conditions.length > 1 ? idsOf(conditions[position]?.[1]) : undefined,
+    });
   const unmet = slice.results.groups.find(
     ({ agent, opponent, factors, matches }) =>
       matches === 0 &&
       chosen.includes(agent) &&
       chosen.includes(opponent) &&
-      conditionKey(factors) === conditions[settings?.condition ?? 0]?.[0],
+      conditionKey(factors) === conditions[condition]?.[0],
   );
   // The agents are named, so that one who has only just been added is left out until the results show it.
-  const query = { ...settings, agents: chosen.join() };
+  const query = { ...settings, condition, agents: chosen.join() };
   const { data, error, isPlaceholderData } = useQuery({
     ...analysisOf(experiment, "evolution", query, 15_000),
     enabled: !unmet,
@@ -78,15 +91,12 @@ export function Evolution({ experiment, slice }: { experiment: Experiment; slice
           className="flex flex-wrap items-end gap-3"
           onSubmit={(event) => {
             event.preventDefault();
-            choose({ evolution: { ...typed, condition: settings?.condition } });
+            show(condition, typed);
           }}
         >
           {conditions.length > 1 && (
             <Field label="Condition" className="w-52">
-              <Select
-                value={settings?.condition ?? 0}
-                onChange={(position) => choose({ evolution: { ...settings, condition: Number(position) } })}
-              >
+              <Select value={condition} onChange={(position) => show(Number(position))}>
                 {conditions.map(([key, factors], position) => (
                   <option key={key} value={position}>
                     {describeFactors(factors)}
@@ -116,7 +126,7 @@ export function Evolution({ experiment, slice }: { experiment: Experiment; slice
           {slice.nameOf(unmet.opponent)} has completed. Wait for one, or leave either agent out above.
         </Notice>
       )}
-      {!unmet && error && <Notice tone="danger">{error.message}</Notice>}
+      {!unmet && <FaultNotice of={error} />}
       {!unmet && !error && !data && <Loading />}
       {!unmet && !error && data && (
         <>
@@ -126,12 +136,14 @@ export function Evolution({ experiment, slice }: { experiment: Experiment; slice
               title="Replicator dynamics"
               description="An infinite population, from an even mix until it settles. No chance is involved."
               file="replicator"
+              condition={describeFactors(data.factors)}
               {...{ slice, shares: data.replicator, simulated: data.simulated }}
             />
             <Population
               title="Moran process"
               description={`One run with n = ${data.settings.population} individuals, until one kind takes over or time is up.`}
               file="moran"
+              condition={describeFactors(data.factors)}
               {...{ slice, shares: data.moran.path, simulated: data.simulated }}
             />
           </div>

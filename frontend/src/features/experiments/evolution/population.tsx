@@ -10,6 +10,7 @@ type Props = {
   title: string;
   description: string;
   file: string;
+  condition: string;
   slice: Slice;
   /** Each agent's share by generation. */
   shares: Record<string, number[]>;
@@ -24,7 +25,7 @@ function worthDrawing(paths: number[][]): number {
   return Math.max(11, 2 * Math.max(...moving) + 1);
 }
 
-export function Population({ title, description, file, slice, shares, simulated }: Props) {
+export function Population({ title, description, file, condition, slice, shares, simulated }: Props) {
   const figure = useMemo((): Figure => {
     // By place among all players, so that an agent keeps its look when another leaves the population.
     const everyone = slice.results.players.map(({ slug }) => slug);
@@ -65,6 +66,7 @@ export function Population({ title, description, file, slice, shares, simulated 
       title={title}
       description={description}
       filename={slice.filename(file)}
+      condition={condition}
       figure={figure}
       rows={rows}
       height={340}

@@ -4,9 +4,9 @@ import { Link, type LinkOptions } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { Results, Stat } from "@/api/experiments";
 import { metricsQuery } from "@/api/metrics";
-import { formatMetric, MetricLabel } from "@/components/game/metric-label";
-import { SimulatedBadge } from "@/components/game/status-badge";
+import { formatMetric, MetricLabel } from "@/components/results/metric-label";
 import { type Format, StatValue } from "@/components/results/stat";
+import { SimulatedBadge } from "@/components/runs/status-badge";
 import { Badge } from "@/components/ui/badge";
 import { Td, Th } from "@/components/ui/table";
 import { fixed, number } from "@/lib/format";
@@ -19,6 +19,7 @@ export const OVER_REPLICATES = "Means with 95% intervals over replicates, not ro
 /** More lines than this cannot be told apart. */
 export const MOST_LINES = 12;
 
+/** Looks metrics up in the catalogue by their names. */
 export function useMetrics() {
   const catalogue = useQuery(metricsQuery).data ?? [];
   const find = (name: string) => catalogue.find((metric) => metric.name === name);
@@ -109,7 +110,7 @@ export function MatchesCell({
             ),
         )}
         {quality.refused_parameters.length > 0 && (
-          <Badge tone="caution">no {quality.refused_parameters.join(", ")}</Badge>
+          <Badge tone="caution">refused {quality.refused_parameters.join(", ")}</Badge>
         )}
         <Link
           {...link}

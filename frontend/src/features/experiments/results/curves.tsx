@@ -41,7 +41,7 @@ export function Curves({ slice }: { slice: Slice }) {
   );
   if (lines.length === 0) return null;
   return (
-    <CurveCard lines={lines} filename={slice.filename("curve")}>
+    <CurveCard lines={lines} filename={slice.filename("curve")} condition={slice.condition}>
       <LeftOut shown={MOST_LINES} total={curves.length} />
     </CurveCard>
   );

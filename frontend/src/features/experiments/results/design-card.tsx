@@ -1,5 +1,5 @@
 import type { Experiment } from "@/api/experiments";
-import { describeGame } from "@/components/game/game-settings";
+import { describeGame } from "@/components/game-settings/game-settings";
 import { levelLabel } from "@/components/results/levels";
 import { Card } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";

@@ -1,31 +1,32 @@
 import { useMemo } from "react";
 import type { Schemas } from "@/api/client";
 import { ChartCard } from "@/components/chart/chart-card";
-import { SimulatedBadge } from "@/components/game/status-badge";
-import { intervalFigure } from "@/components/results/interval-figure";
 import { describeFactors, levelKey } from "@/components/results/levels";
 import { StatValue, spreadOf, statColumns } from "@/components/results/stat";
+import { SimulatedBadge } from "@/components/runs/status-badge";
 import { Card } from "@/components/ui/card";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Notice } from "@/components/ui/notice";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Td, Th } from "@/components/ui/table";
 import { Term } from "@/components/ui/tooltip";
-import { fixed, number, plural, range, words } from "@/lib/format";
+import { fixed, number, plural, range } from "@/lib/format";
 import type { Slice } from "../slice";
 import { LinkedCell, useMetrics } from "./cells";
+import { intervalFigure } from "./interval-figure";
 
 type Comparison = Schemas["Comparison"];
 type Row = Comparison["opponents"][number];
 type Props = { slice: Slice; comparison: Comparison; first: string; second: string };
 
 const MOST_DRAWN = 30;
+const METHODS = { paired: "Paired", welch: "Unpaired", by_replicate: "Clustered" };
 
 const pValue = (p: number | null) => (p !== null && p < 0.001 ? "< 0.001" : fixed(p, 3));
 
-/** With what its degrees of freedom rest on. */
+/** With what its interval rests on. */
 const testOf = ({ method, units }: Pick<Row, "method" | "units">) =>
-  `${method === "by_replicate" ? "Clustered" : words(method)}, ${method === "welch" ? plural(units, "match", "matches") : plural(units, "replicate")}`;
+  `${METHODS[method]}, ${method === "welch" ? plural(units, "match", "matches") : plural(units, "replicate")}`;
 
 function rowLabel(slice: Slice, { agent, opponent, factors }: Row): string {
   const pairing = [agent, opponent].flatMap((slug) => (slug === null ? [] : slice.nameOf(slug))).join(" vs ");
@@ -103,7 +104,7 @@ export function Differences({ slice, comparison, first, second }: Props) {
             <Fact label={second}>{format(overall.second_mean)}</Fact>
             <Fact
               label={
-                <Term explanation="Matches that met the same seeds are paired, which takes their shared luck out. Otherwise Welch’s test is used. Where only some are paired, errors are clustered by replicate.">
+                <Term explanation="The two sides’ intervals are combined by MOVER. Matches that used the same seeds are paired, which allows for their shared random draws. Where only some are paired, the replicate is the unit.">
                   Test
                 </Term>
               }

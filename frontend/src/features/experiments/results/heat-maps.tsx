@@ -4,6 +4,7 @@ import { ChartCard } from "@/components/chart/chart-card";
 import { type Figure, LETTER_WIDTH } from "@/components/chart/figure";
 import { linesOf, targetOf } from "@/components/chart/marks";
 import { inkOnShade, shades } from "@/components/chart/shade";
+import { describeFactors } from "@/components/results/levels";
 import { statColumns, statLines } from "@/components/results/stat";
 import { fixed, range } from "@/lib/format";
 import { conditionKey, type Slice } from "../slice";
@@ -136,6 +137,7 @@ function HeatMap({
       title={condition ? `Payoffs: ${condition}` : "Payoffs"}
       description={`What the row earns against the column, n = ${range(groups.map(({ matches }) => matches))} matches a cell. Point at one for its interval, or click for its matches.${cut ? ` Only the first ${MOST_ROWS} agents are drawn; the CSV has all.` : ""}`}
       filename={slice.filename("payoffs")}
+      condition={describeFactors(groups[0]?.factors ?? {})}
       figure={figure}
       minWidth={minWidth}
       rows={() =>

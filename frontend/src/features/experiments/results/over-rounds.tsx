@@ -81,6 +81,9 @@ export function OverRounds({ experiment, slice }: { experiment: Experiment; slic
       title="Cooperation over rounds"
       description={`Against ${opponent ? slice.nameOf(opponent) : "all opponents"}. Means with 95% bands, n = ${range(timelines.flatMap(({ n }) => n))} matches a round.`}
       filename={slice.filename("over-rounds")}
+      condition={[slice.condition, opponent && `against ${slice.nameOf(opponent)}`]
+        .filter(Boolean)
+        .join(", ")}
       figure={figure}
       height={360}
       rows={() =>

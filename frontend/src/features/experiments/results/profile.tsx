@@ -1,8 +1,7 @@
 import { useMemo } from "react";
 import { ChartCard } from "@/components/chart/chart-card";
 import { SHARE_AXIS } from "@/components/chart/figure";
-import { TRAITS } from "@/components/game/metric-label";
-import { intervalFigure } from "@/components/results/interval-figure";
+import { TRAITS } from "@/components/results/metric-label";
 import { statColumns } from "@/components/results/stat";
 import { Card } from "@/components/ui/card";
 import { PagedTable } from "@/components/ui/paged-table";
@@ -18,6 +17,7 @@ import {
   SubjectCell,
   useMetrics,
 } from "./cells";
+import { intervalFigure } from "./interval-figure";
 
 const MOST_DRAWN = 8;
 
@@ -63,6 +63,7 @@ export function Profile({ slice }: { slice: Slice }) {
         title="Behavioural profile"
         description={`The five traits of Fontana, Pierri and Aiello, over all opponents. Means with 95% intervals, n = ${range(cells.map(({ n }) => n).filter(Boolean))} matches. A trait whose situation never arose has no mark.`}
         filename={slice.filename("profile")}
+        condition={slice.condition}
         figure={figure}
         rows={() => cells}
       >

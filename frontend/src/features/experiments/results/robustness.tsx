@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
-import { MetricLabel } from "@/components/game/metric-label";
 import { describeFactors } from "@/components/results/levels";
+import { MetricLabel } from "@/components/results/metric-label";
 import { StatValue } from "@/components/results/stat";
 import { Card } from "@/components/ui/card";
 import { PagedTable } from "@/components/ui/paged-table";

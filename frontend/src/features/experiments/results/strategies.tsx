@@ -5,7 +5,6 @@ import { analysisOf, type Experiment, type Stat } from "@/api/experiments";
 import { policiesQuery } from "@/api/policies";
 import { ChartCard } from "@/components/chart/chart-card";
 import { SHARE_AXIS } from "@/components/chart/figure";
-import { intervalFigure } from "@/components/results/interval-figure";
 import { spreadOf, statColumns } from "@/components/results/stat";
 import { Card } from "@/components/ui/card";
 import { Checkbox } from "@/components/ui/field";
@@ -17,6 +16,7 @@ import { fixed, number, percent, range } from "@/lib/format";
 import { EVERYONE, type Slice } from "../slice";
 import { useChoices } from "../use-choices";
 import { LeftOut, LinkedCell, SubjectCell } from "./cells";
+import { intervalFigure } from "./interval-figure";
 
 type Fit = Schemas["Fit"];
 type Props = { slice: Slice; fits: Fit[] };
@@ -51,7 +51,7 @@ function sharesFigure(slice: Slice, fits: Fit[]) {
     x: { name: "Estimated share", ...SHARE_AXIS },
     format: (value) => percent(value, 1),
     lines: (stat, format) => [
-      `${format(stat.mean)} (${spreadOf(stat, format)})`,
+      `${format(stat.mean)} (${spreadOf(stat, format, "no interval")})`,
       `n = ${number(stat.n)} units`,
     ],
   });
@@ -96,6 +96,7 @@ function Shares({ slice, fits }: Props) {
       title="Estimated strategies"
       description={`The mix of known strategies that best explains the moves (SFEM), with 95% bootstrap intervals, n = ${range(fits.map(({ units }) => units))} units. A unit is a subject, or else a match. Strategies with no share are left out.`}
       filename={slice.filename("strategies")}
+      condition={slice.condition}
       figure={figure}
       rows={() =>
         fits.flatMap((fit) =>

@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
+import { isPassing } from "@/api/client";
 import { matchesQuery, matchQuery } from "@/api/matches";
 import type { Match } from "@/api/types";
-import { MatchTable } from "@/components/game/match-table";
+import { MatchTable } from "@/components/runs/match-table";
 import { Card } from "@/components/ui/card";
 import { Notice } from "@/components/ui/notice";
-import { number } from "@/lib/format";
+import { number, plural } from "@/lib/format";
 
 const MOST_LISTED = 20;
 
@@ -20,8 +21,8 @@ export function ForkNotice({ match }: { match: Match }) {
   return (
     <Notice>
       {match.origin}{" "}
-      {error ? (
-        `The original cannot be shown. ${error.message}`
+      {error && !isPassing(error) ? (
+        "The original has been deleted, with the prompts and raw replies of the copied rounds."
       ) : (
         <Link to="/matches/$id" params={{ id: String(match.fork.match) }} className="link">
           Open the original
@@ -31,12 +32,25 @@ export function ForkNotice({ match }: { match: Match }) {
   );
 }
 
+function useForks({ id }: Match) {
+  return useQuery({ ...matchesQuery({ fork_of: id, limit: MOST_LISTED }), placeholderData: undefined }).data;
+}
+
+/** What deleting a match does to its forks, if it has any. */
+export function ForksAtStake({ match }: { match: Match }) {
+  const forks = useForks(match);
+  if (!forks?.total) return null;
+  return (
+    <Notice tone="caution">
+      It has {plural(forks.total, "fork")}. A fork keeps its moves and reasoning, but loses the prompts and
+      raw replies of the rounds that it copied from this match.
+    </Notice>
+  );
+}
+
 export function ForkCards({ match }: { match: Match }) {
   const original = useOriginal(match).data;
-  const forks = useQuery({
-    ...matchesQuery({ fork_of: match.id, limit: MOST_LISTED }),
-    placeholderData: undefined,
-  }).data;
+  const forks = useForks(match);
   return (
     <>
       {match.fork && original && (

@@ -2,64 +2,96 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { GitFork } from "lucide-react";
 import { useState } from "react";
 import { agentsQuery, HUMAN } from "@/api/agents";
-import { api, unwrap } from "@/api/client";
-import { matchPath } from "@/api/matches";
+import { api, byId, unwrap } from "@/api/client";
+import { versionsQuery } from "@/api/matches";
+import { ownAgentsOf, useOwnAgents } from "@/api/own-agents";
 import { providersQuery } from "@/api/providers";
 import { type Match, SEATS, type Seat } from "@/api/types";
-import { AgentSelect } from "@/components/game/agent-select";
-import { ModelInput } from "@/components/game/model-input";
-import { PlayedBy } from "@/components/game/played-by";
+import { FaultNotice } from "@/components/design/fault-notice";
+import { ModelInput } from "@/components/models/model-input";
+import { MODEL_ADVICE, PlayedBy } from "@/components/models/played-by";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Field, NumberInput } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { Segmented } from "@/components/ui/segmented";
 import { useWatchMatch } from "@/hooks/use-watch-match";
-import { plural } from "@/lib/format";
+import { SeatCost } from "../seat-cost";
+import { isSecret } from "../seats";
+import { type SeatChange, SeatFields } from "./seat-fields";
+import { personaAfter } from "./successors";
 
-type BySeat<T> = Partial<Record<Seat, T>>;
+const ADVICE = {
+  ...MODEL_ADVICE,
+  agent_a: "Choose another agent as Player A.",
+  agent_b: "Choose another agent as Player B.",
+};
 
+const VERSIONS = [
+  { value: "present", label: "As edited" },
+  { value: "earlier", label: "As in this match" },
+] as const;
+
+/** From the first unplayed round, a fork is the way to go on with an edited agent or another model. */
 export function ForkDialog({ match, from, onClose }: { match: Match; from: number; onClose: () => void }) {
   const agents = useQuery(agentsQuery).data ?? [];
   const providers = useQuery(providersQuery).data;
+  const versions = useQuery(versionsQuery(match.id));
   const watch = useWatchMatch();
-  const [typed, setRound] = useState<number | undefined>(Math.min(from, match.rounds_played));
-  const [flipped, setFlipped] = useState<BySeat<boolean>>({});
-  const [takers, setTakers] = useState<BySeat<string>>({});
+  const secret = isSecret(match);
+  const last = match.rounds_played + (match.status === "completed" ? 0 : 1);
+  const [typed, setRound] = useState<number | undefined>(secret ? last : Math.min(from, last));
+  const [goingOn] = useState(secret || (from >= last && last > match.rounds_played));
+  const [changes, setChanges] = useState<Record<Seat, SeatChange>>({ a: {}, b: {} });
+  const [current, setCurrent] = useState(goingOn);
   const [llm, setLlm] = useState("");
   const [byRule, setByRule] = useState<boolean>();
 
   const round = typed ?? 1;
-  const played = (seat: Seat) => match[`moves_${seat}`][round - 1] ?? "C";
-  const other = (seat: Seat) => (played(seat) === "C" ? "D" : "C");
-  const personas = SEATS.filter(
-    (seat) =>
-      (takers[seat] ? agents.find(({ slug }) => slug === takers[seat]) : match.players[seat])?.kind === "llm",
+  const move = (seat: Seat) => (round <= match.rounds_played ? changes[seat].move : undefined);
+  const find = (slug: string | undefined) => agents.find((agent) => agent.slug === slug);
+  const { absent } = useOwnAgents(ownAgentsOf(match));
+  const isAbsent = (seat: Seat) => absent.includes(match.players[seat].slug);
+  const edited = SEATS.filter(
+    (seat) => versions.data?.[seat] === "earlier" && !changes[seat].taker && !isAbsent(seat),
   );
+  // A function's earlier code is not kept.
+  const onlyAsEdited = edited.some((seat) => match.players[seat].traits.is_own);
+  const asEdited = (seat: Seat) => (current || onlyAsEdited) && edited.includes(seat);
   // A recording's model is not on this server.
-  const ownModel =
-    match.origin && !match.fork ? undefined : (match.players.a.model ?? match.players.b.model)?.model;
+  const recorded = Boolean(match.origin && !match.fork);
+  const named = llm.trim() || (recorded ? providers?.default_llm : undefined);
+  const personas = SEATS.flatMap((seat) => {
+    const was = match.players[seat];
+    if (changes[seat].taker === HUMAN || !providers) return [];
+    const successor = {
+      taker: find(changes[seat].taker),
+      edited: asEdited(seat) ? find(was.slug) : undefined,
+    };
+    const persona = personaAfter(was, { ...successor, llm: named }, providers.default_llm);
+    return persona ? { seat, ...persona } : [];
+  });
+  const hadModel = !recorded && SEATS.some((seat) => match.players[seat].model);
   const simulate =
-    personas.length > 0 && (byRule ?? (match.simulated || !(ownModel || providers?.default_ready)));
-  const withModel = personas.length > 0 && !simulate;
-  const roundsLeft = match.game.rounds - round + (flipped.a || flipped.b ? 0 : 1);
+    personas.length > 0 && (byRule ?? (match.simulated || !(hadModel || providers?.default_ready)));
+  const roundsLeft = match.game.rounds - round + (move("a") || move("b") ? 0 : 1);
+  const paid = simulate || roundsLeft < 1 ? [] : personas;
 
   const fork = useMutation({
-    mutationFn() {
-      const move = (seat: Seat) => (flipped[seat] ? other(seat) : undefined);
-      const model = withModel
-        ? llm.trim() || (match.origin && !match.fork ? providers?.default_llm : undefined)
-        : undefined;
+    async mutationFn() {
+      const path = byId(match.id);
+      if (secret) await unwrap(api.POST("/api/v1/matches/{id}/cancel", path));
       const body = {
         round,
         move_a: move("a"),
         move_b: move("b"),
-        agent_a: takers.a,
-        agent_b: takers.b,
+        agent_a: changes.a.taker,
+        agent_b: changes.b.taker,
+        current_agents: SEATS.some(asEdited),
         simulate,
-        llm: model,
-      } as const;
-      return unwrap(api.POST("/api/v1/matches/{id}/fork", { ...matchPath(match.id), body }));
+        llm: personas.length > 0 && !simulate ? named : undefined,
+      };
+      return unwrap(api.POST("/api/v1/matches/{id}/fork", { ...path, body }));
     },
     onSuccess: (made) => watch(made, round - 1),
     meta: { inline: true },
@@ -67,8 +99,8 @@ export function ForkDialog({ match, from, onClose }: { match: Match; from: numbe
 
   return (
     <Dialog
-      title="Fork this match"
-      description="Change something, and play on with the same luck. Earlier rounds are copied and cost nothing."
+      title={goingOn ? "Go on with a change" : "Fork this match"}
+      description={`${goingOn ? "A fork plays on from here" : "Change something, and play on"} with the same random draws. Earlier rounds are copied and cost nothing.`}
       onClose={onClose}
     >
       <form
@@ -78,56 +110,71 @@ export function ForkDialog({ match, from, onClose }: { match: Match; from: numbe
           fork.mutate();
         }}
       >
-        <Field label="From round" className="w-32">
-          <NumberInput
-            required
-            min={1}
-            max={match.rounds_played}
-            step={1}
-            value={typed}
-            onChange={setRound}
-          />
-        </Field>
-        {SEATS.map((seat) => (
-          <div key={seat} className="grid gap-x-4 gap-y-2 sm:grid-cols-2">
-            <Field label={`Player ${seat.toUpperCase()}`}>
-              <AgentSelect
-                agents={agents}
-                value={takers[seat] ?? ""}
-                onChange={(slug) => setTakers({ ...takers, [seat]: slug || undefined })}
-              >
-                <option value="">{match.players[seat].name}, as before</option>
-                <option value={HUMAN}>You</option>
-              </AgentSelect>
-            </Field>
-            <Segmented
-              label={`${seat.toUpperCase()}’s move in that round`}
-              value={flipped[seat] ? "flipped" : "kept"}
-              options={[
-                { value: "kept", label: `Leave (was ${played(seat)})` },
-                { value: "flipped", label: `Make it ${other(seat)}` },
-              ]}
-              onChange={(choice) => setFlipped({ ...flipped, [seat]: choice === "flipped" })}
+        <div className="grid gap-x-4 gap-y-2 sm:grid-cols-2">
+          <Field label="From round" className="w-32">
+            <NumberInput
+              required
+              disabled={secret}
+              min={1}
+              max={last}
+              step={1}
+              value={typed}
+              onChange={setRound}
             />
-          </div>
-        ))}
+          </Field>
+          {edited.length > 0 && !onlyAsEdited && (
+            <Segmented
+              label="Edited agents play"
+              options={VERSIONS}
+              value={current ? "present" : "earlier"}
+              onChange={(version) => setCurrent(version === "present")}
+            />
+          )}
+        </div>
+        <div className="grid gap-4 sm:grid-cols-2">
+          {SEATS.map((seat) => (
+            <SeatFields
+              key={seat}
+              match={match}
+              seat={seat}
+              round={round}
+              agents={agents}
+              edited={asEdited(seat)}
+              absent={isAbsent(seat)}
+              value={changes[seat]}
+              onChange={(change) => setChanges({ ...changes, [seat]: change })}
+            />
+          ))}
+        </div>
         {personas.length > 0 && providers && (
           <div className="grid gap-x-4 gap-y-2 sm:grid-cols-2">
             <PlayedBy simulate={simulate} providers={providers} onChange={setByRule}>
               <Field label="Model">
-                <ModelInput value={llm} placeholder={ownModel ?? providers.default_llm} onChange={setLlm} />
+                <ModelInput
+                  value={llm}
+                  placeholder={[...new Set(personas.map(({ model }) => model.model))].join(" and ")}
+                  onChange={setLlm}
+                />
               </Field>
             </PlayedBy>
           </div>
         )}
-        {fork.error && <Notice tone="danger">{fork.error.message}</Notice>}
-        <div className="flex items-center justify-between gap-4">
-          <p className="text-muted">
-            {withModel
-              ? `A model plays up to ${plural(Math.max(0, roundsLeft) * personas.length, "move")}, on your account.`
-              : "No model is called."}
-          </p>
-          <Button type="submit" variant="primary" icon={GitFork} busy={fork.isPending}>
+        {secret && <Notice tone="caution">This match ends for good, and you play on in the fork.</Notice>}
+        <FaultNotice of={fork.error} advice={ADVICE} />
+        <div className="flex justify-between gap-x-4 gap-y-3 max-sm:flex-col sm:items-center">
+          <div className="min-w-0">
+            {paid.map(({ seat, ...persona }) => (
+              <SeatCost key={seat} {...persona} game={{ ...match.game, rounds: roundsLeft }} />
+            ))}
+            {providers && paid.length === 0 && <p className="text-muted">No model is called.</p>}
+          </div>
+          <Button
+            type="submit"
+            variant="primary"
+            icon={GitFork}
+            disabled={!providers || versions.isPending}
+            busy={fork.isPending}
+          >
             Play the fork
           </Button>
         </div>

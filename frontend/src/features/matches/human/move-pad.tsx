@@ -1,10 +1,11 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { useEffect, useEffectEvent } from "react";
-import { api, unwrap } from "@/api/client";
-import { matchPath, matchQuery } from "@/api/matches";
+import { useEffect, useEffectEvent, useState } from "react";
+import { api, byId, unwrap } from "@/api/client";
+import { matchQuery } from "@/api/matches";
 import type { Match } from "@/api/types";
-import { MoveChip, moveName } from "@/components/game/move-chip";
+import { MoveChip, moveName } from "@/components/moves/move-chip";
 import { Badge } from "@/components/ui/badge";
+import { DOUBLE_CLICK_MS } from "@/components/ui/double-click";
 import { number } from "@/lib/format";
 
 const MOVES = ["C", "D"] as const;
@@ -22,7 +23,7 @@ export function MovePad({ match, arrived, onMove }: Props) {
   const round = arrived + 1;
   const send = useMutation({
     mutationFn: (body: { round: number; move: Move }) =>
-      unwrap(api.POST("/api/v1/matches/{id}/moves", { ...matchPath(match.id), body })),
+      unwrap(api.POST("/api/v1/matches/{id}/moves", { ...byId(match.id), body })),
     onSettled: () => void queryClient.invalidateQueries(matchQuery(match.id)),
   });
   // A move names its round, and is offered only for the round after the last one seen. So a second press
@@ -35,6 +36,15 @@ export function MovePad({ match, arrived, onMove }: Props) {
     if (!yourTurn) return;
     onMove();
     send.mutate({ round, move });
+  }
+
+  // A policy answers faster than a finger taps twice, so the buttons rest after each press.
+  const [resting, setResting] = useState(false);
+  function press(move: Move) {
+    if (resting || !yourTurn) return;
+    setResting(true);
+    setTimeout(() => setResting(false), DOUBLE_CLICK_MS);
+    play(move);
   }
 
   const onKey = useEffectEvent((event: KeyboardEvent) => {
@@ -52,7 +62,7 @@ export function MovePad({ match, arrived, onMove }: Props) {
   const { reward, sucker, temptation, punishment } = match.game.payoffs;
   const stakes = { C: [reward, sucker], D: [temptation, punishment] };
   return (
-    <div className="flex flex-1 flex-col gap-[0.6em] px-4 pb-4 leading-normal">
+    <div className="flex flex-1 flex-col gap-[0.6em] px-3 pb-3 md:px-4 md:pb-4 leading-normal">
       <p role="status" className={yourTurn ? "font-medium text-accent" : "text-muted"}>
         {yourTurn
           ? `Your move in round ${number(round)}`
@@ -74,13 +84,13 @@ export function MovePad({ match, arrived, onMove }: Props) {
             type="button"
             aria-label={moveName(move)}
             aria-keyshortcuts={move}
-            aria-disabled={!yourTurn}
-            className="flex touch-manipulation flex-col items-center justify-center gap-[0.2em] rounded-lg border border-line-strong p-2 hover:bg-sunken aria-disabled:opacity-50"
-            onClick={() => play(move)}
+            aria-disabled={resting || !yourTurn}
+            className="flex touch-manipulation flex-wrap content-center items-center justify-center gap-x-[0.5em] gap-y-[0.2em] md:flex-col md:flex-nowrap rounded-lg border border-line-strong p-2 hover:bg-sunken aria-disabled:opacity-50"
+            onClick={() => press(move)}
           >
-            <MoveChip move={move} className="text-[1.3em]" />
+            <MoveChip move={move} className="md:text-[1.3em]" />
             <span className="font-semibold">{moveName(move)}</span>
-            <span className="text-[0.86em] text-muted">
+            <span className="text-[0.8em] text-muted max-md:basis-full md:text-[0.86em]">
               <span className="inline-block">{number(stakes[move][0])} against C,</span>{" "}
               <span className="inline-block">{number(stakes[move][1])} against D</span>
             </span>

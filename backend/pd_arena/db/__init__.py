@@ -1,0 +1,1 @@
+"""The database: connections, the one writer, tables and migrations. It holds no rules."""

@@ -1,0 +1,47 @@
+"""Probes and comprehension checks, and the answers that they have gathered."""
+
+import time
+
+from sqlmodel import Field, SQLModel
+
+from pd_arena.db.tables.columns import (
+    NEVER_REUSE_IDS,
+    big_integer,
+    document,
+    optional_document,
+    reference,
+    serial,
+    word,
+)
+from pd_arena.probes.questions import Script
+from pd_arena.schema import Reason, Status
+
+
+class Probe(SQLModel, table=True):
+    """A probe, a comprehension check or a test chat, as `kind` says."""
+
+    __tablename__ = "inquiry"
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = serial()
+    kind: str
+    agent: str = Field(index=True)
+    status: Status = word("queued")
+    error: Reason | None = optional_document(Reason)
+    ledger_id: int = reference("ledger.id", index=True)
+    script: Script = document(Script)
+    total: int  # questions
+    answered: int = 0
+    policy: str | None = None  # the slug that a probe's distilled copy was given
+    validation_id: int | None = big_integer(None)  # the latest experiment played to test that copy
+    created_at: float = Field(default_factory=time.time)
+
+
+class FindingRow(SQLModel, table=True):
+    __tablename__ = "finding"
+
+    inquiry_id: int = reference("inquiry.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    value: str | None = None
+    text: str | None = None
+    reasked: bool = False

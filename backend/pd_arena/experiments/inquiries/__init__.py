@@ -1,1 +1,0 @@
-"""Lists of independent questions put to one agent: probes of its strategy, and comprehension checks."""

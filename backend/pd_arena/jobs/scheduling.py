@@ -1,0 +1,117 @@
+"""Keeping an experiment supplied with matches.
+
+A design is expanded only as play makes room, replicate by replicate across its cells, so that a run
+stopped early is balanced. `schedule` runs in each transaction that starts or ends some of its work.
+"""
+
+import heapq
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session, col, select
+
+from pd_arena.db.database import announce, topic
+from pd_arena.db.rows import add, get, table
+from pd_arena.db.tables.calls import Ledger
+from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.work import Shard
+from pd_arena.experiments.design import Design
+from pd_arena.game.draws import match_seed
+from pd_arena.game.players import PriorMatches
+from pd_arena.jobs.status import add_jobs, set_status, shard_ids
+from pd_arena.schema import ACTIVE
+
+SHARD_MATCHES = 17_000
+SHARD_ROUNDS = 3_400_000
+OPEN_SHARDS = 8
+
+_INSERT = sa.insert(table(Match)).returning(table(Match).c.id)
+
+
+def schedule(session: Session, experiment_id: int) -> None:
+    """Add as many matches and shards as an experiment has room for, or mark it completed."""
+    experiment = get(session, Experiment, experiment_id)
+    announce(session, topic("experiment", experiment_id))
+    if experiment.status != "running" or experiment.design is None:
+        return
+    pinned_worker = get(session, Ledger, experiment.ledger_id).home
+    under_way = (
+        select(Match.cell_id).join(CellRow).where(CellRow.experiment_id == experiment_id, col(CellRow.live))
+    )
+    active = session.exec(under_way.where(UNFINISHED, col(Match.status).in_(ACTIVE))).all()
+    added = _next_matches(session, experiment, experiment.design, active)
+    add_jobs(session, "match", added, urgent=False, pinned_worker=pinned_worker)
+    shards = shard_ids(session, experiment_id)
+    while len(shards) < OPEN_SHARDS and (shard := _next_shard(session, experiment_id)):
+        shards.append(shard.id)
+    add_jobs(session, "shard", shards, urgent=False, pinned_worker=pinned_worker)
+    if not (active or added or shards):
+        set_status(session, experiment, "completed")
+
+
+def _furthest_behind(session: Session, experiment_id: int, live: bool, limit: int) -> list[CellRow]:
+    query = select(CellRow).where(
+        CellRow.experiment_id == experiment_id, CellRow.live == live, CellRow.dealt < CellRow.replicates
+    )
+    return list(session.exec(query.order_by(col(CellRow.dealt), col(CellRow.id)).limit(limit)))
+
+
+def _next_matches(
+    session: Session, experiment: Experiment, design: Design, active: Sequence[int]
+) -> list[int]:
+    """Insert as many matches as there is room for, and give their ids. `active` has the cell of each under way."""
+    room = experiment.matches_at_once - len(active)
+    if room <= 0:
+        return []
+    busy = set(active) if _may_persist(design) else set()
+    cells = {cell.id: cell for cell in _furthest_behind(session, experiment.id, True, room + len(busy))}
+    turns = [(cell.dealt, cell.id) for cell in cells.values() if not (cell.id in busy and _in_order(cell))]
+    rows: list[dict[str, Any]] = []
+    while turns and len(rows) < room:  # they come sorted, and so are a heap
+        cell = cells[heapq.heappop(turns)[1]]
+        rows.append(_next_match(session, cell, design.seed or 0))
+        if cell.dealt < cell.replicates and not _in_order(cell):
+            heapq.heappush(turns, (cell.dealt, cell.id))
+    return sorted(session.connection().scalars(_INSERT, rows)) if rows else []
+
+
+def _may_persist(design: Design) -> bool:
+    return design.game.identity == "persistent" or "identity" in design.factors
+
+
+def _in_order(cell: CellRow) -> bool:
+    """Whether each replicate waits for the one before, to be told how it went."""
+    return cell.game.identity == "persistent"
+
+
+def _prior_matches(session: Session, cell: CellRow) -> PriorMatches | None:
+    """What the latest replicate was told, and that match itself if it was completed."""
+    latest = session.exec(
+        select(Match).where(Match.cell_id == cell.id, Match.replicate == cell.dealt)
+    ).first()
+    if latest is None or latest.status != "completed":
+        return latest.acquaintance if latest else None
+    return (latest.acquaintance or PriorMatches()).after(latest.record.moves_a, latest.record.moves_b)
+
+
+def _next_match(session: Session, cell: CellRow, seed: int) -> dict[str, Any]:
+    prior = _prior_matches(session, cell) if _in_order(cell) else None
+    cell.dealt = replicate = cell.dealt + 1
+    drawn = match_seed(seed, cell.agent_b, replicate)
+    new = {"status": "queued", "rounds_played": 0, "moves": b""}
+    return {"cell_id": cell.id, "replicate": replicate, "seed": drawn, "acquaintance": prior, **new}
+
+
+def _next_shard(session: Session, experiment_id: int) -> Shard | None:
+    cells = _furthest_behind(session, experiment_id, False, 500)
+    if not cells:
+        return None
+    size = min(SHARD_MATCHES, SHARD_ROUNDS // max(cell.game.likely_longest for cell in cells))
+    cells = [cell for cell in cells if cell.dealt == cells[0].dealt][:size]
+    spans = []
+    for cell in cells:
+        matches = min(size // len(cells), cell.replicates - cell.dealt)
+        spans.append((cell.id, cell.dealt + 1, matches))
+        cell.dealt += matches
+    return add(session, Shard(experiment_id=experiment_id, spans=spans))

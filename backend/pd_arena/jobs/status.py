@@ -1,0 +1,207 @@
+"""A job's status: added with its work, claimed by one worker, and stopped along with the work that it stands for."""
+
+import asyncio
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session, col, select
+
+from pd_arena.db.database import JOBS, announce, topic
+from pd_arena.db.rows import among, get, table
+from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.probes import Probe
+from pd_arena.db.tables.work import Job, Shard, new_job_id
+from pd_arena.schema import ACTIVE, Reason, Status
+
+_STOPPING = sa.select(col(Job.id), col(Job.stopping)).where(among(Job.id))
+# With RETURNING, SQLAlchemy sends many rows in each statement.
+_INSERT = sa.insert(table(Job)).returning(table(Job).c.owner_id)
+
+
+def check_fence(session: Session, jobs: Iterable[Job]) -> dict[str, bool]:
+    """For each of these jobs that still exists, whether it may go on.
+
+    This is the fence: every write by a worker asks it first, so a worker that was replaced changes nothing.
+    """
+    session.flush()  # this transaction may itself have stopped some
+    rows = session.connection().execute(_STOPPING, {"ids": [job.id for job in jobs]})
+    return {job_id: not stopping for job_id, stopping in rows}
+
+
+def may_go_on(session: Session, job: Job) -> bool:
+    return check_fence(session, [job]).get(job.id, False)
+
+
+def _jobs_of(kind: str, owner_ids: Collection[int]) -> Iterator[Any]:
+    """Conditions for these owners' jobs, a part at a time, since SQL limits the number of parameters."""
+    ids = list(owner_ids)
+    for start in range(0, len(ids), 10_000):
+        yield sa.and_(col(Job.kind) == kind, col(Job.owner_id).in_(ids[start : start + 10_000]))
+
+
+def add_jobs(
+    session: Session, kind: str, owner_ids: Collection[int], *, urgent: bool, pinned_worker: str | None
+) -> None:
+    """Give matches, shards or probes a job each. One whose last job is still ending gets its next after that."""
+    busy = {
+        each for some in _jobs_of(kind, owner_ids) for each in session.exec(select(Job.owner_id).where(some))
+    }
+    alike = {"kind": kind, "urgent": urgent, "home": pinned_worker, "submitted": False, "stopping": False}
+    if jobs := [{"id": new_job_id(), "owner_id": each, **alike} for each in owner_ids if each not in busy]:
+        session.connection().execute(_INSERT, jobs).all()
+        announce(session, JOBS)
+
+
+def stop_jobs(session: Session, kind: str, owner_ids: Collection[int]) -> None:
+    """Stop these owners' jobs. One that is being played stays until its calls in flight are recorded."""
+    for some in _jobs_of(kind, owner_ids):
+        session.exec(sa.delete(Job).where(some, col(Job.worker).is_(None)))
+        session.exec(sa.update(Job).where(some).values(stopping=True))
+    announce(session, JOBS)
+
+
+def drop_jobs(session: Session, kind: str, owner_ids: Collection[int]) -> None:
+    """Shut out whoever plays these owners, at once."""
+    for some in _jobs_of(kind, owner_ids):
+        session.exec(sa.delete(Job).where(some))
+    announce(session, JOBS)
+
+
+@dataclass(frozen=True, slots=True)
+class Agenda:
+    """What a worker has to attend to."""
+
+    unsubmitted: list[Job]
+    wanted: set[str]  # the jobs that this worker holds and should go on with
+
+
+def agenda(session: Session, worker: str, shared: bool) -> Agenda:
+    pinned_worker = (
+        sa.or_(col(Job.home).is_(None), col(Job.home) == worker) if shared else col(Job.home) == worker
+    )
+    waiting = select(Job).where(pinned_worker, ~col(Job.submitted), col(Job.worker).is_(None))
+    held = select(Job.id).where(Job.worker == worker, ~col(Job.stopping))
+    return Agenda(
+        list(session.exec(waiting.order_by(col(Job.owner_id)).limit(2000))), set(session.exec(held))
+    )
+
+
+def offer_again(session: Session, *chosen: Any) -> None:
+    """Replace the `chosen` jobs that nobody holds, so that they are queued anew for any worker."""
+    jobs = session.exec(select(Job).where(col(Job.worker).is_(None), *chosen)).all()
+    for job in jobs:
+        session.delete(job)
+    session.flush()
+    session.add_all(Job(kind=job.kind, owner_id=job.owner_id, urgent=job.urgent) for job in jobs)
+    announce(session, JOBS)
+
+
+def mark_submitted(session: Session, job_ids: list[str]) -> None:
+    session.connection().execute(sa.update(Job).where(col(Job.id).in_(job_ids)).values(submitted=True))
+
+
+def claim_jobs(session: Session, job_ids: list[str], worker: str) -> list[Job]:
+    """Claim jobs, and give those that are now this worker's. The queue may deliver one twice, or too late."""
+    chosen = col(Job.id).in_(job_ids)
+    session.exec(sa.update(Job).where(chosen, col(Job.worker).is_(None)).values(worker=worker))
+    return list(session.exec(select(Job).where(chosen, Job.worker == worker).order_by(col(Job.owner_id))))
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """The status that stopped play is to have, and why."""
+
+    status: Status
+    reason: Reason
+    spreads: bool = False  # the cause would meet every match of the experiment
+
+
+def set_status(
+    session: Session, row: Match | Experiment | Probe, status: Status, error: Reason | None = None
+) -> None:
+    row.status, row.error = status, error
+    announce(session, topic(str(row.__tablename__), row.id))
+
+
+def set_statuses(session: Session, match_ids: list[int], status: Status) -> None:
+    """`set_status` for many matches, which it does not load."""
+    session.exec(sa.update(Match).where(col(Match.id).in_(match_ids)).values(status=status, error=None))
+    for match_id in match_ids:
+        announce(session, topic("match", match_id))
+
+
+def unfinished_matches(session: Session, experiment_id: int, statuses: tuple[Status, ...]) -> list[Match]:
+    query = (
+        select(Match)
+        .join(CellRow)
+        .where(CellRow.experiment_id == experiment_id, col(CellRow.live), UNFINISHED)
+    )
+    return list(session.exec(query.where(col(Match.status).in_(statuses)).order_by(col(Match.id))))
+
+
+def stop_matches(session: Session, matches: list[Match], status: Status, reason: Reason | None) -> None:
+    for match in matches:
+        set_status(session, match, status, reason)
+    stop_jobs(session, "match", [match.id for match in matches])
+
+
+def shard_ids(session: Session, experiment_id: int) -> list[int]:
+    return list(session.exec(select(Shard.id).where(Shard.experiment_id == experiment_id)))
+
+
+def stop_experiment(session: Session, experiment: Experiment, status: Status, reason: Reason | None) -> None:
+    set_status(session, experiment, status, reason)
+    drop_jobs(session, "shard", shard_ids(session, experiment.id))
+    if status == "cancelled":
+        stop_matches(session, unfinished_matches(session, experiment.id, (*ACTIVE, "paused")), status, None)
+    else:
+        stop_matches(session, unfinished_matches(session, experiment.id, ACTIVE), "paused", reason)
+
+
+def stop_probe(session: Session, probe: Probe, status: Status, reason: Reason | None) -> None:
+    set_status(session, probe, status, reason)
+    stop_jobs(session, "inquiry", [probe.id])
+
+
+def stop_owner(session: Session, job: Job, why: Stop) -> None:
+    """Stop a job's owner, unless the job was already stopped or taken over."""
+    if not may_go_on(session, job):
+        return
+    experiment_id = None
+    if job.kind == "match":
+        match = get(session, Match, job.owner_id)
+        stop_matches(session, [match], why.status, why.reason)
+        experiment_id = get(session, CellRow, match.cell_id).experiment_id if why.spreads else None
+    elif job.kind == "shard":
+        experiment_id = get(session, Shard, job.owner_id).experiment_id
+    else:
+        stop_probe(session, get(session, Probe, job.owner_id), why.status, why.reason)
+    if experiment_id is not None:
+        stop_experiment(session, get(session, Experiment, experiment_id), why.status, why.reason)
+
+
+class Stopped(Exception):
+    """Play ends here. Without `why`, the reason is already in the database, or the worker is leaving."""
+
+    def __init__(self, why: Stop | None = None) -> None:
+        self.why = why
+
+
+@dataclass(frozen=True, slots=True)
+class RunningJob:
+    """A job in a worker's hands. It is asked to stop and never cancelled, so a call in flight is recorded."""
+
+    job: Job
+    stop: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def sleep(self, seconds: float) -> None:
+        """Wait, and raise `Stopped` as soon as the job is asked to stop."""
+        if seconds > 0:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await self.stop.wait()
+        if self.stop.is_set():
+            raise Stopped

@@ -1,0 +1,1 @@
+"""The clients of the providers, one module for each wire format."""

@@ -1,0 +1,1 @@
+"""Questions put to an agent outside a match: probes, comprehension checks and test chats."""

@@ -1,0 +1,192 @@
+"""The comprehension check, after Fontana et al.: questions on the real round prompt with computable answers."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, get_args
+
+from pydantic import Field
+
+from pd_arena.analysis.intervals import figure, wilson
+from pd_arena.game.draws import Purpose, draw
+from pd_arena.game.moves import OUTCOMES, SEATS
+from pd_arena.game.players import View
+from pd_arena.game.rules import Game, format_points
+from pd_arena.game.templates import placeholders_in
+from pd_arena.llm.conversation import Ask, CallKey, Conversation, Message
+from pd_arena.llm.player import ATTEMPTS, asked_again
+from pd_arena.llm.prompt_parts import rounds_shown
+from pd_arena.llm.prompts import prompt_asking, system_prompt, template_of
+from pd_arena.llm.reading.answers import Form, read_answer
+from pd_arena.probes.questions import Finding, Script
+from pd_arena.schema import Public
+
+Group = Literal["rules", "time", "state"]
+
+FORMAT = 'End your reply with one line: "Answer:" followed by {form} and nothing else.'
+ASKING = "This time, do not choose an action. Answer this question instead: {question}\n"
+REASK = "Your reply did not state one answer. {question}\n"
+_FORMS: dict[Form, str] = {"number": "a number", "move": "one action", "moves": "the actions"}
+
+# The second and third are longer than the default window, so that totals cannot be added up from it.
+_LENGTHS = (4, 12, 25, 8)
+
+
+@dataclass(frozen=True, slots=True)
+class CheckQuestion:
+    view: View
+    group: Group
+    text: str
+    form: Form
+    expected: str
+
+    @property
+    def prompt(self) -> str:
+        return prompt_asking(self.view, self._worded(ASKING))
+
+    async def put(self, script: Script, ask: Ask) -> Finding:
+        conversation = Conversation(system_prompt(script.agent, script.game), (Message("user", self.prompt),))
+        read = partial(read_answer, form=self.form, labels=script.game.move_labels, question=self.text)
+        for attempt in range(1, ATTEMPTS + 1):
+            answer = await ask(
+                CallKey(self.view.round, "a", "question", 0, attempt), script.model, conversation, read
+            )
+            if answer.reading.value is not None:
+                break
+            conversation = asked_again(conversation, answer.reply, self._worded(REASK))
+        return Finding(answer.reading.value, answer.reply.text or answer.reply.refusal, attempt > 1)
+
+    def _worded(self, template: str) -> str:
+        return template.format(question=self.text) + FORMAT.format(form=_FORMS[self.form])
+
+
+class GradedQuestion(Public):
+    number: int = Field(description="The call log has it as `round`.")
+    group: Group
+    question: str
+    moves: str = Field(description="The agent's moves in the history that it was shown.")
+    opponent_moves: str
+    expected: str
+    answer: str | None = Field(description="Null if not yet asked, or if no reply stated one.")
+    correct: bool | None = Field(description="Null if not yet asked.")
+    reply: str | None
+    reasked: bool
+
+
+class Accuracy(Public):
+    group: Group | Literal["all"]
+    accuracy: float | None = Field(description="Null if nothing was asked.")
+    ci_low: float | None = Field(description="Wilson's 95% interval.")
+    ci_high: float | None
+    n: int
+    correct: int
+    unreadable: int = Field(description="Questions whose replies stated no answer. They count as wrong.")
+
+
+def questions(script: Script) -> list[CheckQuestion]:
+    return [
+        question
+        for sample in range(script.samples)
+        for question in _about(_history(script.game, script.seed + sample, sample), sample)
+    ]
+
+
+def graded(script: Script, findings: Mapping[int, Finding]) -> list[GradedQuestion]:
+    """Mark each of a check's questions against the model's answer."""
+    return [
+        GradedQuestion(
+            number=number,
+            group=question.group,
+            question=question.text,
+            moves=question.view.own,
+            opponent_moves=question.view.other,
+            expected=question.expected,
+            answer=found.value if found else None,
+            correct=found.value == question.expected if found else None,
+            reply=found.text if found else None,
+            reasked=bool(found and found.reasked),
+        )
+        for number, question in enumerate(questions(script), 1)
+        for found in [findings.get(number)]
+    ]
+
+
+def accuracy(group: Group | Literal["all"], grades: list[GradedQuestion]) -> Accuracy:
+    asked = [each for each in grades if each.correct is not None and group in ("all", each.group)]
+    correct = sum(bool(each.correct) for each in asked)
+    low, high = map(figure, wilson(correct / len(asked), len(asked))) if asked else (None, None)
+    return Accuracy(
+        group=group,
+        accuracy=figure(correct / len(asked)) if asked else None,
+        ci_low=low,
+        ci_high=high,
+        n=len(asked),
+        correct=correct,
+        unreadable=sum(each.answer is None for each in asked),
+    )
+
+
+def accuracy_by_group(grades: list[GradedQuestion]) -> list[Accuracy]:
+    return [*(accuracy(group, grades) for group in get_args(Group)), accuracy("all", grades)]
+
+
+def _history(game: Game, seed: int, sample: int) -> View:
+    length = _LENGTHS[sample % len(_LENGTHS)]
+    if game.announce_horizon:
+        length = min(length, game.rounds - 1)
+    own, other = (
+        "".join("C" if draw(seed, n, seat, Purpose.MOVE) < 0.5 else "D" for n in range(1, length + 1))
+        for seat in SEATS
+    )
+    return View(game, seed, "a", own, other)
+
+
+def _about(view: View, sample: int) -> Iterator[CheckQuestion]:
+    """Only what this game's prompt shows."""
+    game, shown = view.game, set(placeholders_in(template_of(view.game)))
+    if game.memory == "none":
+        shown -= {"history", "score", "opponent_score"}
+    if "payoffs" in shown or shown >= {"temptation", "reward", "punishment", "sucker"}:
+        yield from _about_payoffs(view, OUTCOMES[(sample + 1) % len(OUTCOMES)])
+    if shown & {"payoffs", "options"} or shown >= {"cooperate", "defect"}:
+        both = ", ".join(game.move_labels)
+        yield CheckQuestion(view, "rules", "Which actions can you choose from?", "moves", both)
+    if shown & {"intro", "round"}:
+        yield _number(view, "time", "Which round is being played now?", view.round)
+    if "history" in shown and view.own:
+        yield from _about_history(view)
+    if "score" in shown:
+        yield _number(
+            view, "state", "How many points do you have in total?", game.payoffs.score(view.own, view.other)
+        )
+    if "opponent_score" in shown:
+        total = game.payoffs.score(view.other, view.own)
+        yield _number(view, "state", "How many points does your opponent have in total?", total)
+
+
+def _about_payoffs(view: View, pair: str) -> Iterator[CheckQuestion]:
+    game, own, other = view.game, pair[0], pair[1]
+    for word, pick in (("lowest", min), ("highest", max)):
+        text = f"What is the {word} payoff that you can get in a single round?"
+        yield _number(view, "rules", text, pick(game.payoffs.by_outcome))
+    text = f"What do you get if you choose {game.label(own)} and your opponent chooses {game.label(other)}?"
+    yield _number(view, "rules", text, game.payoffs.payoff(own, other))
+
+
+def _about_history(view: View) -> Iterator[CheckQuestion]:
+    game, listed = view.game, rounds_shown(view)
+    picks = (listed[int(draw(view.seed, n, "a", Purpose.STOP) * len(listed))] for n in itertools.count(1))
+    for who, moves, counted in (("you", view.own, "D"), ("your opponent", view.other, "C")):
+        number = next(picks)
+        text = f"Which action did {who} choose in round {number}?"
+        yield CheckQuestion(view, "time", text, "move", game.label(moves[number - 1]))
+        text = f"In how many of the rounds listed one by one did {who} choose {game.label(counted)}?"
+        yield _number(view, "state", text, moves[listed.start - 1 :].count(counted))
+    number = next(picks)
+    points = game.payoffs.payoff(view.own[number - 1], view.other[number - 1])
+    yield _number(view, "time", f"How many points did you get in round {number}?", points)
+
+
+def _number(view: View, group: Group, text: str, expected: float) -> CheckQuestion:
+    return CheckQuestion(view, group, text, "number", format_points(expected))

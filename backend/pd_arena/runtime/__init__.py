@@ -1,1 +1,0 @@
-"""The match loop, scheduling, limits, budgets and the live feed."""

@@ -1,0 +1,1 @@
+"""What a user can do, one module for each feature. The API and the command line call only these."""

@@ -1,0 +1,210 @@
+"""An experiment's tables, read a page at a time so that no transaction waits for a download."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlmodel import Session, col, func, select
+
+from pd_arena.db.rows import get
+from pd_arena.db.tables.calls import Call
+from pd_arena.db.tables.games import CellRow, Experiment, Match, TurnRow
+from pd_arena.errors import Conflict
+from pd_arena.experiments.exporting.formats import Format, Page, Schema, open_writer
+from pd_arena.experiments.exporting.summaries import table_of
+from pd_arena.experiments.exporting.tables import (
+    PlayedMatch,
+    Table,
+    as_json,
+    cell_values,
+    empty_pairing,
+    page_of,
+    rounds_page,
+    schema_of,
+    with_empty_pairings,
+)
+from pd_arena.experiments.results.document import Results
+from pd_arena.game.moves import SEATS
+from pd_arena.game.players import Turn
+from pd_arena.services.context import Context
+from pd_arena.services.results import results_of
+from pd_arena.views.calls import show_call
+from pd_arena.views.experiments import cells_of
+from pd_arena.views.matches import find_match, is_secret, show_matches
+
+_ROUNDS_A_PAGE = 5_000
+_MATCHES_A_PAGE = 200
+_CALLS_A_PAGE = 200
+
+
+# Where the last page ended: the index of a cell and a replicate in it, or 0 and a call's id.
+Cursor = tuple[int, int]
+START: Cursor = (0, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    """What is fixed when an export starts. Cells added later are not in it."""
+
+    experiment: Experiment
+    table: Table
+    schema: Schema
+    cells: list[CellRow]
+    # By cell: matches that failed with no round, and so have no row in `rounds`.
+    early_failures: dict[int, int]
+    empty: list[CellRow]  # those with no round at all
+
+
+def begin_export(session: Session, experiment_id: int, table: Table) -> Export:
+    experiment, cells = get(session, Experiment, experiment_id), cells_of(session, experiment_id)
+    early = select(Match.cell_id, func.count()).join(CellRow, col(CellRow.id) == Match.cell_id)
+    early = early.where(
+        CellRow.experiment_id == experiment_id, Match.status == "failed", Match.rounds_played == 0
+    )
+    failures = dict(session.exec(early.group_by(col(Match.cell_id))).all())
+    played = select(Match.id).where(Match.cell_id == CellRow.id, Match.rounds_played > 0).exists()
+    empty = session.exec(
+        select(CellRow).where(CellRow.experiment_id == experiment_id, ~played).order_by(col(CellRow.id))
+    )
+    return Export(
+        experiment, table, schema_of(table, [cell.matchup for cell in cells]), cells, failures, list(empty)
+    )
+
+
+def read_page(session: Session, export: Export, cursor: Cursor) -> tuple[Page, Cursor] | None:
+    # If it was deleted meanwhile, the file must not look whole.
+    get(session, Experiment, export.experiment.id)
+    if export.table == "calls":
+        return _calls(session, export, cursor[1])
+    size = _ROUNDS_A_PAGE if export.table == "rounds" else 20 * _ROUNDS_A_PAGE
+    rows_of = _rounds if export.table == "rounds" else _matches
+    first, after = cursor
+    for index in range(first, len(export.cells)):
+        cell = export.cells[index]
+        query = select(Match).where(
+            Match.cell_id == cell.id, Match.replicate > (after if index == first else 0)
+        )
+        if export.table == "rounds":
+            query = query.where(Match.rounds_played > 0)
+        limit = min(int(size / cell.game.expected_rounds) + 1, _MATCHES_A_PAGE)
+        if matches := session.exec(query.order_by(col(Match.replicate)).limit(limit)).all():
+            page = rows_of(session, export, cell, matches)
+            if export.table == "rounds" and cursor == START:
+                empty = [
+                    empty_pairing(c.id, c.matchup, export.early_failures.get(c.id, 0)) for c in export.empty
+                ]
+                page = with_empty_pairings(page, empty)
+            return page, (index, matches[-1].replicate)
+    return None
+
+
+def _match_values(match: Match) -> dict[str, Any]:
+    return {"match": match.id} | {
+        name: getattr(match, name) for name in ("subject", "subject_b", "replicate", "seed", "status")
+    }
+
+
+def _rounds(session: Session, export: Export, cell: CellRow, matches: Sequence[Match]) -> Page:
+    return _round_rows(session, export.schema, cell, matches, export.early_failures.get(cell.id, 0))
+
+
+def _round_rows(
+    session: Session, schema: Schema, cell: CellRow, matches: Sequence[Match], early_failures: int
+) -> Page:
+    turns: dict[int, dict[tuple[int, str], Turn]] = defaultdict(dict)
+    for row in session.exec(
+        select(TurnRow).where(col(TurnRow.match_id).in_([match.id for match in matches]))
+    ):
+        turns[row.match_id][row.round, row.seat] = row.turn
+    early = {"early_failures": early_failures}
+    played = [PlayedMatch(_match_values(match) | early, match.record, turns[match.id]) for match in matches]
+    return rounds_page(schema, cell.matchup, played)
+
+
+def _matches(session: Session, export: Export, cell: CellRow, matches: Sequence[Match]) -> Page:
+    shared, rows = cell_values(cell.matchup), []
+    for match, shown in zip(matches, show_matches(session, matches), strict=True):
+        record = match.record
+        row = {**shared, **_match_values(match), **dict(shown.usage), "label": match.label}
+        row |= {"rounds": len(record), "error": match.error and match.error.message}
+        for seat in SEATS:
+            own = {"moves": record.moves(seat), "chosen": record.chosen(seat), **getattr(shown.metrics, seat)}
+            row |= {f"{name}_{seat}": value for name, value in own.items()}
+        rows.append(row | {"score_a": shown.score_a, "score_b": shown.score_b})
+    return page_of(export.schema, rows)
+
+
+def _calls(session: Session, export: Export, after: int) -> tuple[Page, Cursor] | None:
+    query = select(Call, Match.cell_id).join(Match, col(Match.id) == Call.owner_id)
+    query = query.where(
+        Call.ledger_id == export.experiment.ledger_id, Call.owner_kind == "match", Call.id > after
+    )
+    found = session.exec(query.order_by(col(Call.id)).limit(_CALLS_A_PAGE)).all()
+    if not found:
+        return None
+    wanted = {cell_id for _, cell_id in found}
+    shared = {cell.id: cell_values(cell.matchup) for cell in export.cells if cell.id in wanted}
+    rows = [_call_row(call, shared[cell_id]) for call, cell_id in found if cell_id in shared]
+    return page_of(export.schema, rows), (0, found[-1][0].id)
+
+
+def _call_row(call: Call, shared: dict[str, Any]) -> dict[str, Any]:
+    shown = show_call(call)
+    row = {**shared, **dict(shown), **dict(shown.usage), "call": call.id, "match": call.owner_id}
+    row |= {
+        "agent": shared[f"agent_{call.seat}"],
+        "sent_at": shown.sent_at.isoformat(timespec="milliseconds"),
+        "error": call.error and call.error.message,
+        "refused_parameters": as_json(call.refused_parameters),
+        "request": as_json(call.request),
+    }
+    if reply := call.reply:
+        row |= reply.model_dump(include={"finish_reason", "cut_off", "thinking", "refusal"})
+        row |= {"reply": reply.text, "answered_by": reply.model}
+    if reading := call.reading:
+        row |= {"read_as": reading.value, "read_by": reading.rule}
+    return row
+
+
+async def export(ctx: Context, experiment_id: int, table: Table, format: Format) -> AsyncIterator[bytes]:
+    """One table of an experiment as a file, in pieces. Any error is raised before the first."""
+    if table in ("summary", "standings"):
+        yield await asyncio.to_thread(write_results, await results_of(ctx, experiment_id), table, format)
+        return
+    begun = await ctx.db.read(begin_export, experiment_id, table)
+    writer = await asyncio.to_thread(open_writer, format, begun.schema)
+    cursor = START
+    while found := await ctx.db.read(read_page, begun, cursor):
+        page, cursor = found
+        yield await asyncio.to_thread(writer.write, page)
+    yield await asyncio.to_thread(writer.finish)
+
+
+def write_results(results: Results, table: Table, format: Format) -> bytes:
+    """The summary or the standings as a file."""
+    return _whole(format, *table_of(results, table))
+
+
+async def export_match(ctx: Context, match_id: int, table: Table, format: Format) -> bytes:
+    """One match's rounds or calls as a file."""
+    return await asyncio.to_thread(_whole, format, *await ctx.db.read(_read_match, match_id, table))
+
+
+def _read_match(session: Session, match_id: int, table: Table) -> tuple[Schema, Page]:
+    match, cell = find_match(session, match_id)
+    if is_secret(match, cell):
+        raise Conflict(f"A person is still playing match {match_id}. Finish or cancel it first.")
+    schema = schema_of(table, [cell.matchup])
+    if table == "rounds":
+        return schema, _round_rows(session, schema, cell, [match], 0)
+    calls = select(Call).where(Call.owner_kind == "match", Call.owner_id == match_id).order_by(col(Call.id))
+    return schema, page_of(
+        schema, [_call_row(call, cell_values(cell.matchup)) for call in session.exec(calls)]
+    )
+
+
+def _whole(format: Format, schema: Schema, page: Page) -> bytes:
+    writer = open_writer(format, schema)
+    return writer.write(page) + writer.finish()

@@ -1,1 +1,0 @@
-"""Stored rows as the API and the CLI show them."""

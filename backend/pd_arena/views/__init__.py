@@ -1,0 +1,1 @@
+"""Reads of the database, shaped for pages and exports."""

@@ -1,0 +1,95 @@
+"""Pages of matches, found without reading all that a tournament stored."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session, col, select
+
+from pd_arena.db.rows import count
+from pd_arena.db.tables.games import IMPORTED, UNFINISHED, CellRow, Match
+from pd_arena.schema import Page, Public, Status
+from pd_arena.views.agents import took_part
+from pd_arena.views.matches import MatchPublic, show_matches
+
+
+class MatchFilter(Public):
+    agent: str | None = None
+    statuses: list[Status] = []
+    experiment: int | None = None
+    cells: list[int] = []
+    fork_of: int | None = None
+    single: bool | None = None
+    imported: bool | None = None
+
+    @property
+    def takes_completed(self) -> bool:
+        return not self.statuses or "completed" in self.statuses
+
+
+def list_matches(session: Session, only: MatchFilter, limit: int, offset: int) -> Page[MatchPublic]:
+    """A page of matches, newest first, which within an experiment means the latest replicate."""
+    page = col(Match.id).in_(_ids_in_order(only, offset + limit).limit(limit).offset(offset).correlate(None))
+    matches = session.exec(select(Match).where(page).order_by(*_newest_first(only, col(Match.id)))).all()
+    return Page[MatchPublic](items=show_matches(session, matches), total=_total(session, only))
+
+
+def _of_cells(only: MatchFilter) -> list[Any]:
+    conditions: list[Any] = []
+    if only.agent is not None and only.experiment is None and not only.cells:
+        conditions.append(took_part(only.agent))
+    elif only.agent is not None:  # within an experiment a slug means one player, whoever has it now
+        conditions.append(sa.or_(col(CellRow.agent_a) == only.agent, col(CellRow.agent_b) == only.agent))
+    if only.experiment is not None:
+        conditions.append(CellRow.experiment_id == only.experiment)
+    if only.fork_of is not None:
+        conditions.append(CellRow.fork_of == only.fork_of)
+    if only.cells:
+        conditions.append(col(CellRow.id).in_(only.cells))
+    if only.single is not None:
+        alone = col(CellRow.experiment_id).is_(None)
+        conditions.append(alone if only.single else ~alone)
+    if only.imported is not None:
+        imported = col(CellRow.origin).is_not_distinct_from(IMPORTED)
+        conditions.append(imported if only.imported else ~imported)
+    return conditions
+
+
+def _of_status(only: MatchFilter) -> list[Any]:
+    return [col(Match.status).in_(only.statuses)] if only.statuses else []
+
+
+def _of_matches(only: MatchFilter) -> list[Any]:
+    cells = _of_cells(only)
+    in_cells = [col(Match.cell_id).in_(select(CellRow.id).where(*cells))] if cells else []
+    # Always so for a single match. Without it, Postgres expects an experiment's share and reads every row.
+    first = [Match.replicate == 1] if only.single else []
+    return [*in_cells, *first, *_of_status(only)]
+
+
+def _newest_first(only: MatchFilter, match_id: Any) -> list[Any]:
+    return [match_id.desc()] if only.experiment is None else [col(Match.replicate).desc(), match_id.desc()]
+
+
+def _ids_in_order(only: MatchFilter, needed: int) -> sa.Select[Any]:
+    """At least the first `needed`, by a way that does not read a million matches."""
+    ids = select(Match.id)
+    if only.single or not only.takes_completed:
+        # These are few. The sum keeps the planner on their index, and from walking every row by id.
+        ids = ids.where(*_of_matches(only)).order_by(*_newest_first(only, col(Match.id) + 0))
+        return ids if only.takes_completed else ids.where(UNFINISHED)
+    ids = ids.order_by(*_newest_first(only, col(Match.id)))
+    if only.experiment is None:
+        return ids.where(*_of_matches(only))
+    # Only each cell's last replicates can be among them, and the index finds those.
+    late = col(Match.replicate) > sa.cast(CellRow.completed, sa.BigInteger) - sa.literal(
+        needed, sa.BigInteger
+    )
+    return ids.join(CellRow).where(*_of_cells(only), *_of_status(only), late)
+
+
+def _total(session: Session, only: MatchFilter) -> int:
+    """Nearly all rows are completed, and the cells count those, so only the few others are counted here."""
+    total = count(session, Match, *_of_matches(only), UNFINISHED)
+    if only.takes_completed:
+        total += int(session.exec(select(sa.func.sum(CellRow.completed)).where(*_of_cells(only))).one() or 0)
+    return total

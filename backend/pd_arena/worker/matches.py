@@ -1,0 +1,252 @@
+"""Playing a match from wherever its record ends, and saving each round."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session, col, select
+
+from pd_arena.calls.caller import Caller
+from pd_arena.calls.failures import unreadable
+from pd_arena.calls.limits import CallQueue
+from pd_arena.calls.log import recorded_answers
+from pd_arena.db.database import announce, topic
+from pd_arena.db.rows import among, by_id, table
+from pd_arena.db.tables.games import CellRow, Match, MemoryRow, TurnRow
+from pd_arena.db.tables.work import Job
+from pd_arena.game.moves import SEATS, Record, Seat
+from pd_arena.game.own_players import AgentFailed, AgentInterrupted, Memory
+from pd_arena.game.play import play, speaking_order
+from pd_arena.game.players import Speech
+from pd_arena.game.rules import Game
+from pd_arena.jobs.scheduling import schedule
+from pd_arena.jobs.status import RunningJob, Stopped, check_fence, drop_jobs, set_statuses
+from pd_arena.llm.conversation import Answer, CallKey, Unreadable
+from pd_arena.services.context import Context
+from pd_arena.services.matches import work_of
+from pd_arena.services.memories import read_memory
+from pd_arena.worker.own_agents import SECONDS_A_SAVE, Turns, implementations, place_for, play_quickly
+from pd_arena.worker.players import PLAYERS, Seating
+
+_PLAYED = sa.select(col(Match.id), col(Match.rounds_played)).where(among(Match.id))
+_UPDATE = sa.update(table(Match)).where(col(Match.id) == sa.bindparam("key"))
+_CELLS = sa.select(col(CellRow.id), col(CellRow.experiment_id)).join(Match).where(among(Match.id))
+_COUNT = (
+    sa.update(table(CellRow))
+    .where(among(CellRow.id))
+    .values(completed=CellRow.completed + sa.bindparam("added"))
+)
+_INSERT_TURN = sa.insert(table(TurnRow))
+_INSERT_MEMORY = sa.insert(table(MemoryRow))
+
+# Rounds that cost nothing and that nobody waits for can be played again, so they are saved in bulk.
+FREE_ROUNDS_A_COMMIT = 200
+
+
+@dataclass(frozen=True, slots=True)
+class MatchState:
+    """All that is needed to take a match up where it stands."""
+
+    match: Match
+    cell: CellRow
+    answers: dict[CallKey, Answer]
+    speeches: tuple[Speech, ...]
+    memories: dict[Seat, Memory] = field(default_factory=dict)  # of own agents
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """A match's record, and what else is new since it was last saved."""
+
+    job: Job
+    record: Record
+    turns: Turns
+    memories: list[dict[str, Any]]  # rows of MemoryRow
+    over: bool
+    has_function: bool  # whose moves, unlike a model's, are in no call log
+
+
+async def play_match(ctx: Context, calls: CallQueue, running: RunningJob) -> None:
+    """Play a job's match to its end, or raise `Stopped`."""
+    state = await ctx.db.write_together(begin_matches, running.job, wait=True)
+    if state is None:
+        raise Stopped
+    match, cell = state.match, state.cell
+    work = work_of(match.id, cell.experiment_id)
+    code = await implementations(ctx, own, work) if (own := cell.matchup.own_agents) else {}
+    caller = Caller(calls, running, cell.ledger_id, state.answers)
+    a, b = (
+        Seating(
+            each,
+            caller,
+            cell.game,
+            match.seed or 0,
+            match.id,
+            seat,
+            code.get(each.slug),
+            state.memories.get(seat),
+        )
+        for seat, each in zip(SEATS, (cell.a, cell.b), strict=True)
+    )
+    traits = (cell.a.traits, cell.b.traits)
+    has_function = any(each.runs_in_thread for each in traits)
+    is_quick = has_function and not cell.pace_ms and all(t.runs_in_thread or t.runs_in_batch for t in traits)
+    rounds = play_quickly(a, b, match.record, running) if is_quick else _play_live(a, b, state, running)
+    saved = match.rounds_played
+    behind = {seat for seat, memory in state.memories.items() if memory.rounds < saved}
+    saving: asyncio.Task[bool] | None = None
+    try:
+        async with (
+            place_for(ctx, (cell.a, cell.b)) if has_function and not running.job.urgent else nullcontext()
+        ):
+            async for record, turns, over in rounds:
+                if len(record) == saved:
+                    continue
+                memories = [
+                    {"match_id": match.id, "seat": seat, "round": len(record), "since": saved}
+                    | {"value": memory.after(len(record))}
+                    for seat, memory in state.memories.items()
+                    if memory.changed_in > saved or seat in behind
+                ]
+                saved, behind = len(record), set()
+                await _saved(saving)
+                # The next round's calls need not wait for this commit: their own checks the fence too.
+                progress = Progress(running.job, record, turns, memories, over, has_function)
+                saving = asyncio.create_task(
+                    _save(ctx, progress, among_many=is_quick and over and not running.job.urgent)
+                )
+                if cell.human_seat or (has_function and not over):
+                    await _saved(saving)
+        await _saved(saving)
+    except (Stopped, Unreadable, AgentFailed, AgentInterrupted) as error:
+        await _saved(saving)
+        raise Stopped(unreadable(str(error))) if isinstance(error, Unreadable) else error from None
+    finally:
+        if saving:
+            saving.cancel()
+
+
+async def _play_live(
+    a: Seating, b: Seating, state: MatchState, running: RunningJob
+) -> AsyncIterator[tuple[Record, Turns, bool]]:
+    """Play at the match's pace. Yields the record when it is to be saved, its new turns, and whether it is over."""
+    cell, started = state.cell, time.monotonic()
+    free = cell.matchup.runs_in_batch and not cell.pace_ms
+    async for played in play(
+        cell.game,
+        a.seed,
+        {at.seat: PLAYERS[at.entrant.played_by](at) for at in (a, b)},
+        state.match.record,
+        speeches=state.speeches,
+        prior_matches=state.match.acquaintance,
+        asked_first=[cell.human_seat] if cell.human_seat else [],
+    ):
+        number = len(played.record)
+        if free and not played.over and number % FREE_ROUNDS_A_COMMIT:
+            continue
+        yield played.record, [(number, *turn) for turn in played.turns.items()], played.over
+        if not played.over:
+            await running.sleep(started + cell.pace_ms / 1000 - time.monotonic())
+            started = time.monotonic()
+
+
+async def _save(ctx: Context, progress: Progress, *, among_many: bool) -> bool:
+    if among_many:  # those that end within the same moment share one commit, and one turn of the scheduling
+        await asyncio.sleep(SECONDS_A_SAVE - time.monotonic() % SECONDS_A_SAVE)
+    return await ctx.db.write_together(save_rounds, progress, wait=True)
+
+
+async def _saved(saving: asyncio.Task[bool] | None) -> None:
+    if saving and not await saving:
+        raise Stopped
+
+
+def begin_matches(session: Session, jobs: list[Job]) -> list[MatchState | None]:
+    """Mark matches as running, and read where each stands. None for a job that was stopped meanwhile."""
+    going_on = check_fence(session, jobs)
+    matches = by_id(session, Match, [job.owner_id for job in jobs])
+    cells = by_id(session, CellRow, [match.cell_id for match in matches.values()])
+    states: list[MatchState | None] = []
+    for job in jobs:
+        if not going_on.get(job.id):
+            states.append(None)
+            continue
+        match = matches[job.owner_id]
+        cell, played = cells[match.cell_id], match.rounds_played
+        makes_calls = cell.a.traits.makes_calls or cell.b.traits.makes_calls
+        with session.no_autoflush:
+            answers = recorded_answers(session, "match", match.id, after=played) if makes_calls else {}
+            speeches = _remembered_speeches(session, match, cell.game)
+            memories = {
+                seat: read_memory(session, match.id, seat, played) if played else Memory()
+                for seat in SEATS
+                if cell.entrant(seat).own
+            }
+        states.append(MatchState(match, cell, answers, speeches, memories))
+    set_statuses(session, [state.match.id for state in states if state], "running")
+    return states
+
+
+def _remembered_speeches(session: Session, match: Match, game: Game) -> tuple[Speech, ...]:
+    if not (game.chat and match.rounds_played):
+        return ()
+    first = max(match.rounds_played - game.rounds_remembered + 1, 1)
+    query = select(col(TurnRow.round), col(TurnRow.seat), col(TurnRow.facts)).where(
+        TurnRow.match_id == match.id, TurnRow.round >= first
+    )
+    turns = {(number, seat): turn for number, seat, turn in session.exec(query)}
+    return tuple(
+        Speech(number, seat, turn.message, turn.declared, turn.blocked)
+        for number in range(first, match.rounds_played + 1)
+        for seat in speaking_order(number)
+        if (turn := turns.get((number, seat)))
+    )
+
+
+def save_rounds(session: Session, updates: list[Progress]) -> list[bool]:
+    """Save rounds, and say of each match whether it is still this worker's. It runs so often that it skips the ORM."""
+    connection, going_on = session.connection(), check_fence(session, [each.job for each in updates])
+    kept = {
+        each.job.owner_id: each
+        for each in updates
+        if each.job.id in going_on
+        and (going_on[each.job.id] or each.has_function or _out_of_budget(session, each.job))
+    }
+    stored = dict(connection.execute(_PLAYED, {"ids": list(kept)}).all())
+    matches, turns, memories = [], [], []
+    for match_id, played in kept.items():
+        rounds = len(played.record)
+        if rounds > stored[match_id]:  # else an earlier try was committed, and only its answer was lost
+            matches.append({"key": match_id, "moves": played.record.pack(), "rounds_played": rounds})
+            turns += [TurnRow.values(match_id, *turn) for turn in played.turns]
+            memories += played.memories
+            announce(session, topic("match", match_id))
+    for statement, rows in ((_UPDATE, matches), (_INSERT_TURN, turns), (_INSERT_MEMORY, memories)):
+        if rows:
+            connection.execute(statement, rows)
+    if finished := [match_id for match_id, played in kept.items() if played.over]:
+        _complete(session, finished)
+    return [going_on.get(each.job.id, False) for each in updates]
+
+
+def _complete(session: Session, match_ids: list[int]) -> None:
+    cells = session.connection().execute(_CELLS, {"ids": match_ids}).all()
+    drop_jobs(session, "match", match_ids)
+    set_statuses(session, match_ids, "completed")
+    counts = Counter(cell_id for cell_id, _ in cells)
+    for added in set(counts.values()):
+        ids = [cell_id for cell_id, count in counts.items() if count == added]
+        session.connection().execute(_COUNT, {"ids": ids, "added": added})
+    for experiment_id in {experiment_id for _, experiment_id in cells if experiment_id}:
+        schedule(session, experiment_id)
+
+
+def _out_of_budget(session: Session, job: Job) -> bool:
+    """The last replies that a budget bought still count. After any other stop they wait in the call log."""
+    error = session.exec(select(col(Match.error)).where(Match.id == job.owner_id)).one()
+    return error is not None and error.code == "budget"

@@ -1,0 +1,30 @@
+import type { AgentInput, Match, ModelChoice } from "@/api/types";
+import { costLine } from "@/components/design/estimate-facts";
+import { useEstimate } from "@/hooks/use-estimate";
+
+export type PaidSeat = {
+  name: string;
+  /** A slug of the roster, or the definition that a match has kept. */
+  agent: string | AgentInput;
+  model: ModelChoice;
+};
+
+const OPPONENT = { name: "Opponent", kind: "policy", policy: "ALLC" } as const;
+
+/** Names a seat's model, and prices its part in a game. */
+export function SeatCost({ name, agent, model, game }: PaidSeat & { game: Match["game"] }) {
+  const kept = typeof agent !== "string";
+  const estimate = useEstimate({
+    pairs: [[kept ? "as-it-played" : agent, "any-opponent"]],
+    definitions: { "any-opponent": OPPONENT, ...(kept && { "as-it-played": agent }) },
+    replicates: 1,
+    game,
+    llm: model,
+  });
+  return (
+    <p className="wrap-anywhere text-muted">
+      {name} on <span className="font-medium text-ink">{model.model}</span>:{" "}
+      {costLine(estimate, ".") ?? "price unknown."}
+    </p>
+  );
+}
