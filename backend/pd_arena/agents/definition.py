@@ -1,22 +1,28 @@
 """What an agent is: a persona with the model that plays it, a policy, or the record of the user's own code."""
 
+import json
 import re
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     Discriminator,
     Field,
+    JsonValue,
+    StringConstraints,
     Tag,
+    ValidationInfo,
     ValidatorFunctionWrapHandler,
     WrapValidator,
     field_validator,
     model_validator,
 )
+from pydantic_core import PydanticKnownError
 
 from pd_arena.agents.custom_policies import AnyCase, MemoryOne, States, machine_of
 from pd_arena.agents.lookup import Lookup, lookup_machine
 from pd_arena.game.policies import PERSONA_RULES, POLICIES, Machine, random_policy
-from pd_arena.schema import MAX_SEED, IsNumber, Name, Probability, Strict, Text
+from pd_arena.schema import MAX_SEED, MAX_TEXT, IsNumber, Name, Probability, Strict, Text, storable
 
 Temperature = Annotated[float, Field(ge=0, le=2), IsNumber]
 
@@ -34,6 +40,11 @@ class ModelChoice(Strict):
     temperature: Temperature | None = None
     reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
     max_output_tokens: Annotated[int, Field(ge=1, le=200_000), IsNumber] | None = None
+    top_p: Probability | None = None
+    service_tier: Annotated[str, StringConstraints(pattern="^[a-z_]{1,40}$")] | None = Field(
+        None, description="Such as `flex`. A call is priced by the tier that answered it."
+    )
+    logprobs: bool | None = Field(None, description="Record the model's own chance of cooperating.")
 
 
 def _form(value: object) -> str:
@@ -50,22 +61,57 @@ def as_choice(llm: str | ModelChoice) -> ModelChoice:
     return ModelChoice(model=llm) if isinstance(llm, str) else llm
 
 
+def _small_and_storable(values: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    text = json.dumps(values, ensure_ascii=False)
+    if len(text) > MAX_TEXT:
+        raise ValueError(f"should have at most {MAX_TEXT:,} characters in all; shorten it")
+    if storable(text) != text:
+        raise ValueError("holds a character that is not text; remove it")
+    return values
+
+
+Vars = Annotated[
+    dict[str, JsonValue],
+    AfterValidator(_small_and_storable),
+    Field(description="Any values, which a game's templates read as `agent.vars` and `opponent.vars`."),
+]
+PERSONA_FIELDS = ("role", "goal", "backstory")
+
+
+class Opponent(Strict):
+    """What a template may tell a model of the other player."""
+
+    name: Name = "Opponent"
+    vars: Vars = {}
+
+
 class LlmAgent(Strict):
-    """A persona: a role, a goal and a backstory, which a model plays."""
+    """A persona: a role, a goal and a backstory, which a model plays.
+
+    One with `vars` may leave those three out. It then plays only in games with a system template.
+    """
 
     needs_model: ClassVar[bool] = True
 
     name: Name
     kind: Literal["llm"] = "llm"
-    role: Text
-    goal: Text
-    backstory: Text
+    vars: Vars | None = None
+    role: Text | None = Field(None, validate_default=True)
+    goal: Text | None = Field(None, validate_default=True)
+    backstory: Text | None = Field(None, validate_default=True)
     llm: Llm | None = Field(None, description="Left out, the server's default model plays.")
     temperature: Temperature = 0.0
     persona_type: PersonaType = "custom"
     system_prompt_override: Text | None = Field(
         None, description="Sent as the whole system prompt, in place of role, backstory and goal."
     )
+
+    @field_validator(*PERSONA_FIELDS)
+    @classmethod
+    def _needed_without_vars(cls, text: str | None, info: ValidationInfo) -> str | None:
+        if text is None and info.data.get("vars", {}) is None:
+            raise PydanticKnownError("missing")
+        return text
 
     @model_validator(mode="after")
     def _one_temperature(self) -> Self:
@@ -115,6 +161,7 @@ class PolicyAgent(Strict):
         "either move. The longest key that fits applies. `start` is the first round, and `default` all else.",
     )
     states: States | None = Field(None, description="A state machine. Play starts in the first state.")
+    vars: Vars | None = None
 
     @model_validator(mode="before")
     @classmethod

@@ -101,6 +101,9 @@ class Turn(Public):
     declared: Move | None = Field(None, description="The move that it told its opponent it would play.")
     blocked: str | None = Field(None, description="Why the message and declaration were not delivered.")
     tool_attempts: list[ToolAttempt] = []
+    p_cooperate: float | None = Field(
+        None, description="With `logprobs`, the model's own chance of C, if its reply opened with the move."
+    )
 
 
 @dataclass(frozen=True, slots=True)

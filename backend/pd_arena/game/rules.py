@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
-from pd_arena.game.moves import OUTCOMES, outcome
+from pd_arena.game.moves import OUTCOMES, Seat, other_seat, outcome
 from pd_arena.game.templates import check_template
-from pd_arena.schema import IsNumber, Name, Probability, Strict, Text
+from pd_arena.schema import MAX_TEXT, IsNumber, IsText, Name, Probability, Strict, Text
 
 Points = Annotated[float, Field(ge=-1e9, le=1e9), IsNumber]
 
@@ -110,6 +110,22 @@ class Labels(Strict):
         return self
 
 
+Source = Annotated[str, StringConstraints(max_length=MAX_TEXT), IsText]
+
+
+class Templates(Strict):
+    """Jinja templates, which are sent as rendered. One that is left out is the standard one."""
+
+    system: Source | None = Field(None, description="The system message. Empty: none is sent.")
+    round: Source | None = Field(None, description="What asks for a move.")
+    reask: Source | None = Field(None, description="What follows a reply that states no move.")
+    chat: Source | None = Field(None, description="With `chat`, what asks for the message before a round.")
+
+    @property
+    def given(self) -> dict[str, str]:
+        return {name: source for name, source in self if source is not None}
+
+
 class Treatments(Strict):
     framing: Literal["named", "neutral", "business", "diplomacy"] = Field(
         "named", description="The story. `neutral` never names the game or its moves."
@@ -133,6 +149,22 @@ class Treatments(Strict):
         "fresh", description="`persistent`: replicates run in order, each told of the earlier ones."
     )
     tools: bool = Field(False, description="Offer three decoy tools, and log each attempt to use one.")
+    announce_noise: bool = Field(
+        False, description="Tell the chance of a flip, and show the chosen move beside the played one."
+    )
+    templates: Templates = Templates()
+    answer: Literal["auto", "exact", "last_line", "json", "schema"] = Field(
+        "auto", description="Where a reply states its move. `schema` is `json`, enforced by the provider."
+    )
+    answer_field: Name = Field("move", description="The field that holds the move in `json` and `schema`.")
+
+    @model_validator(mode="after")
+    def _one_wording(self) -> Self:
+        if self.prompt and self.templates.round is not None:
+            raise ValueError("'prompt' and 'templates.round' both replace the round's prompt; keep one")
+        if self.answer_field.casefold() == "reasoning":
+            raise ValueError("'answer_field' cannot be 'reasoning', which holds the explanation; rename it")
+        return self
 
     @property
     def move_labels(self) -> tuple[str, str]:
@@ -154,6 +186,9 @@ class _Rules(Strict):
         0.0, description="The chance that a move is flipped. Both see the flipped move."
     )
     payoffs: Payoffs = Payoffs()
+    payoffs_b: Payoffs | None = Field(
+        None, description="Seat B's, from its own side. Any that is left out is the same as in `payoffs`."
+    )
     window: Rounds = Field(10, description="How many past rounds a model is shown.")
 
 
@@ -166,6 +201,25 @@ class Game(Treatments, _Rules):
             # In place, because a validator cannot replace the object that `Game(...)` is building.
             game.__dict__["rounds"] = MAX_ROUNDS
         return game
+
+    @model_validator(mode="after")
+    def _complete_payoffs_b(self) -> Self:
+        if self.payoffs_b and len(self.payoffs_b.model_fields_set) < len(OUTCOMES):
+            stated = self.payoffs_b.model_dump(exclude_unset=True)
+            self.__dict__["payoffs_b"] = Payoffs(**{**dict(self.payoffs), **stated})
+        return self
+
+    @property
+    def symmetric(self) -> bool:
+        return self.payoffs_of("b").by_outcome == self.payoffs.by_outcome
+
+    def payoffs_of(self, seat: Seat) -> Payoffs:
+        """What one seat earns, from its own side."""
+        return self.payoffs_b if seat == "b" and self.payoffs_b else self.payoffs
+
+    def scores(self, own: str, other: str, seat: Seat = "a") -> tuple[float, float]:
+        """The totals of a seat and of its opponent, given the moves of each."""
+        return self.payoffs_of(seat).score(own, other), self.payoffs_of(other_seat(seat)).score(other, own)
 
     @property
     def rounds_remembered(self) -> int:

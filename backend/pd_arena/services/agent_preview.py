@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from pd_arena.agents.definition import Definition
+from pd_arena.agents.definition import Definition, Opponent
 from pd_arena.errors import Invalid
 from pd_arena.experiments.warnings import prompt_warnings
 from pd_arena.game.moves import Seat
@@ -37,6 +37,7 @@ class Situation(Strict):
     )
     seed: Seed = 0
     seat: Seat = "a"
+    opponent: Opponent = Opponent()
 
     @model_validator(mode="after")
     def _whole_rounds(self) -> Self:
