@@ -21,6 +21,7 @@ from pd_arena.db.tables.games import CellRow, Match, TurnRow
 from pd_arena.db.tables.interventions import Fork, OpenRound
 from pd_arena.experiments.warnings import changed_code_warning, setting_warnings
 from pd_arena.game.grid import Grid
+from pd_arena.game.kinds import kind_of, payoff_warnings
 from pd_arena.game.players import Turn
 from pd_arena.game.policies import Machine
 from pd_arena.game.rules import Game
@@ -54,6 +55,9 @@ class MatchPublic(Public):
     agent_b: str
     players: Players
     game: Game
+    game_kind: str | None = Field(
+        description="The name of the game, such as Stag Hunt, if it is a known one."
+    )
     seed: int | None = Field(description="Null for an import, and until a match with a person in it ends.")
     simulated: bool = Field(description="A persona in this match was played by its rule, not by a model.")
     rounds_played: int
@@ -97,7 +101,8 @@ def show_matches(session: Session, matches: Sequence[Match]) -> list[MatchPublic
     settings = {cell.id: _setting_warnings(cell, told=cell.id in told) for cell in known.values()}
     shown = []
     for match, cell, metrics in zip(matches, cells, _metrics(session, matches, cells), strict=True):
-        record, payoffs = match.record, cell.game.payoffs
+        record = match.record
+        score_a, score_b = cell.game.scores(record.moves_a, record.moves_b)
         shown.append(
             MatchPublic(
                 id=match.id,
@@ -106,13 +111,14 @@ def show_matches(session: Session, matches: Sequence[Match]) -> list[MatchPublic
                 agent_b=cell.agent_b,
                 players=Players(a=cell.a, b=cell.b),
                 game=cell.game,
+                game_kind=kind_of(cell.game),
                 seed=None if is_secret(match, cell) else match.seed,
                 simulated=cell.a.simulated or cell.b.simulated,
                 rounds_played=match.rounds_played,
                 moves_a=record.moves_a,
                 moves_b=record.moves_b,
-                score_a=payoffs.score(record.moves_a, record.moves_b),
-                score_b=payoffs.score(record.moves_b, record.moves_a),
+                score_a=score_a,
+                score_b=score_b,
                 metrics=metrics,
                 usage=usage.get(match.id, Usage()),
                 warnings=[*settings[cell.id], *refusals.get(match.id, []), *_doubts(facts[match.id])],
@@ -175,7 +181,7 @@ def _setting_warnings(cell: CellRow, *, told: bool) -> list[str]:
     matchup = cell.matchup
     lone = cell.experiment_id is None and not told
     of_code = filter(None, map(changed_code_warning, matchup.own_agents.values()))
-    return [*cell.game.payoffs.warnings(), *of_code, *setting_warnings(matchup, lone=lone)]
+    return [*payoff_warnings(cell.game), *of_code, *setting_warnings(matchup, lone=lone)]
 
 
 def _own_rule(entrant: Entrant) -> Machine | None:
