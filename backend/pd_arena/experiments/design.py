@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, JsonValue, SerializerFunctionWrapHandler, field_serializer, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, field_serializer, model_validator
 
 from pd_arena.agents.definition import Agent, Llm
 from pd_arena.errors import Invalid
-from pd_arena.experiments.factors import read_factors
+from pd_arena.experiments.factors import Factors, read_factors
 from pd_arena.game.rules import Game
 from pd_arena.schema import IsNumber, Name, Seed, Strict, Text
 
@@ -18,7 +18,6 @@ Dollars = Annotated[float, Field(ge=0, le=1e9), IsNumber]
 Calls = Annotated[int, Field(ge=0, le=10**12), IsNumber]
 Slugs = Annotated[list[Name], Field(max_length=MAX_CELLS)]
 Pairs = Annotated[list[tuple[Name, Name]], Field(max_length=MAX_CELLS)]
-Factors = dict[Name, Annotated[list[JsonValue], Field(max_length=1000)]]
 
 
 class Budget(Strict):
@@ -37,7 +36,11 @@ class Design(Budget):
     simulate: bool = Field(False, description="Play each persona by its rule, with no model.")
     llm: Llm | None = Field(None, description="The model for every persona.")
     game: Game = Game()
-    factors: Factors = Field({}, description="Levels to cross: of any game setting, `llm` or `temperature`.")
+    factors: Factors = Field(
+        {},
+        description="Levels to cross. A game setting, `llm` or `temperature` takes a list of its values. "
+        "Any other name maps each level's name to such settings.",
+    )
     definitions: dict[Name, Agent] = Field({}, description="Agents for this experiment alone, by slug.")
 
     @model_validator(mode="after")
@@ -61,7 +64,9 @@ class Design(Budget):
     def _keep_rounds_unset(self, game: Game, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
         # Unannotated, so that the schema stays Game's. Unset, `rounds` follows each level's horizon.
         settings: dict[str, Any] = serialize(game)
-        if "stop_probability" in self.factors and "rounds" not in game.model_fields_set:
+        # A named level may bring a horizon, if only in a later extension.
+        named = any(isinstance(levels, dict) for levels in self.factors.values())
+        if (named or "stop_probability" in self.factors) and "rounds" not in game.model_fields_set:
             settings.pop("rounds", None)
         return settings
 

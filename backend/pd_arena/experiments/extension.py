@@ -7,8 +7,8 @@ from pydantic import Field
 
 from pd_arena.agents.definition import Agent, Definition
 from pd_arena.errors import Invalid
-from pd_arena.experiments.design import Budget, Design, Factors, Pairs, Slugs
-from pd_arena.experiments.factors import level_key, read_levels
+from pd_arena.experiments.design import Budget, Design, Pairs, Slugs
+from pd_arena.experiments.factors import Factors, describe_level, level_key, read_levels
 from pd_arena.schema import IsNumber, Name, parse
 
 
@@ -38,17 +38,36 @@ def extended(design: Design, more: Extension, played: Mapping[str, Definition]) 
             f"'{changed[0]}' has played in this experiment under another definition. "
             "Restore that, or give the changed agent a name of its own."
         )
-    factors = {name: [*levels, *more.factors.get(name, [])] for name, levels in design.factors.items()}
     changes = {
         "replicates": design.replicates + more.replicates,
         "agents": _distinct([*design.agents, *more.agents]),
         "opponents": design.opponents and _distinct([*design.opponents, *more.opponents]),
         "pairs": design.pairs and _distinct([*design.pairs, *more.pairs]),
-        "factors": {name: _distinct(read_levels(name, factors, design.game)) for name in factors},
+        "factors": {name: _levels(name, design, more) for name in design.factors},
         "definitions": {**design.definitions, **more.definitions},
         **more.model_dump(include=set(Budget.model_fields), exclude_unset=True),
     }
     return parse(Design, {**design.model_dump(), **changes})
+
+
+def _levels(name: str, design: Design, more: Extension) -> list[Any] | dict[str, Any]:
+    """A factor's levels with those that are added."""
+    old = design.factors[name]
+    if not more.factors.get(name):
+        return old
+    if not isinstance(old, dict):
+        return _distinct([*old, *read_levels(name, more.factors, design.game)])
+    if not isinstance(more.factors[name], dict):
+        raise Invalid(
+            f"The levels of '{name}' have names, so give each with its settings, as in {{new: {{...}}}}."
+        )
+    new = dict(read_levels(name, more.factors, design.game))
+    if changed := [level for level, bundle in new.items() if old.get(level, bundle) != bundle]:
+        raise Invalid(
+            f"{describe_level(name, changed[0])} is already in this experiment with other settings. "
+            "Restore those, or give the changed level a name of its own."
+        )
+    return old | new
 
 
 def difference(old: Design, new: Design) -> Extension:
