@@ -1,6 +1,7 @@
 """An agent as it sat down to play. Cells store it, so editing or deleting the agent never changes history."""
 
 from dataclasses import dataclass
+from operator import not_
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, computed_field
@@ -14,6 +15,7 @@ from pd_arena.agents.definition import (
     PolicyAgent,
     as_choice,
 )
+from pd_arena.agents.slugs import split_slug
 from pd_arena.errors import Invalid
 from pd_arena.game.policies import Machine
 from pd_arena.game.rules import Game
@@ -69,6 +71,16 @@ class Entrant(Public):
     simulated: bool = Field(False, description="A persona played by its rule and not by a model.")
     persona_type: str | None = None
     alpha: float | None = None
+    persona_slug: str | None = Field(
+        None,
+        exclude_if=not_,
+        description="Where `slug` is `slug@model`: the persona's own, as in the roster.",
+    )
+
+    @property
+    def agent_slug(self) -> str:
+        """The slug of its agent, without any `@model`."""
+        return self.persona_slug or self.slug
 
     @property
     def played_by(self) -> PlayedBy:
@@ -94,6 +106,10 @@ class Entrant(Public):
 HUMAN = Entrant(slug="human", name="You", kind="human")
 
 
+def needs_no_model(slug: str) -> Invalid:
+    return Invalid(f"'{slug}' is no persona, so no model can play it. Leave out the @ and the model's name.")
+
+
 def enter(
     slug: str,
     agent: Definition,
@@ -102,9 +118,20 @@ def enter(
     llm: str | ModelChoice | None = None,
     temperature: float | None = None,
     simulate: bool = False,
+    literal: bool = False,
 ) -> Entrant:
-    """Seat an agent. `llm` replaces its model, and `temperature` overrides every other."""
+    """Seat an agent. `llm` replaces its model, and `temperature` overrides every other.
+
+    The model's name in `slug@model` outranks that in `llm`. A `literal` slug is all the agent's own, `@` or not.
+    """
     common = {"slug": slug, "name": agent.name, "kind": agent.kind, "agent": agent, "rule": agent.rule()}
+    persona_slug, model = (slug, None) if literal else split_slug(slug)
+    if model is not None:
+        if not agent.needs_model:
+            raise needs_no_model(persona_slug)
+        if not model:
+            raise Invalid(f"'{slug}' names no model. Write one after the @, as in {slug}ollama/llama3.2.")
+        common |= {"name": f"{agent.name} ({model})", "persona_slug": persona_slug}
     if isinstance(agent, OwnAgent):
         return Entrant.model_validate(common)
     if isinstance(agent, PolicyAgent):
@@ -118,6 +145,9 @@ def enter(
             )
         return Entrant.model_validate({**common, "simulated": True})
     choice = as_choice(llm or agent.llm or default_llm)
+    if model:
+        own = as_choice(agent.llm or model)
+        choice = own.model_copy(update={**choice.model_dump(exclude_none=True), "model": model})
     if temperature is None:
         temperature = agent.temperature if choice.temperature is None else choice.temperature
     return Entrant.model_validate({**common, "model": choice.model_copy(update={"temperature": temperature})})

@@ -11,7 +11,7 @@ from pd_arena.errors import Invalid
 from pd_arena.schema import suggest
 
 # CrewAI's own keys that are spelled so like one of ours that they would pass for slips.
-_CREWAI_LOOKALIKES = {"max_tokens", "max_completion_tokens", "reasoning", "mode", "model_kwargs"}
+_CREWAI_LOOKALIKES = {"max_tokens", "max_completion_tokens", "reasoning", "mode", "model_kwargs", "args"}
 _MEANT = {"background": "backstory"}  # a slip that spelling does not reveal
 _CONNECTION = re.compile("url|key|api_base|endpoint|host|header|secret|token$")
 
@@ -36,6 +36,8 @@ def read_fields(entry: YamlMapping) -> tuple[type[LlmAgent | PolicyAgent], dict[
             continue
         if key not in known:
             warnings += [] if key in anchored else [_ignore(key, line, known)]
+        elif key == "vars" and isinstance(value, YamlMapping):
+            fields[key] = next(each for name, each in entry.typed.items() if name.strip().lower() == key)
         elif value not in (None, ""):
             fields[key] = _tidy(key, value)
     if model is LlmAgent:

@@ -138,9 +138,9 @@ class ModelReader:
 def _tidy(setting: str, value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    if setting == "temperature":
+    if setting in ("temperature", "top_p"):
         return value.strip().replace(",", ".")
-    return value.strip().lower() if setting in ("provider", "reasoning_effort") else value
+    return value.strip().lower() if setting in ("provider", "reasoning_effort", "service_tier") else value
 
 
 def _is_valid(setting: str, value: Any) -> bool:

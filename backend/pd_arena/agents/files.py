@@ -19,6 +19,8 @@ from pd_arena.schema import parse, storable, suggest
 _PERSONA_KEYS = {"role", "goal", "backstory"}
 _POLICY_KEYS = {"policy", *CUSTOM_FORMS}
 _AGENT_KEYS = _PERSONA_KEYS | _POLICY_KEYS
+# An anchored entry that has `vars` is a whole agent, unless its name says that it is there to be shared.
+_SHARED = re.compile("defaults?|base|common|shared|template", re.IGNORECASE)
 _NO_AGENT = (
     "The file holds no agent. Give 'role', 'goal' and 'backstory' (or 'policy') as lines of 'key: value', "
     "either at the top or indented under each agent's name."
@@ -63,7 +65,11 @@ def _refuse_agent_within(entry: YamlMapping) -> None:
     own = [key for key in entry if key.strip().lower() in _AGENT_KEYS and not _is_agent(key, entry[key])]
     first = min(own, key=entry.lines.__getitem__, default=None)
     for key, value in entry.items():
-        if first is None or (key in entry.anchored and (entry.merged or _is_template(key, value))):
+        if (
+            first is None
+            or _is_vars(key, value)
+            or (key in entry.anchored and (entry.merged or _is_template(key, value)))
+        ):
             continue
         listed = key.lower() == "agents" and isinstance(value, YamlMapping | list)
         above = entry.lines[key] < entry.lines[first]
@@ -117,6 +123,12 @@ def _is_flat(value: Any) -> bool:
     if any(key.strip().lower() in _AGENT_KEYS for key in value.keys() - nested):
         return True
     agents = [key for key in nested if key.lower() == "agents" or _is_agent(key, value[key])]
+    # Vars may look like an agent. One that is really called `vars` has no lines of its own beside it.
+    holds_vars = [key for key in nested if _is_vars(key, value[key])]
+    if holds_vars and (
+        not agents or (agents == holds_vars and _keys(value) & {"name", "llm", "temperature"})
+    ):
+        return True
     if any(key.strip().lower() in CUSTOM_FORMS and key not in agents for key in nested):
         return True
     # A near miss counts too, so that its error can suggest the right key.
@@ -125,9 +137,23 @@ def _is_flat(value: Any) -> bool:
     return not agents and (len(nested) < len(value) or not value)
 
 
+def _is_vars(key: str, value: Any) -> bool:
+    return key.strip().lower() == "vars" and isinstance(value, YamlMapping)
+
+
+def _has_vars(mapping: YamlMapping) -> bool:
+    return any(_is_vars(key, value) for key, value in mapping.items())
+
+
+def _is_whole(mapping: YamlMapping) -> bool:
+    return bool(_keys(mapping) >= _PERSONA_KEYS or _keys(mapping) & _POLICY_KEYS)
+
+
 def _is_agent(key: str, value: Any) -> bool:
-    if not isinstance(value, YamlMapping) or not _keys(value) & _AGENT_KEYS:
+    if not isinstance(value, YamlMapping) or not (_keys(value) & _AGENT_KEYS or _has_vars(value)):
         return False
+    if _is_vars(key, value):
+        return _is_whole(value) or _has_vars(value)
     # A machine's states may be called `goal` or `policy` too.
     return key.lower() != "states" or not all(isinstance(v, str) and "->" in v for v in value.values())
 
@@ -136,7 +162,7 @@ def _is_template(key: str, value: Any) -> bool:
     """Whether an anchored entry only holds settings for agents to share."""
     if not isinstance(value, YamlMapping) or key.startswith((".", "_", "x-")):
         return True
-    return not (_keys(value) >= _PERSONA_KEYS or _keys(value) & _POLICY_KEYS)
+    return not (_is_whole(value) or (_has_vars(value) and not _SHARED.fullmatch(key)))
 
 
 def _stem(filename: str) -> str:
@@ -151,16 +177,18 @@ def _name_from(*candidates: object) -> str:
 
 def write_agent(agent: LlmAgent | PolicyAgent) -> str:
     """One agent as YAML, in the flat form."""
-    return _dump(_fields(agent))
+    return dump_yaml(_fields(agent))
 
 
 def write_agents(agents: Mapping[str, LlmAgent | PolicyAgent]) -> str:
     """CrewAI's agents.yaml, under the given keys."""
-    return "\n".join(_dump({key: _fields(agent)}) for key, agent in agents.items())
+    return "\n".join(dump_yaml({key: _fields(agent)}) for key, agent in agents.items())
 
 
 def _fields(agent: LlmAgent | PolicyAgent) -> dict[str, Any]:
     fields = agent.model_dump(mode="json", exclude={"kind"}, exclude_none=True)
+    if "vars" in fields:
+        fields["vars"] = fields.pop("vars")  # last, since it can be long
     if isinstance(agent, PolicyAgent) and agent.policy == CUSTOM:
         del fields["policy"]
         if agent.states and (lines := state_lines(agent.states)):
@@ -173,6 +201,8 @@ class _Dumper(yaml.SafeDumper):
         style = None
         if not text.replace("\n", "").isprintable():
             style = '"'  # only escapes keep characters that YAML treats as line breaks or padding
+        elif text.endswith("\n\n") or text.isspace():
+            style = '"'  # as a block, it would take in the blank lines that follow it
         elif "\n" in text:
             style = "|"
         elif len(text) > 80:
@@ -183,5 +213,7 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_text)
 
 
-def _dump(data: dict[str, Any]) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+def dump_yaml(data: dict[str, Any], *, compact: bool = False) -> str:
+    """YAML from which every text is read back to the byte. `compact` puts short lists and mappings in brackets."""
+    flow = None if compact else False
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=flow)

@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Callable, Container
 from decimal import Decimal
 
 MAX_SLUG = 60
@@ -30,6 +30,17 @@ def slugify(name: str) -> str:
         # Nothing of the name survives, so a digest tells such agents apart on every server alike.
         slug = f"agent-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:6]}"
     return slug[:MAX_SLUG].rstrip("-")
+
+
+def split_slug(word: str, names_agent: Callable[[str], bool] = bool) -> tuple[str, str | None]:
+    """The agent and the model in `slug@model`. Any other word is all agent.
+
+    A model's name may hold `@` too, so the word is divided at the first that follows what `names_agent`.
+    """
+    for mark in re.finditer("@", word):
+        if names_agent(agent := word[: mark.start()].rstrip()):
+            return agent, word[mark.end() :].strip()
+    return word, None
 
 
 def free_slug(name: str, taken: Container[str]) -> str:

@@ -1,9 +1,11 @@
 """The one reader of users' YAML.
 
 It builds values straight from the parser's events. No tag can construct an object, every limit is checked
-before the work that it bounds, and a scalar stays text: `No` is "No", and the schema finds the numbers.
+before the work that it bounds, and a scalar stays text: `No` is "No", and the schema finds the numbers. For values
+that no schema describes, a mapping also has them `typed`.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -23,6 +25,11 @@ _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = {"", "~", "null", "Null", "NULL"}
 # Pasted from a chat. The line breaks stay, so that errors name the true line.
 _FENCED = re.compile(r"(?P<blank>\n*)```\w*(?P<body>\n.*\n)```", re.DOTALL)
+_BOOLEANS = {
+    written: text == "true" for text in ("true", "false") for written in (text, text.title(), text.upper())
+}
+# Only what every reader and writer of YAML takes for a number, so that 007 and 12:30 stay text.
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,3999})(?P<fraction>\.[0-9]+([eE][-+][0-9]+)?)?")
 _CORE = "tag:yaml.org,2002:"
 _TAGS = {None, "!", *(_CORE + name for name in ("str", "int", "float", "bool", "null", "map", "seq"))}
 
@@ -34,6 +41,7 @@ class YamlMapping(dict[str, Any]):
         super().__init__()
         self.line = line
         self.lines: dict[str, int] = {}
+        self.typed: dict[str, Any] = {}  # the same, with numbers, true and false where they are unquoted
         self.merged: set[str] = set()
         self.anchored: set[str] = set()  # keys whose values carry an anchor, for use elsewhere
 
@@ -106,7 +114,19 @@ def _describe(error: yaml.MarkedYAMLError, text: str) -> str:
 
 class _Node(NamedTuple):
     value: Any
+    typed: Any
     levels: int = 0
+
+
+def _typed(event: Any) -> Any:
+    text = event.value
+    if not event.implicit[0] and event.tag not in (f"{_CORE}int", f"{_CORE}float", f"{_CORE}bool"):
+        return text
+    if not (number := _NUMBER.fullmatch(text)):
+        return _BOOLEANS.get(text, text)
+    if not number["fraction"]:
+        return int(text)
+    return float(text) if math.isfinite(float(text)) else text
 
 
 def _line(event: Any) -> int:
@@ -136,10 +156,11 @@ class _Builder:
             self._anchors[event.anchor] = None
         if isinstance(event, yaml.ScalarEvent):
             is_null = event.tag == f"{_CORE}null" or (event.implicit[0] and event.value in _NULLS)
-            node = _Node(None if is_null else event.value)
+            node = _Node(None, None) if is_null else _Node(event.value, _typed(event))
         elif isinstance(event, yaml.SequenceStartEvent):
             items = [self._node(child, depth + 1) for child in self._children()]
-            node = _Node([item.value for item in items], 1 + max((item.levels for item in items), default=0))
+            levels = 1 + max((item.levels for item in items), default=0)
+            node = _Node([item.value for item in items], [item.typed for item in items], levels)
         else:
             node = self._mapping(event, depth)
         if event.anchor:
@@ -178,28 +199,31 @@ class _Builder:
         for key_event in self._children():
             key = self._key(key_event, depth)
             value_event = next(self._events)
-            value, below = self._node(value_event, depth + 1)
+            value, typed, below = self._node(value_event, depth + 1)
             levels = max(levels, below)
             if start.flow_style and _has_no_colon(key_event, value_event):
                 if previous and _is_decimal_comma(previous[1], key_event):
                     mapping[previous[0]] += f",{key}"  # {temperature: 0,7} is one number, not two entries
+                    mapping.typed[previous[0]] = mapping[previous[0]]
                     continue
                 if previous is None:
-                    return _Node(self._braced_text(key, key_event))
+                    text = self._braced_text(key, key_event)
+                    return _Node(text, text)
             previous = (key, value_event)
             if key == "<<" and not getattr(key_event, "style", None):
                 sources += _merge_sources(value, _line(key_event))
             elif key in mapping:
                 raise repeated_key(key, mapping.lines[key], _line(key_event))
             else:
-                mapping[key], mapping.lines[key] = value, _line(key_event)
+                mapping[key], mapping.typed[key], mapping.lines[key] = value, typed, _line(key_event)
                 if value_event.anchor and not isinstance(value_event, yaml.AliasEvent):
                     mapping.anchored.add(key)
         for source in sources:
             for key in [key for key in source if key not in mapping]:
                 mapping[key], mapping.lines[key] = source[key], source.lines[key]
+                mapping.typed[key] = source.typed[key]
                 mapping.merged.add(key)
-        return _Node(mapping, levels + 1)
+        return _Node(mapping, mapping.typed, levels + 1)
 
     def _key(self, event: Any, depth: int) -> str:
         value = self._node(event, depth + 1).value

@@ -117,7 +117,7 @@ def _title(player: Entrant) -> str:
     how = (
         " (simulated by its rule)" if player.simulated else f" ({player.model.model})" if player.model else ""
     )
-    return one_line(player.name + how)
+    return one_line((player.agent or player).name + how)
 
 
 def _show_round(played: Round) -> None:

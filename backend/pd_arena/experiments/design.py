@@ -2,11 +2,19 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, field_serializer, model_validator
+from pydantic import (
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationInfo,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
-from pd_arena.agents.definition import Agent, Llm
+from pd_arena.agents.definition import PERSONA_FIELDS, RULE_FIELDS, Agent, Llm
+from pd_arena.agents.slugs import split_slug
 from pd_arena.errors import Invalid
-from pd_arena.experiments.factors import Factors, read_factors
+from pd_arena.experiments.factors import Factors, is_always_set, read_factors
 from pd_arena.game.rules import Game
 from pd_arena.schema import IsNumber, Name, Seed, Strict, Text
 
@@ -18,6 +26,26 @@ Dollars = Annotated[float, Field(ge=0, le=1e9), IsNumber]
 Calls = Annotated[int, Field(ge=0, le=10**12), IsNumber]
 Slugs = Annotated[list[Name], Field(max_length=MAX_CELLS)]
 Pairs = Annotated[list[tuple[Name, Name]], Field(max_length=MAX_CELLS)]
+
+
+def is_bare(agent: Any) -> bool:
+    """Whether an agent's fields are those of a persona that lacks a role, a goal or a backstory."""
+    if not isinstance(agent, dict) or agent.get("kind", "llm") != "llm" or agent.keys() & set(RULE_FIELDS):
+        return False
+    return any(agent.get(field) is None for field in PERSONA_FIELDS)
+
+
+def completed_definitions(definitions: Any, *, has_system_template: bool) -> Any:
+    """Name a persona without a role by its slug. Under a system template it needs no `vars` to go without."""
+
+    def completed(slug: Any, agent: dict[str, Any]) -> dict[str, Any]:
+        if agent.get("vars") is None and has_system_template:
+            agent = {**agent, "vars": {}}
+        return {"name": slug, **agent} if agent.get("role") is None else agent
+
+    if not isinstance(definitions, dict):
+        return definitions
+    return {slug: completed(slug, agent) if is_bare(agent) else agent for slug, agent in definitions.items()}
 
 
 class Budget(Strict):
@@ -42,6 +70,18 @@ class Design(Budget):
         "Any other name maps each level's name to such settings.",
     )
     definitions: dict[Name, Agent] = Field({}, description="Agents for this experiment alone, by slug.")
+
+    @field_validator("definitions", mode="before")
+    @classmethod
+    def _complete_personas(cls, definitions: Any, info: ValidationInfo) -> Any:
+        game, factors = info.data.get("game"), info.data.get("factors")
+        # Where either is wrong, that is the error to report.
+        always = (
+            game is None
+            or factors is None
+            or is_always_set("templates.system", factors, game.templates.system)
+        )
+        return completed_definitions(definitions, has_system_template=always)
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
@@ -75,6 +115,11 @@ class Design(Budget):
         if self.pairs is not None:
             return list(dict.fromkeys(slug for pair in self.pairs for slug in pair))
         return list(dict.fromkeys([*self.agents, *(self.opponents or [])]))
+
+    @property
+    def agent_slugs(self) -> dict[str, str]:
+        """Each slug without any `@model`. A key of `definitions` may hold an `@` of its own."""
+        return {slug: slug if slug in self.definitions else split_slug(slug)[0] for slug in self.slugs}
 
     @property
     def pairing_count(self) -> int:

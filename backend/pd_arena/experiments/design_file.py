@@ -12,9 +12,16 @@ from pd_arena.agents.decoding import decode_text
 from pd_arena.agents.file_fields import read_fields
 from pd_arena.agents.yaml_reader import YamlMapping, load_yaml, quoted, repeated_key
 from pd_arena.errors import Invalid
-from pd_arena.experiments.design import Design
-from pd_arena.experiments.factors import ModelFactors
-from pd_arena.game.rules import Game
+from pd_arena.experiments.design import Design, is_bare
+from pd_arena.experiments.factors import (
+    HOW_TO_NAME,
+    SETTINGS_IN_LEVEL,
+    Levels,
+    ModelFactors,
+    as_key,
+    describe_level,
+)
+from pd_arena.game.rules import Game, Templates
 from pd_arena.schema import parse, suggest
 
 # Gives the slugs that each word in the lists of agents stands for, adding to the definitions any that it reads.
@@ -39,19 +46,21 @@ def read_design(data: bytes, resolve: Resolve = None) -> Design:
     return parse(Design, with_slugs(design_fields(data), resolve))
 
 
-def design_fields(data: bytes) -> dict[str, Any]:
+def design_fields(data: bytes, *, may_gain_templates: bool = False) -> dict[str, Any]:
     """A file's keys and values, before its agents are looked up and the whole is checked."""
     document = _load(data)
     if not isinstance(document, YamlMapping):
         raise Invalid("The file holds no experiment. Write lines such as 'agents: [tft, alld]'.")
-    if {"role", "backstory", "policy"} & {_key(written) for written in document}:
+    keys = {as_key(written) for written in document}
+    if keys & {"role", "backstory", "policy"} or "vars" in keys - document.anchored:
         raise Invalid("This is an agent's file. Name it under 'agents' in an experiment's file.")
     fields: dict[str, Any] = {}
-    for key, value, line in _entries(document, Design.model_fields):
+    entries = _entries(document, Design.model_fields)
+    for key, value, line in sorted(entries, key=lambda entry: entry[0] == "definitions"):
         if key == "factors":
             fields[key] = _factors(value, line)
         elif key == "definitions":
-            fields[key] = _definitions(value, line)
+            fields[key] = _definitions(value, line, may_be_bare=may_gain_templates or _has_templates(fields))
         elif key in ("agents", "opponents", "pairs"):
             fields[key] = value
         else:
@@ -81,25 +90,23 @@ def with_slugs(fields: dict[str, Any], resolve: Resolve) -> dict[str, Any]:
     return {**fields, **found, "definitions": definitions}
 
 
-def _key(written: str) -> str:
-    return re.sub(r"[\s-]+", "_", written.strip().lower())
-
-
-def _entries(mapping: YamlMapping, known: Mapping[str, Any]) -> Iterator[tuple[str, Any, int]]:
-    """Each key that has a value, in our spelling, with its line."""
+def _entries(
+    mapping: YamlMapping, known: Mapping[str, Any], *, keep_empty: bool = False
+) -> Iterator[tuple[str, Any, int]]:
+    """Each key in our spelling, with its value and line. One without a value counts as left out, unless kept."""
     seen: dict[str, int] = {}
     for written, value in mapping.items():
-        key, line = _key(written), mapping.lines[written]
+        key, line = as_key(written), mapping.lines[written]
         if key in seen and written not in mapping.merged:
             raise repeated_key(written, seen[key], line)
         if key not in known and written not in mapping.anchored:
             raise _unknown(key, line, known)
-        if key in known and key not in seen and value not in (None, ""):
+        if key in known and key not in seen and (keep_empty or value not in (None, "")):
             yield key, value, line
         seen.setdefault(key, line)
 
 
-def _unknown(key: str, line: int, known: Mapping[str, Any]) -> Invalid:
+def _unknown(key: str, line: int, known: Mapping[str, Any], otherwise: str = "") -> Invalid:
     key, joined = re.split("[:=]", key)[0], re.search("[:=]", key)  # a value is never shown
     where = f"{quoted(key)} on line {line}"
     if joined:
@@ -110,7 +117,8 @@ def _unknown(key: str, line: int, known: Mapping[str, Any]) -> Invalid:
     if known is not Design.model_fields and key in Design.model_fields:
         return Invalid(f"{where} is a setting of the whole experiment; start its line at the margin.")
     hint = f" Did you mean '{_MEANT[key]}'?" if _MEANT.get(key) in known else suggest(key, known)
-    return Invalid(f"{where} is not a known key.{hint or ' Use one of ' + ', '.join(known) + '.'}")
+    hint = hint or f" Use one of {', '.join(known)}.{otherwise}"
+    return Invalid(f"{where} is not a known key.{hint}")
 
 
 def _types(annotation: Any) -> Iterator[Any]:
@@ -127,15 +135,18 @@ def _types(annotation: Any) -> Iterator[Any]:
             yield from _types(argument)
 
 
+def _models(annotation: Any) -> list[type[BaseModel]]:
+    return [each for each in _types(annotation) if isinstance(each, type) and issubclass(each, BaseModel)]
+
+
 def _value(value: Any, annotation: Any, key: str, line: int) -> Any:
     types = list(_types(annotation))
     if isinstance(value, YamlMapping):
-        for model in types:
-            if isinstance(model, type) and issubclass(model, BaseModel):
-                return {
-                    name: _value(item, model.model_fields[name].annotation, name, at)
-                    for name, item, at in _entries(value, model.model_fields)
-                }
+        for model in _models(annotation):
+            return {
+                name: _value(item, model.model_fields[name].annotation, name, at)
+                for name, item, at in _entries(value, model.model_fields, keep_empty=model is Templates)
+            }
     if isinstance(value, list) and list not in types and key in _FACTORS.keys() - {"labels"}:
         raise Invalid(f"'{key}' on line {line} takes one value. To try several, list them under 'factors'.")
     if not isinstance(value, str) or str in types:
@@ -150,7 +161,7 @@ def _value(value: Any, annotation: Any, key: str, line: int) -> Any:
         )
     if float in types:
         return text.replace(",", ".")
-    return _key(text) if _key(text) in types else text
+    return as_key(text) if as_key(text) in types else text
 
 
 def _listed(value: Any) -> list[Any]:
@@ -166,25 +177,72 @@ def _pair(slugs: list[Any]) -> list[Any]:
     return slugs
 
 
-def _factors(value: Any, line: int) -> dict[str, list[Any]]:
+def _factors(value: Any, line: int) -> dict[str, Levels]:
     if not isinstance(value, YamlMapping):
         raise Invalid(f"'factors' on line {line} takes levels by name, as in {{noise: [0, 0.05]}}.")
     if empty := [name for name, levels in value.items() if levels in (None, "")]:
         raise Invalid(
             f"{quoted(empty[0])} on line {value.lines[empty[0]]} has no levels. Give some, or remove it."
         )
-    factors = {}
-    for name, levels, at in _entries(value, _FACTORS):
-        if isinstance(levels, str) and name != "prompt":  # a template's commas are its own
-            levels = _listed(_number_list(name, levels, at, bracketed=False))
-        factors[name] = [
-            _value(level, _FACTORS[name], name, at)
-            for level in (levels if isinstance(levels, list) else [levels])
-        ]
+    own = {as_key(written): written for written in value if _is_own_factor(written, value)}
+    for written in value:
+        if as_key(written) not in _FACTORS | own and written not in value.anchored:
+            raise _unknown(as_key(written), value.lines[written], _FACTORS, HOW_TO_NAME)
+    factors: dict[str, Levels] = {}
+    for name, levels, at in _entries(value, _FACTORS | own):
+        if name in own:
+            factors[own[name]] = {level: _bundle(own[name], level, levels) for level in levels}
+        else:
+            factors[name] = _values(name, levels, at)
     return factors
 
 
-def _definitions(value: Any, line: int) -> dict[str, Any]:
+def _is_own_factor(written: str, factors: YamlMapping) -> bool:
+    """Whether an entry names its levels. It may instead be a misplaced `game`, or only lend its anchor."""
+    levels, key = factors[written], as_key(written)
+    if key in _FACTORS or not isinstance(levels, YamlMapping):
+        return False
+    if written in factors.anchored or key in Design.model_fields:
+        holds_settings = all(as_key(level) in _FACTORS for level in levels)
+        return not holds_settings and any(isinstance(each, YamlMapping) for each in levels.values())
+    return True
+
+
+def _bundle(name: str, level: str, levels: YamlMapping) -> Any:
+    """A named level's settings. One that is left empty goes back to its default, where that is none."""
+    if not isinstance(settings := levels[level], YamlMapping):
+        return settings or None
+    try:
+        if "game" in settings:
+            raise Invalid(SETTINGS_IN_LEVEL)
+        entries = _entries(settings, _FACTORS, keep_empty=True)
+        return {key: _value(value, _FACTORS[key], key, at) for key, value, at in entries}
+    except Invalid as error:
+        raise Invalid(f"{describe_level(name, level)} is wrong. {error}") from None
+
+
+def _values(name: str, levels: Any, line: int) -> Levels:
+    """A setting's levels. A mapping is one level, unless its keys are names, which the design then refuses."""
+    if isinstance(levels, YamlMapping):
+        entries = [entry for model in _models(_FACTORS[name]) for entry in model.model_fields]
+        if levels and not any(suggest(as_key(written), entries) for written in levels):
+            return levels
+    if isinstance(levels, str) and name != "prompt":  # a template's commas are its own
+        levels = _listed(_number_list(name, levels, line, bracketed=False))
+    return [
+        _value(level, _FACTORS[name], name, line)
+        for level in (levels if isinstance(levels, list) else [levels])
+    ]
+
+
+def _has_templates(fields: Mapping[str, Any]) -> bool:
+    game, factors = fields.get("game"), fields.get("factors", {})
+    named = (each for levels in factors.values() if isinstance(levels, dict) for each in levels.values())
+    return any(isinstance(each, dict) and "templates" in each for each in (game, factors, *named))
+
+
+def _definitions(value: Any, line: int, *, may_be_bare: bool) -> dict[str, Any]:
+    """The agents by slug. A persona that `may_be_bare` is left for the whole design to judge."""
     if not isinstance(value, YamlMapping) or not all(isinstance(v, YamlMapping) for v in value.values()):
         raise Invalid(
             f"'definitions' on line {line} takes agents by slug, as in {{coin: {{policy: RANDOM}}}}."
@@ -195,7 +253,8 @@ def _definitions(value: Any, line: int) -> dict[str, Any]:
             model, fields, ignored = read_fields(entry)
             if ignored:
                 raise Invalid(f"{ignored[0].replace(' and was ignored', '')} Remove it.")
-            agents[slug] = parse(model, {"name": slug, **fields})
+            fields = {"name": slug, **fields}
+            agents[slug] = fields if may_be_bare and is_bare(fields) else parse(model, fields)
         except Invalid as error:
             raise Invalid(f"Agent {quoted(slug)}: {error}") from None
     return agents
@@ -206,7 +265,7 @@ def _load(data: bytes) -> Any:
     document, text = load_yaml(data), decode_text(data)
     if not re.search(r"\d,\d|;", text):
         return document
-    unfenced = text.replace("```", "#  ")
+    unfenced = re.sub("(?m)^```", "#  ", text)
     try:
         lists = {
             token.end_mark.index
@@ -220,7 +279,7 @@ def _load(data: bytes) -> Any:
         if found.end("open") not in lists:  # it is part of some text
             return found[0]
         line = text.count("\n", 0, found.start()) + 1
-        return f"{found['key']}{found['open']}{_number_list(_key(found['key']), found['items'], line)}]"
+        return f"{found['key']}{found['open']}{_number_list(as_key(found['key']), found['items'], line)}]"
 
     rewritten = _NUMBERS.sub(rewrite, text)
     return document if rewritten == text else load_yaml(rewritten.encode())

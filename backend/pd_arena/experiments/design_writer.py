@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping
 
-import yaml
-
 from pd_arena.agents.definition import Definition, OwnAgent
-from pd_arena.agents.files import write_agents
+from pd_arena.agents.files import dump_yaml, write_agents
 from pd_arena.agents.roster import bundled_agents, default_agents
 from pd_arena.experiments.design import Design
+from pd_arena.experiments.factors import is_always_set
 
 
 def write_design(design: Design, played: Mapping[str, Definition], default_llm: str | None) -> str:
@@ -22,7 +21,7 @@ def write_design(design: Design, played: Mapping[str, Definition], default_llm: 
     fields |= {"replicates": design.replicates, "game": game}
     ordered = {name: fields[name] for name in Design.model_fields if name in fields}
     budget = {name: ordered.pop(name) for name in list(ordered) if name.startswith("budget_")}
-    text = yaml.safe_dump(ordered | budget, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    text = dump_yaml(ordered | budget, compact=True)
     ours = default_agents() | bundled_agents()
     files = {slug: agent for slug, agent in played.items() if not isinstance(agent, OwnAgent)}
     if others := {slug: agent for slug, agent in files.items() if ours.get(slug) != agent}:
@@ -32,7 +31,8 @@ def write_design(design: Design, played: Mapping[str, Definition], default_llm: 
             isinstance(agent, OwnAgent) and agent.source_hash
         ):  # in a comment, since no saved file may name code
             text += f"# {slug} was the function {' '.join(str(agent.function).split())}, SHA-256 {agent.source_hash}\n"
-    chosen = design.simulate or design.llm or "llm" in design.factors
-    if not chosen and any(agent.needs_model and not agent.own_model for agent in played.values()):
+    chosen = design.simulate or design.llm or is_always_set("llm", design.factors, None)
+    without_a_named_model = (played[slug] for slug in design.slugs if slug in played)
+    if not chosen and any(agent.needs_model and not agent.own_model for agent in without_a_named_model):
         text = f"# Played with PD_ARENA_DEFAULT_LLM={' '.join(str(default_llm).split())}\n{text}"
     return text

@@ -10,6 +10,7 @@ from pd_arena.agents.entrant import Entrant, Matchup, enter
 from pd_arena.errors import Invalid
 from pd_arena.experiments.design import MAX_CELLS, MAX_MATCHES, MAX_TOTAL_ROUNDS, Design
 from pd_arena.experiments.factors import conditions, level_key
+from pd_arena.llm.trial import try_templates
 
 
 def cell_key(a: Entrant, b: Entrant, factors: Mapping[str, Any]) -> tuple[str, str, str]:
@@ -26,16 +27,20 @@ def expand(design: Design, roster: Mapping[str, Definition], default_llm: str) -
     @functools.cache
     def seated(llm: str | ModelChoice | None, temperature: float | None) -> dict[str, Entrant]:
         seat = functools.partial(enter, default_llm=default_llm, simulate=design.simulate)
-        return {slug: seat(slug, roster[slug], llm=llm, temperature=temperature) for slug in design.slugs}
+        return {
+            slug: seat(slug, roster[agent], llm=llm, temperature=temperature, literal=slug == agent)
+            for slug, agent in design.agent_slugs.items()
+        }
 
-    matchups = []
+    matchups, pairings = [], design.pairings
     for condition in conditions(design.game, design.factors):
         entrants = seated(condition.llm or design.llm, condition.temperature)
         matchups += [
-            Matchup(entrants[a], entrants[b], condition.game, condition.factors) for a, b in design.pairings
+            Matchup(entrants[a], entrants[b], condition.game, condition.factors) for a, b in pairings
         ]
     rounds = round(sum(matchup.game.expected_rounds for matchup in matchups) * design.replicates)
     _within("rounds", rounds, MAX_TOTAL_ROUNDS)
+    try_templates(matchups)
     return matchups
 
 

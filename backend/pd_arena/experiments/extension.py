@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from pd_arena.agents.definition import Agent, Definition
+from pd_arena.agents.definition import PERSONA_FIELDS, Agent, Definition
 from pd_arena.errors import Invalid
-from pd_arena.experiments.design import Budget, Design, Pairs, Slugs
-from pd_arena.experiments.factors import Factors, describe_level, level_key, read_levels
+from pd_arena.experiments.design import Budget, Design, Pairs, Slugs, completed_definitions, is_bare
+from pd_arena.experiments.factors import Factors, describe_level, is_always_set, level_key, read_levels
 from pd_arena.schema import IsNumber, Name, parse
 
 
@@ -21,6 +21,12 @@ class Extension(Budget):
     pairs: Pairs = []
     factors: Factors = Field({}, description="More levels of factors that it already has.")
     definitions: dict[Name, Agent] = {}
+
+    @field_validator("definitions", mode="before")
+    @classmethod
+    def _complete_personas(cls, definitions: Any) -> Any:
+        """Whether the experiment has a system template is known only in `extended`."""
+        return completed_definitions(definitions, has_system_template=True)
 
 
 def extended(design: Design, more: Extension, played: Mapping[str, Definition]) -> Design:
@@ -47,7 +53,19 @@ def extended(design: Design, more: Extension, played: Mapping[str, Definition]) 
         "definitions": {**design.definitions, **more.definitions},
         **more.model_dump(include=set(Budget.model_fields), exclude_unset=True),
     }
-    return parse(Design, {**design.model_dump(), **changes})
+    whole = parse(Design, {**design.model_dump(), **changes})
+    if not is_always_set("templates.system", whole.factors, whole.game.templates.system):
+        _require_whole_personas(
+            {slug: agent for slug, agent in more.definitions.items() if slug not in design.definitions}
+        )
+    return whole
+
+
+def _require_whole_personas(definitions: Mapping[str, Definition]) -> None:
+    for slug, agent in definitions.items():
+        if is_bare(fields := dict(agent)) and not fields["vars"]:
+            missing = next(field for field in PERSONA_FIELDS if fields[field] is None)
+            raise Invalid(f"'definitions.{slug}.{missing}' is missing; add it.")
 
 
 def _levels(name: str, design: Design, more: Extension) -> list[Any] | dict[str, Any]:

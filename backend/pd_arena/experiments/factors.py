@@ -20,6 +20,7 @@ from pd_arena.schema import Name, Strict, parse, suggest, without_nulls
 
 MAX_LEVELS = 1000
 MAX_FACTORS = 40
+SETTINGS_IN_LEVEL = "Write a game's settings straight into the level, and not under 'game'."
 HOW_TO_NAME = " A factor of your own names its levels, as in language: {en: {}, fr: {labels: [Oui, Non]}}."
 
 
@@ -150,7 +151,7 @@ def varied_settings(factors: Mapping[str, Levels]) -> set[str]:
 
 def _changes(bundle: Bundle) -> dict[str, Any]:
     """What a level sets, with entries under names such as `templates.system`."""
-    changes = {}
+    changes: dict[str, Any] = {}
     for setting, value in without_nulls(Game, bundle).items():
         if setting in _ENTRIES:
             entries = value if isinstance(value, dict) else dict.fromkeys(_ENTRIES[setting])
@@ -172,7 +173,7 @@ def is_always_set(setting: str, factors: Mapping[str, Levels], otherwise: Any) -
 def _read_bundle(bundle: Bundle) -> Bundle:
     """A level's settings as validated, so that "0.05" in a file and 0.05 in a request are the same level."""
     if "game" in bundle:
-        raise Invalid("Write a game's settings straight into the level, and not under 'game'.")
+        raise Invalid(SETTINGS_IN_LEVEL)
     for key in bundle.keys() - FACTOR_NAMES:
         if hint := suggest(key, _OF_MODEL) or " Did you mean 'llm'?" * (key == "model"):
             raise Invalid(f"{quoted(key)} is not a setting.{hint}")

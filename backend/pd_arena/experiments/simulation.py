@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pd_arena.experiments.design import Design
-from pd_arena.experiments.factors import ModelFactors
+from pd_arena.experiments.factors import Levels, ModelFactors, varied_settings
 from pd_arena.schema import parse
 
 STRATEGY_FREE = "strategy-free"
@@ -16,22 +16,41 @@ class Simulation:
     changes: list[str]  # as sentences, to be shown wherever it runs
 
 
+def _without_models(levels: Levels) -> Levels:
+    if not isinstance(levels, dict):
+        return levels
+    return {
+        level: {name: value for name, value in bundle.items() if name not in ModelFactors.model_fields}
+        for level, bundle in levels.items()
+    }
+
+
 def simulation_of(design: Design) -> Simulation:
     """Rewrite a design to play by rule. What describes a model goes, so that no result carries its name."""
     changes = ["No model plays: each persona follows its rule, so the results say nothing about any model."]
-    replaced = STRATEGY_FREE in design.slugs and STRATEGY_FREE not in design.definitions
+    agents = design.agent_slugs
+    replaced = STRATEGY_FREE in agents.values() and STRATEGY_FREE not in design.definitions
     if replaced:
         changes.append(f"'{STRATEGY_FREE}' has no rule, so the five default personas play in its place.")
-    changes += [
-        f"The factor '{name}' is left out." for name in design.factors if name in ModelFactors.model_fields
-    ]
+    if any(slug != agent for slug, agent in agents.items()):
+        changes.append("The models named after @ are left out.")
+    factors = {}
+    for name, levels in design.factors.items():
+        varied = varied_settings({name: levels})
+        if varied and varied <= ModelFactors.model_fields.keys():
+            changes.append(f"The factor '{name}' is left out.")
+            continue
+        if varied & ModelFactors.model_fields.keys():
+            changes.append(f"The levels of '{name}' keep only their game settings.")
+        factors[name] = _without_models(levels)
 
     def stand_ins(*slugs: str) -> list[str]:
-        found = (PERSONAS if replaced and slug == STRATEGY_FREE else (slug,) for slug in slugs)
+        found = (
+            PERSONAS if replaced and agents[slug] == STRATEGY_FREE else (agents[slug],) for slug in slugs
+        )
         return list(dict.fromkeys(slug for each in found for slug in each))
 
     pairs = [(a, b) for one, two in design.pairs or [] for a in stand_ins(one) for b in stand_ins(two)]
-    factors = {name: each for name, each in design.factors.items() if name not in ModelFactors.model_fields}
     fields = {
         "simulate": True,
         "llm": None,

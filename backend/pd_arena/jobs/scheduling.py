@@ -17,6 +17,7 @@ from pd_arena.db.tables.calls import Ledger
 from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
 from pd_arena.db.tables.work import Shard
 from pd_arena.experiments.design import Design
+from pd_arena.experiments.factors import varied_settings
 from pd_arena.game.draws import match_seed
 from pd_arena.game.players import PriorMatches
 from pd_arena.jobs.status import add_jobs, set_status, shard_ids
@@ -77,7 +78,7 @@ def _next_matches(
 
 
 def _may_persist(design: Design) -> bool:
-    return design.game.identity == "persistent" or "identity" in design.factors
+    return design.game.identity == "persistent" or "identity" in varied_settings(design.factors)
 
 
 def _in_order(cell: CellRow) -> bool:

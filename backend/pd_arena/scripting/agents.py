@@ -3,6 +3,7 @@
 import functools
 import glob
 import inspect
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from pd_arena.agents import axelrod
 from pd_arena.agents.definition import LlmAgent, OwnAgent, PolicyAgent
 from pd_arena.agents.files import read_agents
 from pd_arena.agents.own import Function, Implementation, load_function, of_function, split_function
-from pd_arena.agents.slugs import free_slug, slugify
+from pd_arena.agents.slugs import free_slug, slugify, split_slug
 from pd_arena.agents.yaml_reader import MAX_YAML_BYTES
 from pd_arena.errors import ArenaError, Invalid
 from pd_arena.services.providers import file_warnings
@@ -20,6 +21,7 @@ from pd_arena.settings import Settings
 
 Definitions = dict[str, LlmAgent | PolicyAgent]
 
+_ENDINGS = (".yaml", ".yml", ".py")
 _WILDCARD = re.compile(r"[*?\[]")
 _YAML_ENDING = re.compile(r"\.ya?ml(\.\w+)?$", re.IGNORECASE)
 
@@ -49,10 +51,24 @@ def read_file(path: Path, limit: int | None = MAX_YAML_BYTES) -> bytes:
 def is_file_name(word: str, folder: Path = Path()) -> bool:
     """Whether a word names files and not an agent. No slug has a dot or a slash."""
     return (
-        split_function(word)[0].lower().endswith((".yaml", ".yml", ".py"))
+        split_function(word)[0].lower().endswith(_ENDINGS)
         or any(mark in word for mark in "/\\*")
         or ("." in word and (folder / word).is_file())
     )
+
+
+def split_word(word: str, folder: Path = Path()) -> tuple[str, str | None]:
+    """The agent or file, and the model, in a word such as `mine.yaml@ollama/llama3.2`. A path may hold an `@` too."""
+
+    def is_file(text: str) -> bool:
+        file, function = split_function(text)
+        has_ending = file.lower().endswith(_ENDINGS) and "@" not in function
+        return has_ending or ("." in text and os.path.isfile(folder / text))  # noqa: PTH113 (it never raises)
+
+    agent, model = split_slug(word, is_file)
+    if model is None and not is_file(word) and "*" not in word:
+        return split_slug(word, lambda text: bool(text) and not is_file_name(text, folder))
+    return agent, model
 
 
 @dataclass
@@ -69,6 +85,14 @@ class GivenAgents:
 
     def resolve(self, folder: Path, words: Sequence[str], definitions: Definitions) -> dict[str, list[str]]:
         """The slugs for each word. Paths start from `folder`, and all files that are wrong are reported together."""
+        parts = {word: (word, None) if word in definitions else split_word(word, folder) for word in words}
+        slugs = self._resolve(folder, list(dict.fromkeys(agent for agent, _ in parts.values())), definitions)
+        return {
+            word: [slug if model is None else f"{slug}@{model}" for slug in slugs[agent]]
+            for word, (agent, model) in parts.items()
+        }
+
+    def _resolve(self, folder: Path, words: Sequence[str], definitions: Definitions) -> dict[str, list[str]]:
         self.definitions, slugs, faults = definitions, {}, []
         for word in words:
             if word in definitions:

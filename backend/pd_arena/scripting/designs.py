@@ -11,7 +11,7 @@ from pd_arena.errors import ArenaError, Invalid
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.design_file import design_fields, with_slugs
 from pd_arena.schema import parse
-from pd_arena.scripting.agents import FunctionWord, GivenAgents, is_file_name, read_file
+from pd_arena.scripting.agents import FunctionWord, GivenAgents, is_file_name, read_file, split_word
 
 AgentLike = str | os.PathLike[str] | Function
 DesignLike = str | os.PathLike[str] | Mapping[str, Any] | None
@@ -23,10 +23,10 @@ def word_of(agent: AgentLike) -> str:
         return FunctionWord(agent)
     if not isinstance(agent, str | os.PathLike):
         raise Invalid(f"An agent is a slug, a path or a function, and not a {type(agent).__name__}.")
-    word = os.fspath(agent)
-    return (
-        word if isinstance(agent, str) and not is_file_name(word) else str(Path(word).expanduser().absolute())
-    )
+    word, model = split_word(os.fspath(agent))
+    if not isinstance(agent, str) or is_file_name(word):
+        word = str(Path(word).expanduser().absolute())
+    return word if model is None else f"{word}@{model}"
 
 
 def plain(value: Any) -> Any:
@@ -64,7 +64,7 @@ def read(design: DesignLike, keys: Mapping[str, Any], given: GivenAgents) -> Des
     elif isinstance(design, str | os.PathLike):
         folder, data = Path(design).parent, read_file(Path(design))
         try:
-            fields = design_fields(data)
+            fields = design_fields(data, may_gain_templates="game" in keys or "factors" in keys)
         except ArenaError as error:
             raise Invalid(f"{design}: {error}") from None
     elif design is not None:

@@ -9,11 +9,12 @@ from sqlmodel import Session
 
 from pd_arena.agents import axelrod
 from pd_arena.agents.definition import CUSTOM_FORMS, RULE_FIELDS, Definition, LlmAgent, OwnAgent, PolicyAgent
+from pd_arena.agents.entrant import HUMAN, needs_no_model
 from pd_arena.agents.files import AgentFile, write_agent, write_agents
 from pd_arena.agents.library import library
 from pd_arena.agents.own import Implementation
 from pd_arena.agents.roster import bundled_agents, default_agents
-from pd_arena.agents.slugs import free_slug
+from pd_arena.agents.slugs import free_slug, split_slug
 from pd_arena.db.rows import add
 from pd_arena.db.tables.agents import AgentRow
 from pd_arena.errors import Conflict, Invalid, NotFound
@@ -50,14 +51,20 @@ async def implementation_of(ctx: Context, slug: str) -> Implementation | None:
 async def look_up_agents(
     ctx: Context, slugs: Sequence[str], given: Mapping[str, Definition]
 ) -> dict[str, Definition]:
-    """The agents that a request names: from those `given` with it, this process's own, or the roster."""
+    """The agents that a request names: from those `given` with it, this process's own, or the roster.
+
+    `slug@model` finds the agent `slug`.
+    """
     found = dict(given)
-    for slug in slugs:
+    agent_slugs = {slug: slug if slug in given else split_slug(slug)[0] for slug in slugs}
+    if any(slug != agent == HUMAN.slug for slug, agent in agent_slugs.items()):
+        raise needs_no_model(HUMAN.slug)
+    for slug in agent_slugs.values():
         if slug not in found and (own := await implementation_of(ctx, slug)):
             found[slug] = own.definition
-    if missing := [slug for slug in slugs if slug not in found]:
+    if missing := [slug for slug in agent_slugs.values() if slug not in found]:
         found |= await ctx.db.read(find_agents, missing, list(ctx.own_agents))
-    return {slug: found[slug] for slug in slugs}
+    return {slug: found[agent] for slug, agent in agent_slugs.items()}
 
 
 async def list_agents(ctx: Context) -> list[AgentPublic]:
@@ -180,7 +187,9 @@ def insert_default_agents(session: Session) -> list[str]:
 
 def enrol_bundled(session: Session, used: Mapping[str, Definition]) -> None:
     """Add the bundled and library agents that are about to play to the roster."""
-    _restore(session, {slug: agent for slug, agent in built_in_agents().items() if used.get(slug) == agent})
+    ours = built_in_agents()
+    played = {split_slug(slug)[0] for slug, agent in used.items() if ours.get(split_slug(slug)[0]) == agent}
+    _restore(session, {slug: agent for slug, agent in ours.items() if slug in played})
 
 
 def insert_from_library(session: Session, slug: str) -> AgentRow:

@@ -43,13 +43,13 @@ async def start_validation(ctx: Context, probe_id: int, request: ValidationReque
     """Start an experiment in which the agent plays exactly as it was probed, whatever was edited since."""
     script = (await _completed_probe(ctx, probe_id)).script
     require_present(ctx, script.own_agents)
-    game, slug = script.game, script.player.slug
+    game, slug = script.game, script.player.agent_slug
     if not game.announce_horizon:
         game = game.model_copy(update={"rounds": request.rounds, "stop_probability": 0.0})
     design = Design(
         **request.model_dump(exclude={"rounds"}),
         name=f"Test of probe {probe_id}: {script.player.name[:150]}",
-        agents=[slug],
+        agents=[script.player.slug],
         opponents=list(_VALIDATION_OPPONENTS),
         definitions={**_VALIDATION_OPPONENTS, **({} if script.own_agents else {slug: script.agent})},
         llm=script.player.model,

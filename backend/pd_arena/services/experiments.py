@@ -78,7 +78,8 @@ async def plan(ctx: Context, design: Design, earlier: Experiment | None = None) 
     if design.llm:
         split_model(ctx.settings, as_choice(design.llm).model)
     known = {**design.definitions, **(earlier.roster if earlier else {})}
-    roster = await look_up_agents(ctx, design.slugs, known)
+    found = await look_up_agents(ctx, design.slugs, known)
+    roster = {agent: found[slug] for slug, agent in design.agent_slugs.items()}
     default_llm = (earlier and earlier.default_llm) or ctx.settings.default_llm
     matchups = await asyncio.to_thread(expand, design, roster, default_llm)
     require_known_models(ctx.settings, (seat for each in matchups for seat in (each.a, each.b)))

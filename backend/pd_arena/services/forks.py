@@ -1,5 +1,6 @@
 """Forks: what would have happened with another move, agent or model."""
 
+import asyncio
 from collections.abc import Mapping
 
 from pydantic import Field
@@ -57,7 +58,7 @@ async def fork_match(
     matchup = Matchup(a, b, cell.game, {})
     kept = [model for model in matchup.models if model in (cell.a.model, cell.b.model)]
     require_still_known(ctx.settings, kept, "Give another in 'llm', or turn 'simulate' on.", field="llm")
-    require_playable(ctx.settings, matchup)
+    await asyncio.to_thread(require_playable, ctx.settings, matchup)
     require_present(ctx, matchup.own_agents)
     seed = fresh_seed() if match.seed is None else match.seed
     past = _past(match.record, request.round, moves)
@@ -121,18 +122,21 @@ async def _successor(
         return was
     keeps_temperature = was.model and request.llm and as_choice(request.llm).temperature is None
     return enter(
-        was.slug,
+        f"{was.persona_slug}@{as_choice(request.llm).model}"
+        if was.persona_slug and request.llm
+        else was.slug,
         was.agent,
         default_llm=ctx.settings.default_llm,
         llm=request.llm or was.model,
         temperature=was.model.temperature if was.model and keeps_temperature else None,
         simulate=simulate,
+        literal=not was.persona_slug,
     )
 
 
 async def _as_it_now_is(ctx: Context, was: Entrant, played_at: float) -> Entrant:
     """A model or temperature that was chosen for the match stays, unless the agent's own has been edited."""
-    row = (await ctx.db.read(rows_of, [was.slug])).get(was.slug)
+    row = (await ctx.db.read(rows_of, [was.agent_slug])).get(was.agent_slug)
     if row is None or row.version_of(was.agent, played_at) is None:
         return was
     now, then, model = row.definition, was.persona, was.model
@@ -192,5 +196,6 @@ def _described(player: Entrant) -> str:
     if player.traits.waits_for_person:
         return "a person"
     if player.model:
-        return f"{player.name} on {player.model.model} at temperature {player.model.temperature or 0:g}"
+        name = (player.agent or player).name
+        return f"{name} on {player.model.model} at temperature {player.model.temperature or 0:g}"
     return f"{player.name}, simulated by its rule" if player.simulated else player.name

@@ -1,5 +1,6 @@
 """Starting, stopping, resuming and deleting single matches, and taking a person's moves."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import Annotated
 
@@ -22,6 +23,7 @@ from pd_arena.game.rules import Game
 from pd_arena.jobs.scheduling import schedule
 from pd_arena.jobs.status import add_jobs, drop_jobs, set_status, stop_matches
 from pd_arena.llm.endpoints import split_model
+from pd_arena.llm.trial import try_templates
 from pd_arena.schema import ACTIVE, RESUMABLE, IsNumber, Name, Page, Reason, Seed, Status, Strict
 from pd_arena.services.agents import enrol_bundled, look_up_agents
 from pd_arena.services.context import Context, reader
@@ -52,7 +54,9 @@ get_profile = reader(show_profile)
 
 
 class MatchRequest(Strict):
-    agent_a: Name = Field(description="An agent's slug, or `human` for a person.")
+    agent_a: Name = Field(
+        description="An agent's slug, a persona's as `slug@model`, or `human` for a person."
+    )
     agent_b: Name
     game: Game = Game()
     seed: Seed | None = Field(None, description="Left out, one is drawn and recorded.")
@@ -66,6 +70,7 @@ class MatchRequest(Strict):
 def require_playable(settings: Settings, matchup: Matchup) -> None:
     if matchup.a.traits.waits_for_person and matchup.b.traits.waits_for_person:
         raise Invalid("Only one seat can be 'human'. Name an agent for the other.")
+    try_templates([matchup])
     require_providers(settings, [matchup])
 
 
@@ -139,7 +144,7 @@ async def rematch(ctx: Context, match_id: int) -> MatchPublic:
 
 
 async def queue_match(ctx: Context, matchup: Matchup, seed: int | None, pace_ms: int) -> MatchPublic:
-    require_playable(ctx.settings, matchup)
+    await asyncio.to_thread(require_playable, ctx.settings, matchup)
     if matchup.own_agents:
         require_present(ctx, matchup.own_agents)
     seed = fresh_seed() if seed is None else seed
