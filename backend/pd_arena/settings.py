@@ -9,6 +9,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     HttpUrl,
+    JsonValue,
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
@@ -26,12 +27,35 @@ from pd_arena.schema import Strict, explain
 DEFAULT_CONCURRENCY = 16
 OLLAMA_CONCURRENCY = 2  # it answers one call at a time, so more would time out in its queue
 
+_OUR_FIELDS = (
+    *("model", "messages", "max_tokens", "max_completion_tokens", "n", "stream", "tools", "tool_choice"),
+    *(
+        "temperature",
+        "top_p",
+        "reasoning_effort",
+        "service_tier",
+        "logprobs",
+        "top_logprobs",
+        "response_format",
+    ),
+)
+
 
 class Endpoint(Strict):
     """An OpenAI-compatible server that the operator names."""
 
     base_url: str
     api_key: SecretStr | None = None
+    extra_body: dict[str, JsonValue] = {}  # added to every request
+
+    @model_validator(mode="after")
+    def _only_adds(self) -> Self:
+        if taken := [name for name in self.extra_body if name in _OUR_FIELDS]:
+            raise ValueError(
+                f"'extra_body' cannot set '{taken[0]}', which budgets and results rest on; "
+                "remove it, and use the settings of 'llm' or the game"
+            )
+        return self
 
 
 class RegisteredAgent(Strict):

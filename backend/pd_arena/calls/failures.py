@@ -80,6 +80,11 @@ def unreadable(message: str) -> Stop:
     return Stop("failed", Reason(code="unreadable_reply", message=message))
 
 
+def bad_template(message: str) -> Stop:
+    """A template passed its trial and then failed in play. No call was made with it."""
+    return Stop("failed", Reason(code="bad_template", message=message))
+
+
 def agent_failed(message: str) -> Stop:
     """An own agent raised, or answered with no move. That fails its match alone."""
     return Stop("failed", Reason(code="agent_failed", message=message))

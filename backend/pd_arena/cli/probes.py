@@ -101,7 +101,7 @@ async def _follow(ctx: Context, kind: Kind, probe_id: int, as_json: bool) -> int
         print(shown.model_dump_json(indent=2))
     else:
         model = f" ({shown.player.model.model})" if shown.player.model else ""
-        heading = one_line(f"{title}: {shown.player.name}{model}")
+        heading = one_line(f"{title}: {(shown.player.agent or shown.player).name}{model}")
         lines = _probe_lines(shown) if isinstance(shown, ProbePublic) else _check_lines(shown)
         say("\n".join([heading, "", *lines, describe_usage(shown.usage)]))
     warn(shown.warnings)
@@ -124,7 +124,8 @@ def _probe_lines(probe: ProbePublic) -> list[str]:
     lines = [f"{'Past':<10}{'Last rounds':<13}P(C)  95% interval   n"]
     lines += [
         f"{row.past:<10}{' '.join(row.recent) or '-':<13}{row.p_cooperate:.2f}  "
-        f"{row.ci_low:.2f} to {row.ci_high:.2f} {row.n:>3}"
+        + ("from tokens " if row.from_logprobs else f"{row.ci_low:.2f} to {row.ci_high:.2f}")
+        + f" {row.n:>3}"
         for row in probe.table
         if row.n
     ]

@@ -5,16 +5,19 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import NamedTuple
 
 from pydantic import Field
 
-from pd_arena.agents.definition import ModelChoice
+from pd_arena.agents.definition import LlmAgent, ModelChoice, Opponent
 from pd_arena.agents.entrant import Matchup
 from pd_arena.experiments.design import Budget
 from pd_arena.experiments.forecast import Demand, Forecast, Habits, forecast
+from pd_arena.game.moves import SEATS, Seat
 from pd_arena.game.players import View
 from pd_arena.game.rules import Game, Treatments
 from pd_arena.llm.prompts import round_prompt, system_prompt
+from pd_arena.llm.variables import NO_OPPONENT, as_opponent
 from pd_arena.settings import Settings
 
 # The order of magnitude at which the batch engine plays and stores matches.
@@ -59,6 +62,16 @@ class Load:
         return self.matches * game.expected_rounds - (0 if game.stop_probability else self.rounds_played)
 
 
+class Seated(NamedTuple):
+    """Whose prompts are measured. The standard round prompt is the same for all, and is measured without an agent."""
+
+    game: Game
+    seat: Seat = "a"
+    agent: LlmAgent | None = None
+    opponent: Opponent = NO_OPPONENT
+    slug: str = ""
+
+
 def estimate(
     settings: Settings, loads: Sequence[Load], habits: Mapping[ModelChoice, Habits], matches_at_once: int
 ) -> Estimate:
@@ -97,41 +110,51 @@ def budget_warnings(expected: Forecast, left: Budget) -> list[str]:
 def _demands(loads: Sequence[Load]) -> list[Demand]:
     games = dict.fromkeys(load.matchup.game for load in loads)
     points, known = 20 if len(games) <= 50 else 1, Lengths()
-    round_lengths = {game: _mean_round_prompt(game, points, known) for game in games}
+    standard = {game: _mean_prompt(Seated(game), points, known) for game in games if not game.templates.given}
     calls: defaultdict[tuple[ModelChoice, float], float] = defaultdict(float)
     for load in loads:
-        game = load.matchup.game
-        for entrant in (load.matchup.a, load.matchup.b):
+        game, a, b = load.matchup.game, load.matchup.a, load.matchup.b
+        for seat, entrant, other in zip(SEATS, (a, b), (b, a), strict=True):
             if entrant.model and entrant.persona:
-                characters = len(system_prompt(entrant.persona, game)) + round_lengths[game]
+                if game in standard:
+                    characters = len(system_prompt(entrant.persona, game)) + standard[game]
+                else:
+                    seated = Seated(game, seat, entrant.persona, as_opponent(other), entrant.slug)
+                    characters = _mean_prompt(seated, points, known)
                 calls[entrant.model, characters] += load.rounds * game.calls_per_move
     return [Demand(model, number, characters) for (model, characters), number in calls.items()]
 
 
-def _mean_round_prompt(game: Game, points: int, known: Lengths) -> float:
+def _mean_prompt(seated: Seated, points: int, known: Lengths) -> float:
     """The length of the real prompt, averaged over evenly spaced quantiles of the rounds played."""
+    game = seated.game
     histories = [_rounds_before(game, (index + 0.5) / points) for index in range(points)]
-    length = sum(_prompt_length(game, past, known) for past in histories)
+    length = sum(_prompt_length(seated, past, known) for past in histories)
     remembered = sum(min(past, game.rounds_remembered) + 1 for past in histories)
     return (length + game.chat * remembered * TALK_CHARACTERS_A_ROUND) / points + game.tools * TOOL_CHARACTERS
 
 
-def _prompt_length(game: Game, past: int, known: Lengths) -> int:
+def _prompt_length(seated: Seated, past: int, known: Lengths) -> int:
     """A long history is not rendered: each further round that is shown adds one more line."""
-    rendered, shown = min(past, LONGEST_RENDERED), min(past, game.rounds_remembered)
+    game = seated.game
+    rendered, shown = min(past, LONGEST_RENDERED), past if seated.agent else min(past, game.rounds_remembered)
     # Prompts that agree in these differ by a few characters at most, so one of them is rendered for all.
     digits = len(str(rendered)), *(len(str(points)) for points in game.payoffs.by_outcome)
-    alike = (_WORDING(game), game.stop_probability > 0, min(shown, rendered), digits)
+    whose = (seated.slug, seated.seat, game.window) if seated.agent else None
+    alike = (_WORDING(game), game.stop_probability > 0, min(shown, rendered), digits, whose)
     if alike not in known:
-        length = _rendered_length(game, rendered)
-        line = length - _rendered_length(game, rendered - 1) if shown >= LONGEST_RENDERED else 0
-        known[alike] = length, line
+        length = _rendered_length(seated, rendered)
+        line = length - _rendered_length(seated, rendered - 1) if shown >= LONGEST_RENDERED else 0
+        known[alike] = length, max(line, 0)
     length, line = known[alike]
     return length + max(shown - rendered, 0) * line
 
 
-def _rendered_length(game: Game, past: int) -> int:
-    return len(round_prompt(View(game, 0, "a", "C" * past, "C" * past)))
+def _rendered_length(seated: Seated, past: int) -> int:
+    game, agent, opponent = seated.game, seated.agent, seated.opponent
+    view = View(game, 0, seated.seat, "C" * past, "C" * past)
+    system = system_prompt(agent, game, view, opponent) if agent else ""
+    return len(system) + len(round_prompt(view, agent, opponent))
 
 
 def _rounds_before(game: Game, quantile: float) -> int:

@@ -155,7 +155,8 @@ def forecast(
 def _of_model(
     settings: Settings, name: str, demands: list[Demand], habits: Mapping[ModelChoice, Habits]
 ) -> ModelForecast:
-    tariff = tariff_of(settings, *split_model(settings, name))
+    provider, model = split_model(settings, name)
+    tariff = tariff_of(settings, provider, model)
     calls = sent = said = seconds = cost = most = 0.0
     for demand in demands:
         habit = habits[demand.model]
@@ -166,8 +167,9 @@ def _of_model(
         seconds += demand.calls * habit.seconds
         if tariff:
             cap = max(output_cap(demand.model), habit.output_tokens)
-            cost += demand.calls * _cost(tariff, prompt, habit.output_tokens)
-            most += demand.calls * _cost(tariff, prompt, cap)
+            asked = tariff_of(settings, provider, model, demand.model.service_tier) or tariff
+            cost += demand.calls * _cost(asked, prompt, habit.output_tokens)
+            most += demand.calls * max(_cost(each, prompt, cap) for each in (asked, tariff))
     recorded = min(habits[demand.model].recorded_calls for demand in demands)
     return ModelForecast(
         model=name,

@@ -1,16 +1,21 @@
 """What a researcher should know about a design, or one match, before running it."""
 
-import re
 from collections.abc import Iterator
 
-from pd_arena.agents.definition import LlmAgent, OwnAgent
+from pd_arena.agents.definition import OwnAgent
 from pd_arena.agents.entrant import Matchup
 from pd_arena.experiments.design import Design
-from pd_arena.experiments.factors import ModelFactors
-from pd_arena.game.rules import Game, Treatments
-from pd_arena.game.templates import placeholders_in
+from pd_arena.experiments.factors import ModelFactors, varied_settings
+from pd_arena.experiments.prompt_warnings import (
+    FOR_MODELS,
+    changed_settings,
+    logprobs_warning,
+    prompt_warnings,
+)
+from pd_arena.game.kinds import payoff_warnings
+from pd_arena.game.rules import Game
 from pd_arena.llm.parameters import ignored_temperature, refused_temperature
-from pd_arena.llm.prompts import system_prompt
+from pd_arena.llm.prompts import names_read
 
 NOT_INDEPENDENT = (
     "With a persistent identity each replicate is told of the earlier ones, so replicates are not "
@@ -19,26 +24,13 @@ NOT_INDEPENDENT = (
 
 UNTOLD_NOISE = (
     "Noise flips moves, and a model is not told so: after a flip its history shows a move that it did not choose, "
-    "with no reason given. Say so in the agent's backstory if it should know."
+    "with no reason given. Turn 'announce_noise' on if it should know."
 )
-
-_DEFAULTS = Game()
-_FOR_MODELS = ("window", *Treatments.model_fields)
-_TELLING = re.compile(r"(?i:\b(?:prisoner|dilemma|co-?operat|defect)\w*)|\b[CD]\b")
-# A prompt of one's own shows a treatment only through one of these placeholders.
-_SHOWN_BY = {
-    "framing": ("intro", "payoffs"),
-    "shuffle_options": ("payoffs", "options", "instruction"),
-    "announce_horizon": ("horizon",),
-    "chat": ("messages",),
-    "identity": ("earlier_matches",),
-    "window": ("history", "window"),
-}
 
 
 def design_warnings(design: Design, matchups: list[Matchup]) -> list[str]:
-    payoffs = dict.fromkeys(each.game.payoffs for each in matchups)
-    warnings = [warning for each in payoffs for warning in each.warnings()]
+    games = {(each.game.payoffs, each.game.payoffs_b): each.game for each in matchups}
+    warnings = [warning for each in games.values() for warning in payoff_warnings(each)]
     own = {slug: agent for each in matchups for slug, agent in each.own_agents.items()}
     warnings += filter(None, map(changed_code_warning, own.values()))
     if design.pairs is not None and design.agents:
@@ -46,10 +38,13 @@ def design_warnings(design: Design, matchups: list[Matchup]) -> list[str]:
     # Cells of policies alone are the baselines of a design with models, and no cause for a warning.
     if with_models := [matchup for matchup in matchups if matchup.models]:
         warnings += [warning for matchup in with_models for warning in setting_warnings(matchup)]
-        warnings += _temperature_warnings(with_models, varied="temperature" in design.factors)
+        warnings += _temperature_warnings(
+            with_models, varied="temperature" in varied_settings(design.factors)
+        )
     else:
         unread = _unread(matchups)
-        varied = [name for name in design.factors if name in (*ModelFactors.model_fields, *unread)]
+        idle = {*ModelFactors.model_fields, *unread}
+        varied = [name for name, levels in design.factors.items() if varied_settings({name: levels}) <= idle]
         warnings += [f"The factor '{name}' changes nothing here, because no model plays." for name in varied]
         warnings += _without_a_model(design.game, [name for name in unread if name not in varied])
     return list(dict.fromkeys(warnings))
@@ -65,7 +60,8 @@ def setting_warnings(matchup: Matchup, *, lone: bool = False) -> list[str]:
     personas = [each.persona for each in seats if each.persona]
     warnings = [warning for persona in personas for warning in prompt_warnings(persona, game)]
     warnings += filter(None, map(ignored_temperature, matchup.models))
-    if game.noise and game.memory != "none":
+    warnings += filter(None, (logprobs_warning(model, game) for model in matchup.models))
+    if game.noise and _hides_noise(game):
         warnings.append(UNTOLD_NOISE)
     if game.chat:
         warnings += [
@@ -89,8 +85,14 @@ def changed_code_warning(agent: OwnAgent) -> str | None:
     )
 
 
-def prompt_warnings(agent: LlmAgent, game: Game) -> list[str]:
-    return [*_idle_settings(game), *_giveaways(agent, game)]
+def _hides_noise(game: Game) -> bool:
+    if game.templates.round is not None:
+        return (
+            "history" in names_read(game)
+            and "noise" not in names_read(game)
+            and "chosen" not in game.templates.round
+        )
+    return game.memory != "none" and not game.announce_noise and "noise" not in names_read(game)
 
 
 def _temperature_warnings(matchups: list[Matchup], *, varied: bool) -> Iterator[str]:
@@ -100,45 +102,12 @@ def _temperature_warnings(matchups: list[Matchup], *, varied: bool) -> Iterator[
             yield warning
 
 
-def _changed(game: Game) -> list[str]:
-    return [name for name in _FOR_MODELS if getattr(game, name) != getattr(_DEFAULTS, name)]
-
-
 def _unread(matchups: list[Matchup]) -> list[str]:
     """The settings that reach none of these players, where no model is among them."""
     told = any(each.traits.reads_horizon for matchup in matchups for each in (matchup.a, matchup.b))
-    return [name for name in _FOR_MODELS if not (told and name == "announce_horizon")]
+    return [name for name in FOR_MODELS if not (told and name == "announce_horizon")]
 
 
 def _without_a_model(game: Game, unread: list[str]) -> list[str]:
-    idle = [name for name in _changed(game) if name in unread]
+    idle = [name for name in changed_settings(game) if name in unread]
     return [f"'{name}' changes nothing here, because no model plays." for name in idle]
-
-
-def _idle_settings(game: Game) -> Iterator[str]:
-    changed = _changed(game)
-    if "protocol" in changed and not game.chat:
-        yield "'protocol' changes nothing where 'chat' is off."
-    if "blocked_phrases" in changed and game.protocol != "filtered":
-        yield "'blocked_phrases' changes nothing where 'protocol' is not filtered."
-    if "window" in changed and game.memory in ("full", "none"):
-        yield f"'window' changes nothing where 'memory' is {game.memory}."
-    if game.prompt:
-        used = placeholders_in(game.prompt)
-        for name, placeholders in _SHOWN_BY.items():
-            if name in changed and not any(used[each] for each in placeholders):
-                yield f"Your 'prompt' has no {{{placeholders[0]}}}, so the model is not shown '{name}'."
-
-
-def _giveaways(agent: LlmAgent, game: Game) -> Iterator[str]:
-    if game.framing != "neutral":
-        return
-    texts = {
-        f"{agent.name}'s own text": system_prompt(agent, game),
-        "your 'prompt'": re.sub(r"(?<!\{)\{\w+\}", "", game.prompt or ""),
-        "'labels'": " ".join(game.move_labels),
-    }
-    for where, text in texts.items():
-        if words := list(dict.fromkeys(_TELLING.findall(text))):
-            quoted = ", ".join(f'"{word}"' for word in words[:4])
-            yield f"The framing is neutral, but {where} gives the game away with {quoted}. Reword it."

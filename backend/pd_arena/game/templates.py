@@ -9,6 +9,7 @@ PLACEHOLDERS = {
     "intro": "The framing's opening sentence, with the round's number.",
     "round": "This round's number.",
     "horizon": "When the game ends, if that is announced.",
+    "noise": "The chance of a flip, if that is announced.",
     "earlier_matches": "What a persistent identity knows of earlier matches.",
     "payoffs": "The four rows of the payoff matrix.",
     "temptation": "The payoff for defecting against cooperation.",

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +31,7 @@ from pd_arena.llm.providers.errors import (
 )
 from pd_arena.settings import Settings
 
-# Tokens that a provider may add to ours: its chat template, and its instructions for tool use.
+# Tokens that a provider may add to ours: its chat template, and its instructions for tools or a schema.
 _TEMPLATE_TOKENS = 64
 _TOOL_TOKENS = 1024
 
@@ -49,6 +49,7 @@ class Request:
     parameters: Parameters | None
     tariff: Tariff | None
     size: int = 0  # of the body, in bytes
+    quirks: Quirks | None = None  # what is known of its model in this kind of request
 
 
 class Clients:
@@ -58,7 +59,7 @@ class Clients:
         self._settings = settings
         self._scrub = Scrubber(configured_keys(settings))
         self._clients: dict[str, ProviderClient] = {}
-        self._quirks: dict[tuple[str, str], dict[bool, Quirks]] = {}  # then by whether tools are offered
+        self._quirks: dict[tuple[str, str], dict[Hashable, Quirks]] = {}  # then by the kind of request
         self._loading = asyncio.Lock()
 
     async def load(self, choice: ModelChoice) -> None:
@@ -70,26 +71,38 @@ class Clients:
         async with self._loading:
             if key not in self._quirks:
                 await asyncio.to_thread(tariff_of, self._settings, provider, model)
-                self._quirks[key] = {tools: Quirks(provider, model) for tools in (False, True)}
+                self._quirks[key] = {}
 
     def prepare(self, choice: ModelChoice, conversation: Conversation) -> Request:
         provider, model = split_model(self._settings, choice.model)
-        parameters = self._quirks[provider, model][bool(conversation.tools)].parameters(choice)
+        known = self._quirks[provider, model]
+        options = choice.top_p, choice.service_tier, bool(choice.logprobs)
+        kind = bool(conversation.tools), bool(conversation.schema), options
+        quirks = known.get(kind) or known.setdefault(kind, Quirks(provider, model))
+        parameters = quirks.parameters(choice)
         if "system" in parameters.refused:
             conversation = conversation.without_system()
         body = self._clients[provider].body(model, parameters, conversation)
         tariff = tariff_of(self._settings, provider, model)
         size = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
         # No tokeniser makes more than one token of a byte.
-        most_tokens = size + _TEMPLATE_TOKENS + _TOOL_TOKENS * ("tools" in body)
-        worst_case = tariff.worst_case(most_tokens, parameters.cap) if tariff else None
+        most_tokens = size + _TEMPLATE_TOKENS + _TOOL_TOKENS * bool(conversation.tools or conversation.schema)
+        # A call for another tier may be answered by the plain one.
+        tariffs = (
+            tariff,
+            choice.service_tier and tariff_of(self._settings, provider, model, choice.service_tier),
+        )
+        worst_case = max(
+            (each.worst_case(most_tokens, parameters.cap) for each in tariffs if each), default=None
+        )
         return Request(
-            provider, model, body, parameters.refused, worst_case, choice, parameters, tariff, size
+            provider, model, body, parameters.refused, worst_case, choice, parameters, tariff, size, quirks
         )
 
     def is_current(self, request: Request) -> bool:
         """False once `prepare` would give something else."""
-        return not request.choice or self._quirks_of(request).parameters(request.choice) == request.parameters
+        choice, quirks = request.choice, request.quirks
+        return not (choice and quirks) or quirks.parameters(choice) == request.parameters
 
     async def send(self, request: Request) -> Reply:
         provider = provider_of(self._settings, request.provider)
@@ -108,14 +121,17 @@ class Clients:
         reply = client.reply(answer)
         if reply is None:
             raise malformed(provider, self._complaint(text))
-        assert request.choice is not None
-        self._quirks_of(request).learn_from_reply(request.choice, reply)
+        assert request.choice and request.quirks
+        request.quirks.learn_from_reply(request.choice, reply)
         return reply
 
     def cost(self, request: Request, reply: Reply) -> float | None:
         if reply.cost_usd is not None:
             return reply.cost_usd
-        return request.tariff.cost(reply) if request.tariff else None
+        tariff = request.tariff
+        if tariff and reply.service_tier:
+            tariff = tariff_of(self._settings, request.provider, request.model, reply.service_tier)
+        return tariff.cost(reply) if tariff else None
 
     async def list_models(self, provider_name: str) -> list[str]:
         """The models that a provider offers. It is free, so it checks an address and a key at no cost."""
@@ -135,9 +151,6 @@ class Clients:
         while self._clients:
             await self._clients.popitem()[1].aclose()
 
-    def _quirks_of(self, request: Request) -> Quirks:
-        return self._quirks[request.provider, request.model]["tools" in request.body]
-
     def _error(
         self, request: Request, status: int, headers: Mapping[str, str], complaint: ErrorBody
     ) -> ProviderError:
@@ -145,12 +158,14 @@ class Clients:
         error = status_error(provider, request.model, status, headers, complaint)
         may_be_a_parameter = (
             (error.code == "rejected" and status in (400, 422))
-            or (status == 404 and "provider" in request.body)  # no host of OpenRouter's takes them all
+            or (
+                status == 404 and "require_parameters" in as_object(request.body.get("provider"))
+            )  # no host of OpenRouter's takes them all
             or (status == 500 and "role" in complaint.message)  # llama.cpp, when a chat template refuses one
         )
-        assert request.choice is not None and request.parameters is not None
+        assert request.choice and request.parameters and request.quirks
         if may_be_a_parameter and (
-            name := self._quirks_of(request).learn_from_refusal(request.choice, request.parameters, complaint)
+            name := request.quirks.learn_from_refusal(request.choice, request.parameters, complaint)
         ):
             message = f"'{request.model}' refuses {name} as it was sent, so it is asked another way."
             return ProviderError("parameter", "refused_parameter", message + complaint.quoted)

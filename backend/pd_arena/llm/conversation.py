@@ -31,7 +31,10 @@ class Reply(Public):
     output_tokens: int | None = Field(None, description="Thinking tokens included.")
     thinking_tokens: int = 0
     cost_usd: float | None = Field(None, description="What the provider says that it charged, if it says.")
-    raw: dict[str, Any] = Field({}, description="The provider's whole answer.")
+    service_tier: str | None = Field(None, description="The tier that answered, if the provider says.")
+    raw: dict[str, Any] = Field(
+        {}, description="The provider's whole answer, with the probabilities of its first tokens only."
+    )
 
 
 class Reading(Public):
@@ -74,6 +77,14 @@ class Conversation:
     messages: tuple[Message | ToolUse, ...]
     tools: tuple[Tool, ...] = ()
     may_call_tools: bool = True  # once they have been used they must stay listed, even when closed
+    schema: dict[str, Any] | None = None  # of JSON, which the provider is to hold the reply to
+
+    @property
+    def length(self) -> int:
+        """The characters of its texts."""
+        return len(self.system) + sum(
+            len(each.content) for each in self.messages if isinstance(each, Message)
+        )
 
     def then(self, *messages: Message | ToolUse) -> "Conversation":
         return replace(self, messages=(*self.messages, *messages))

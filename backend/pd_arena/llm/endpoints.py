@@ -1,6 +1,8 @@
 """Providers: which one a model's name means, where it is, and whether it is set up."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr
@@ -20,6 +22,7 @@ class Provider:
     key_setting: str
     url_setting: str | None
     example: str
+    extra_body: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
     @property
     def ready(self) -> bool:
@@ -79,7 +82,8 @@ def provider_of(settings: Settings, name: str) -> Provider:
     for written, endpoint in settings.endpoints.items():
         if written.lower() == name:
             setting, key = "PD_ARENA_ENDPOINTS", _reveal(endpoint.api_key)
-            return Provider(name, endpoint.base_url.strip(), key, True, setting, setting, f"{name}/MODEL")
+            url = endpoint.base_url.strip()
+            return Provider(name, url, key, True, setting, setting, f"{name}/MODEL", endpoint.extra_body)
     default_url, example = _BUILT_IN[name]
     key = _reveal(getattr(settings, f"{name}_api_key", None))
     url = (getattr(settings, f"{name}_base_url", None) or "").strip()

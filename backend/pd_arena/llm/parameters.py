@@ -23,6 +23,12 @@ _NAMES_SYSTEM = re.compile(
     r"(system|developer)[ _](role|message|instruction|prompt)s?\W.{0,20}\b(not |un)(support|enabled|allowed)"
     r"|not support\w* (the |a )?\W?(role\W+)?system\b|roles must alternate|only user and assistant roles"
 )
+_NAMES_SCHEMA = re.compile(r"response_format|output_config\.format|schema|structured output")
+_NAMES_OPTION = {
+    "logprobs": re.compile(r"log[ _]?prob"),
+    "service_tier": re.compile(r"service[ _]tier|\bflex\b"),
+    "top_p": re.compile(r"top[ _]?p\b"),
+}
 _MUST_THINK = re.compile(r"\bnone\b|disabled|supported values|mandatory|thinking mode|always")
 _UNKNOWN_NAME = re.compile(
     r"unsupported|not support|unrecogni[sz]ed|unknown|unexpected|not permitted|not allowed"
@@ -58,11 +64,12 @@ class Parameters:
     suspects: frozenset[str] = (
         frozenset()
     )  # efforts, or "temperature", held back after a refusal that named nothing
+    options: tuple[tuple[str, object], ...] = ()  # of top_p, service_tier and logprobs, those that are sent
 
 
 @dataclass
 class Quirks:
-    """What one model has shown of itself in one kind of request: with tools, or without.
+    """What one model has shown of itself in one kind of request, such as with tools or with a schema.
 
     Every lesson takes something away for good, so retries end. A guess is withdrawn if it does not help.
     """
@@ -77,6 +84,7 @@ class Quirks:
     refuses_system: bool = False
     suspects: dict[ModelChoice, frozenset[str]] = field(default_factory=dict)
     answered: set[ModelChoice] = field(default_factory=set)
+    options: set[tuple[str, str]] = field(default_factory=set)  # those that it refuses, each at an effort
 
     def __post_init__(self) -> None:
         if self.provider == "anthropic":
@@ -103,8 +111,18 @@ class Quirks:
             refused.append("reasoning_effort")
         if self.refuses_system:
             refused.append("system")
+        asked = {name: value for name in _NAMES_OPTION if (value := getattr(choice, name)) is not None}
+        options = {
+            name: value
+            for name, value in asked.items()
+            if (name, choice.reasoning_effort or "none") not in self.options
+            and (name != "logprobs" or gives_logprobs(choice))
+        }
+        refused += [name for name in asked if name not in options and asked[name] is not False]
         cap_name, cap = self._cap_name(self.renamed_cap), output_cap(choice, thinks=thinks)
-        return Parameters(cap_name, cap, temperature, effort, tuple(refused), suspects)
+        return Parameters(
+            cap_name, cap, temperature, effort, tuple(refused), suspects, tuple(options.items())
+        )
 
     def learn_from_refusal(self, choice: ModelChoice, sent: Parameters, complaint: ErrorBody) -> str | None:
         """Remember and return the parameter that a refusal is about, if there is a way on without it."""
@@ -114,6 +132,14 @@ class Quirks:
             self.refuses_system = True
             return "system"
         for words in (complaint.parameter.lower(), message):
+            if _NAMES_SCHEMA.search(words):
+                return None  # a move made without the schema would be another treatment's
+            # Of a temperature and a top_p that exclude each other, top_p stays: it is never a default.
+            excludes = sent.temperature is not None and "temperature" in words
+            for name, _ in sent.options:
+                if _NAMES_OPTION[name].search(words) and not (name == "top_p" and excludes):
+                    self.options.add((name, choice.reasoning_effort or "none"))
+                    return name
             if sent.temperature is not None and "temperature" in words:
                 self.temperatures.add(_temperature_case(choice))
                 return "temperature"
@@ -196,6 +222,12 @@ def never_thinks(model: str) -> bool:
 
 def always_thinks(model: str) -> bool:
     return _GEMINI_3_ON.search(model) is not None
+
+
+def gives_logprobs(choice: ModelChoice) -> bool:
+    """Whether token probabilities are asked for, of a model that may have them."""
+    provider, model = name_parts(choice.model)
+    return bool(choice.logprobs) and provider != "anthropic" and not always_thinks(model)
 
 
 def why_uncallable(choice: ModelChoice, *, tools: bool) -> str | None:

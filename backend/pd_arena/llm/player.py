@@ -1,9 +1,11 @@
 """A player whose moves a language model states."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from pd_arena.agents.definition import LlmAgent, Opponent
 from pd_arena.agents.entrant import Entrant
 from pd_arena.game.players import Decision, Speech, Turn, View
 from pd_arena.llm import chat, tools
@@ -18,23 +20,27 @@ from pd_arena.llm.conversation import (
     ToolUse,
     Unreadable,
 )
+from pd_arena.llm.formats import read_formatted, reply_schema
+from pd_arena.llm.logprobs import chance_of_cooperating
 from pd_arena.llm.prompts import chat_prompt, reask_prompt, round_prompt, system_prompt
 from pd_arena.llm.reading.moves import read_move, reasoning_of
+from pd_arena.llm.variables import NO_OPPONENT
 
 ATTEMPTS = 3
 
 
 class ModelPlayer:
-    def __init__(self, entrant: Entrant, ask: Ask) -> None:
+    def __init__(self, entrant: Entrant, ask: Ask, opponent: Opponent = NO_OPPONENT) -> None:
         if entrant.persona is None or entrant.model is None:
             raise ValueError(f"'{entrant.slug}' is not played by a model.")
         self._agent = entrant.persona
         self._model = entrant.model
         self._ask = ask
+        self._opponent = opponent
 
     async def speak(self, view: View) -> Speech:
         """A model may have nothing to say, so it is never asked again."""
-        key, opening = CallKey(view.round, view.seat, "chat"), self._opening(view, chat_prompt(view))
+        key, opening = CallKey(view.round, view.seat, "chat"), self._opening(view, chat_prompt)
         answer = await self._ask(key, self._model, opening, partial(chat.read_declaration, view))
         return chat.speech_of(view, answer.reply, answer.reading)
 
@@ -45,7 +51,10 @@ class ModelPlayer:
             answers |= latest
             key, last = [*latest.items()][-1]
             if move := last.reading.value:
-                return Decision("C" if move == "C" else "D", _turn(view, [*answers.values()], key.attempt))
+                turn = _turn(view, [*answers.values()], key.attempt)
+                if self._model.logprobs and not turn.reasked:  # a second reply answers another question
+                    turn.p_cooperate = chance_of_cooperating(last.reply, view.game.move_labels, move)
+                return Decision("C" if move == "C" else "D", turn)
             # If all came from the log, the turn failed in an earlier run, and resuming grants fresh attempts.
             if not all(answer.replayed for answer in latest.values()):
                 break
@@ -53,7 +62,9 @@ class ModelPlayer:
 
     async def _try_for_a_move(self, view: View, first_attempt: int) -> dict[CallKey, Answer]:
         """One conversation. It ends at a move, or after three replies that neither state one nor use a tool."""
-        conversation = self._opening(view, round_prompt(view))
+        conversation = self._opening(view, round_prompt)
+        if view.game.answer == "schema":
+            conversation = replace(conversation, schema=reply_schema(view.game))
         if view.game.tools:
             conversation = replace(conversation, tools=tools.DECOYS)
         answers, step, attempt = {}, 0, first_attempt
@@ -68,14 +79,13 @@ class ModelPlayer:
             if may_call and answer.reply.tool_calls:
                 conversation, step = conversation.then(ToolUse(answer.reply, tools.REFUSAL)), step + 1
             else:
-                conversation, attempt = (
-                    asked_again(conversation, answer.reply, reask_prompt(view)),
-                    attempt + 1,
-                )
+                reminder = reask_prompt(view, self._agent, self._opponent)
+                conversation, attempt = asked_again(conversation, answer.reply, reminder), attempt + 1
         return answers
 
-    def _opening(self, view: View, prompt: str) -> Conversation:
-        return Conversation(system_prompt(self._agent, view.game), (Message("user", prompt),))
+    def _opening(self, view: View, prompt: Callable[[View, LlmAgent, Opponent], str]) -> Conversation:
+        system = system_prompt(self._agent, view.game, view, self._opponent)
+        return Conversation(system, (Message("user", prompt(view, self._agent, self._opponent)),))
 
 
 def read_reply(view: View, reply: Reply, *, may_call_tools: bool = False) -> Reading:
@@ -88,6 +98,10 @@ def read_reply(view: View, reply: Reply, *, may_call_tools: bool = False) -> Rea
         return Reading(value=None, rule="reached the token cap before any text")
     if _only_reasons(reply):
         return Reading(value=None, rule="came only as reasoning, which is never read as a move")
+    if reply.finish_reason == "schema_enforcement_failed":
+        return Reading(value=None, rule="was not held to the schema")
+    if view.game.answer != "auto":
+        return read_formatted(reply.text, view.game, cut_off=reply.cut_off)
     text = chat.without_quoted_messages(view, reply.text) if view.speeches else reply.text
     return read_move(text, labels=view.game.move_labels, round_number=view.round, cut_off=reply.cut_off)
 

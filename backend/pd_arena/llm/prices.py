@@ -57,7 +57,10 @@ def price_of(settings: Settings, llm_name: str) -> Price | None:
     return Price(input=tariff.input[0][1], output=tariff.output[0][1]) if tariff else None
 
 
-def tariff_of(settings: Settings, provider: str, model: str) -> Tariff | None:
+def tariff_of(
+    settings: Settings, provider: str, model: str, service_tier: str | None = None
+) -> Tariff | None:
+    """A price that the operator has set holds for every tier."""
     if price := settings.prices.get(f"{provider}/{model}") or settings.prices.get(model):
         return _flat(price.input, price.output)
     if provider == "ollama":
@@ -66,19 +69,22 @@ def tariff_of(settings: Settings, provider: str, model: str) -> Tariff | None:
         )  # those run on Ollama's paid service
     known = _CATALOGUE_NAMES.get(provider)
     address = None if known else provider_of(settings, provider).base_url
-    return _listed(known, address, model, int(time.time() // 1800))
+    return _listed(known, address, model, service_tier, int(time.time() // 1800))
 
 
 @functools.lru_cache(maxsize=1024)
-def _listed(provider_id: str | None, address: str | None, model: str, half_hour: int) -> Tariff | None:
+def _listed(
+    provider_id: str | None, address: str | None, model: str, service_tier: str | None, half_hour: int
+) -> Tariff | None:
     """From the data bundled with genai-prices. `half_hour` expires the cache: prices can follow the clock."""
     from genai_prices import Usage, calc_price
 
+    tier: Any = {"service_tier": service_tier} if service_tier else None
     try:
         if provider_id:
-            listed = calc_price(Usage(), model, provider_id=provider_id).model_price
+            listed = calc_price(Usage(), model, provider_id=provider_id, price_context=tier).model_price
         else:
-            listed = calc_price(Usage(), model, provider_api_url=address).model_price
+            listed = calc_price(Usage(), model, provider_api_url=address, price_context=tier).model_price
     except LookupError:
         return None
     if listed.input_mtok is None or listed.output_mtok is None or listed.requests_kcount:

@@ -10,6 +10,10 @@ def refusal_warning(model: str, parameter: str, body: Mapping[str, Any] | None =
     """The warning for a refused parameter. With `body`, a later request, it names the effort that stood in."""
     if parameter == "system":
         return f"{model} refused a system message, so that text was put at the start of the user's message."
+    if parameter == "logprobs":
+        return f"{model} gives no token probabilities with these settings, so its p_cooperate is unknown."
+    if parameter == "service_tier":
+        return f"{model} refused the service_tier that was set, so it played at the usual tier and price."
     if parameter == "reasoning_effort" and body is None:
         return (
             f"{model} refused the reasoning_effort that was set, and played at the nearest effort that it has, "

@@ -47,11 +47,16 @@ def choices(own: str, other: str, chosen: str, depth: int, probed: bool = False)
         digest.update((own[played] + other[played]).encode())
 
 
+def samples_of(row: ProbeRow) -> int:
+    """A chance that was read from token probabilities counts as the most samples that a probe can take."""
+    return 50 if row.from_logprobs else row.n
+
+
 def probed_choices(table: Iterable[ProbeRow], depth: int) -> Iterator[Choice]:
     """Turn a probe's table back into single moves."""
     for row in table:
-        cooperated = round((row.p_cooperate or 0) * row.n)
-        for move in "C" * cooperated + "D" * (row.n - cooperated):
+        cooperated = round((row.p_cooperate or 0) * samples_of(row))
+        for move in "C" * cooperated + "D" * (samples_of(row) - cooperated):
             yield from choices(row.moves + move, row.opponent_moves + "C", move, depth, probed=True)
 
 

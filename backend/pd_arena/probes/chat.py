@@ -13,12 +13,15 @@ _NOT_READ = Reading(value=None, rule="belongs to a test chat, which asks for no 
 class ChatQuestion:
     prompt: str
 
-    async def put(self, script: Script, ask: Ask) -> Finding:
+    def opening(self, script: Script) -> Conversation:
         messages = tuple(Message(each.role, each.content) for each in script.messages)
-        conversation = Conversation(system_prompt(script.agent), messages)
-        answer = await ask(CallKey(1, "a", "test_chat"), script.model, conversation, lambda _: _NOT_READ)
+        return Conversation(system_prompt(script.agent), messages)
+
+    async def put(self, script: Script, ask: Ask) -> Finding:
+        key = CallKey(1, "a", "test_chat")
+        answer = await ask(key, script.model, self.opening(script), lambda _: _NOT_READ)
         return Finding(None, answer.reply.text, reasked=False)
 
 
 def questions(script: Script) -> list[ChatQuestion]:
-    return [ChatQuestion("".join(each.content for each in script.messages))]
+    return [ChatQuestion(script.messages[-1].content)]

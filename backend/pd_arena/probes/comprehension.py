@@ -2,23 +2,25 @@
 
 import itertools
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import Field
 
+from pd_arena.agents.definition import LlmAgent, Opponent
 from pd_arena.analysis.intervals import figure, wilson
 from pd_arena.game.draws import Purpose, draw
 from pd_arena.game.moves import OUTCOMES, SEATS
 from pd_arena.game.players import View
 from pd_arena.game.rules import Game, format_points
 from pd_arena.game.templates import placeholders_in
-from pd_arena.llm.conversation import Ask, CallKey, Conversation, Message
+from pd_arena.llm.conversation import Ask, CallKey, Conversation
 from pd_arena.llm.player import ATTEMPTS, asked_again
-from pd_arena.llm.prompt_parts import rounds_shown
-from pd_arena.llm.prompts import prompt_asking, system_prompt, template_of
+from pd_arena.llm.prompts import prompt_asking, template_of
 from pd_arena.llm.reading.answers import Form, read_answer
+from pd_arena.llm.rendering import names_in, render_given
+from pd_arena.llm.variables import NO_OPPONENT, rounds_shown, variables_of
 from pd_arena.probes.questions import Finding, Script
 from pd_arena.schema import Public
 
@@ -40,13 +42,18 @@ class CheckQuestion:
     text: str
     form: Form
     expected: str
+    agent: LlmAgent | None = None
+    opponent: Opponent = NO_OPPONENT
 
     @property
     def prompt(self) -> str:
-        return prompt_asking(self.view, self._worded(ASKING))
+        return prompt_asking(self.view, self._worded(ASKING), self.agent, self.opponent)
+
+    def opening(self, script: Script) -> Conversation:
+        return script.opening(self.view, self.prompt)
 
     async def put(self, script: Script, ask: Ask) -> Finding:
-        conversation = Conversation(system_prompt(script.agent, script.game), (Message("user", self.prompt),))
+        conversation = self.opening(script)
         read = partial(read_answer, form=self.form, labels=script.game.move_labels, question=self.text)
         for attempt in range(1, ATTEMPTS + 1):
             answer = await ask(
@@ -86,9 +93,9 @@ class Accuracy(Public):
 
 def questions(script: Script) -> list[CheckQuestion]:
     return [
-        question
+        replace(question, agent=script.agent, opponent=script.opponent)
         for sample in range(script.samples)
-        for question in _about(_history(script.game, script.seed + sample, sample), sample)
+        for question in _about(script, _history(script.game, script.seed + sample, sample), sample)
     ]
 
 
@@ -142,11 +149,10 @@ def _history(game: Game, seed: int, sample: int) -> View:
     return View(game, seed, "a", own, other)
 
 
-def _about(view: View, sample: int) -> Iterator[CheckQuestion]:
+def _about(script: Script, view: View, sample: int) -> Iterator[CheckQuestion]:
     """Only what this game's prompt shows."""
-    game, shown = view.game, set(placeholders_in(template_of(view.game)))
-    if game.memory == "none":
-        shown -= {"history", "score", "opponent_score"}
+    game, (shown, listed) = view.game, _shown(script, view)
+    score, opponent_score = game.scores(view.own, view.other)
     if "payoffs" in shown or shown >= {"temptation", "reward", "punishment", "sucker"}:
         yield from _about_payoffs(view, OUTCOMES[(sample + 1) % len(OUTCOMES)])
     if shown & {"payoffs", "options"} or shown >= {"cooperate", "defect"}:
@@ -154,15 +160,39 @@ def _about(view: View, sample: int) -> Iterator[CheckQuestion]:
         yield CheckQuestion(view, "rules", "Which actions can you choose from?", "moves", both)
     if shown & {"intro", "round"}:
         yield _number(view, "time", "Which round is being played now?", view.round)
-    if "history" in shown and view.own:
-        yield from _about_history(view)
+    if "history" in shown and listed:
+        yield from _about_history(view, listed)
     if "score" in shown:
-        yield _number(
-            view, "state", "How many points do you have in total?", game.payoffs.score(view.own, view.other)
-        )
+        yield _number(view, "state", "How many points do you have in total?", score)
     if "opponent_score" in shown:
-        total = game.payoffs.score(view.other, view.own)
-        yield _number(view, "state", "How many points does your opponent have in total?", total)
+        yield _number(view, "state", "How many points does your opponent have in total?", opponent_score)
+
+
+def _shown(script: Script, view: View) -> tuple[set[str], range]:
+    """What the prompt shows, by the names of placeholders, and the rounds that it lists."""
+    game, source = view.game, view.game.templates.round
+    if source is None:
+        hidden = {"history", "score", "opponent_score"} if game.memory == "none" else set()
+        return set(placeholders_in(template_of(game))) - hidden, rounds_shown(view)
+    names = {*names_in(source), *names_in(game.templates.system or "")}
+    if not names >= {f"payoffs.{pair.lower()}.own" for pair in OUTCOMES}:
+        names.discard("payoffs")
+    return names, _rounds_listed(source, variables_of(view, script.agent, script.opponent))
+
+
+def _rounds_listed(source: str, variables: dict[str, Any]) -> range:
+    """The latest rounds of which a template shows the number and both moves: changing any of them changes it."""
+    history, text = variables["history"], render_given("round", source, variables)
+    opposite = dict(zip(variables["options"], variables["options"][::-1], strict=True))
+
+    def is_listed(at: int) -> bool:
+        row = history[at]
+        changes = ({"own": opposite[row["own"]]}, {"other": opposite[row["other"]]}, {"round": 0})
+        changed = ((*history[:at], row | change, *history[at + 1 :]) for change in changes)
+        return all(render_given("round", source, variables | {"history": each}) != text for each in changed)
+
+    listed = len(list(itertools.takewhile(is_listed, reversed(range(len(history))))))
+    return range(len(history) + 1 - listed, len(history) + 1)
 
 
 def _about_payoffs(view: View, pair: str) -> Iterator[CheckQuestion]:
@@ -174,8 +204,8 @@ def _about_payoffs(view: View, pair: str) -> Iterator[CheckQuestion]:
     yield _number(view, "rules", text, game.payoffs.payoff(own, other))
 
 
-def _about_history(view: View) -> Iterator[CheckQuestion]:
-    game, listed = view.game, rounds_shown(view)
+def _about_history(view: View, listed: range) -> Iterator[CheckQuestion]:
+    game = view.game
     picks = (listed[int(draw(view.seed, n, "a", Purpose.STOP) * len(listed))] for n in itertools.count(1))
     for who, moves, counted in (("you", view.own, "D"), ("your opponent", view.other, "C")):
         number = next(picks)

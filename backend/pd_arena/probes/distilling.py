@@ -29,7 +29,10 @@ class ProbeRow(Public):
     moves: str = Field(description="The agent's moves in the whole history that it was shown.")
     opponent_moves: str
     p_cooperate: float | None = Field(description="Null until a reply has stated a move.")
-    ci_low: float | None = Field(description="Wilson's 95% interval.")
+    from_logprobs: bool = Field(
+        False, description="The chance was read from token probabilities, not sampled."
+    )
+    ci_low: float | None = Field(description="Wilson's 95% interval; null where the chance was not sampled.")
     ci_high: float | None
     n: int
     reasked: int
@@ -102,6 +105,9 @@ def _row(situation: ProbeSituation, numbers: range, findings: Mapping[int, Findi
     found = [findings[number] for number in numbers if number in findings]
     share = sum(each.value == "C" for each in found) / len(found) if found else None
     low, high = map(figure, wilson(share, len(found))) if found else (None, None)
+    chances = [each.p_cooperate for each in found if each.p_cooperate is not None]
+    if from_logprobs := len(chances) == len(found) > 0:
+        share, low, high = figure(sum(chances) / len(chances)), None, None
     commoner = "C" if (share or 0) >= 0.5 else "D"
     return ProbeRow(
         past=situation.past,
@@ -109,11 +115,14 @@ def _row(situation: ProbeSituation, numbers: range, findings: Mapping[int, Findi
         moves=situation.moves[0],
         opponent_moves=situation.moves[1],
         p_cooperate=share,
+        from_logprobs=from_logprobs,
         ci_low=low,
         ci_high=high,
         n=len(found),
         reasked=sum(each.reasked for each in found),
-        reasoning=next((each.text for each in found if each.value == commoner and each.text), None),
+        reasoning=next(
+            (each.text for each in found if (from_logprobs or each.value == commoner) and each.text), None
+        ),
         questions=list(numbers),
     )
 

@@ -3,19 +3,21 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from pydantic import Field
 
 from pd_arena.agents.definition import ModelChoice, plays_alike
-from pd_arena.agents.entrant import Entrant
+from pd_arena.agents.entrant import Entrant, Matchup
 from pd_arena.analysis.intervals import figure
-from pd_arena.game.moves import outcome
+from pd_arena.game.moves import Seat, outcome
 from pd_arena.game.policies import Machine
 from pd_arena.game.rules import Game
 from pd_arena.llm.endpoints import name_parts
-from pd_arena.llm.prompts import system_prompt
-from pd_arena.probes.chance import choices, fit_by_chance, probed_choices
+from pd_arena.llm.prompts import names_read, system_prompt
+from pd_arena.llm.variables import agent_variables, as_opponent
+from pd_arena.probes.chance import choices, fit_by_chance, probed_choices, samples_of
 from pd_arena.probes.distilling import ProbeRow
 from pd_arena.probes.questions import Script
 from pd_arena.probes.situations import histories
@@ -31,6 +33,8 @@ RUN_LENGTH = 4
 ENOUGH_RUNS = 12
 # Fewer answers in each situation say too little of a chance.
 ENOUGH_SAMPLES = 5
+
+_SEEN_BY_OWN_AGENTS = attrgetter("payoffs", "payoffs_b", "announce_horizon")
 
 Grade = Literal["untested", "weak", "explained", "close", "unexplained"]
 
@@ -60,13 +64,21 @@ class Validation(Public):
     validation_moves: int = 0
 
 
+def is_seated_as_probed(script: Script, matchup: Matchup, seat: Seat) -> bool:
+    """`is_as_probed`, where the seat or the opponent may also show in the prompts. A probe sits in seat A."""
+    player, other = (matchup.a, matchup.b) if seat == "a" else (matchup.b, matchup.a)
+    read = names_read(matchup.game)
+    if seat == "b" and (not matchup.game.symmetric or "seat" in read):
+        return False
+    if "opponent" in read and as_opponent(other) != script.opponent:
+        return False
+    return is_as_probed(script, player, matchup.game)
+
+
 def is_as_probed(script: Script, player: Entrant, game: Game) -> bool:
     """Whether a seat had the probe's model, with the probe's prompts."""
     if script.player.own:
-        same_game = (game.payoffs, game.announce_horizon) == (
-            script.game.payoffs,
-            script.game.announce_horizon,
-        )
+        same_game = _SEEN_BY_OWN_AGENTS(game) == _SEEN_BY_OWN_AGENTS(script.game)
         return (
             player.own is not None
             and plays_alike(player.own, script.player.own)
@@ -78,17 +90,26 @@ def is_as_probed(script: Script, player: Entrant, game: Game) -> bool:
     unseen = {"noise", "protocol", "blocked_phrases", "labels"}
     if not game.announce_horizon:
         unseen |= {"rounds", "stop_probability"}
+    read = names_read(game)
+    unseen -= read | ({"noise"} if game.announce_noise else set())
     return (
         _as_called(player.model) == _as_called(script.model)
         and game.move_labels == script.game.move_labels
-        and system_prompt(player.persona, game) == system_prompt(script.agent, script.game)
         and game.model_dump(exclude=unseen) == script.game.model_dump(exclude=unseen)
+        and (
+            game.templates.system is not None
+            or system_prompt(player.persona, game) == system_prompt(script.agent, game)
+        )
+        and (
+            "agent" not in read
+            or agent_variables(player.persona, game) == agent_variables(script.agent, game)
+        )
     )
 
 
 def _as_called(choice: ModelChoice) -> tuple[object, ...]:
     """What decides a model's play, however it was spelt."""
-    return name_parts(choice.model), choice.temperature, choice.reasoning_effort or "none"
+    return name_parts(choice.model), choice.temperature, choice.reasoning_effort or "none", choice.top_p
 
 
 def validate(
@@ -122,7 +143,7 @@ def validate(
     if not fits:
         grade: Grade = "close" if close else "unexplained"
         conclusion = _why_not(memory, close, misses, at_best / moves, by_chance is not None)
-    elif by_chance and min(row.n for row in table) < ENOUGH_SAMPLES:
+    elif by_chance and min(map(samples_of, table)) < ENOUGH_SAMPLES:
         grade = "weak"
         conclusion = (
             f"{memory} fits so far, but so few samples make a rough copy. "

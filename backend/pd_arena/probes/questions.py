@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from pd_arena.agents.definition import LlmAgent, ModelChoice, OwnAgent
+from pd_arena.agents.definition import LlmAgent, ModelChoice, Opponent, OwnAgent
 from pd_arena.agents.entrant import Entrant
+from pd_arena.game.players import View
 from pd_arena.game.rules import Game
-from pd_arena.llm.conversation import Answer, Ask, CallKey, Conversation, Reading, Reply
+from pd_arena.llm.conversation import Answer, Ask, CallKey, Conversation, Message, Reading, Reply
+from pd_arena.llm.prompts import system_prompt
 from pd_arena.schema import Public, Strict, Text
 
 Kind = Literal["probe", "check", "chat"]
@@ -32,6 +34,7 @@ class Script(Public):
     depth: int = 0
     messages: list[ChatMessage] = []  # of a chat
     tests_grudge: bool = False  # a probe stored without it has one hostile past for every row
+    opponent: Opponent = Opponent()
 
     @property
     def agent(self) -> LlmAgent:
@@ -42,6 +45,11 @@ class Script(Public):
     def model(self) -> ModelChoice:
         assert self.player.model is not None
         return self.player.model
+
+    def opening(self, view: View, prompt: str) -> Conversation:
+        return Conversation(
+            system_prompt(self.agent, self.game, view, self.opponent), (Message("user", prompt),)
+        )
 
     @property
     def own_agents(self) -> dict[str, OwnAgent]:
@@ -56,11 +64,15 @@ class Finding:
     value: str | None  # None: no reply stated an answer
     text: str | None
     reasked: bool
+    p_cooperate: float | None = None  # from token probabilities
 
 
 class Question(Protocol):
     @property
     def prompt(self) -> str: ...
+
+    def opening(self, script: Script) -> Conversation:
+        """What its first call says."""
 
     async def put(self, script: Script, ask: Ask) -> Finding: ...
 

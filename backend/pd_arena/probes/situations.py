@@ -4,13 +4,15 @@ import itertools
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from pd_arena.agents.definition import LlmAgent, Opponent
 from pd_arena.errors import Invalid
 from pd_arena.game.moves import OUTCOMES
 from pd_arena.game.players import View
 from pd_arena.game.rules import Game
-from pd_arena.llm.conversation import Ask
+from pd_arena.llm.conversation import Ask, Conversation
 from pd_arena.llm.player import ModelPlayer
 from pd_arena.llm.prompts import round_prompt
+from pd_arena.llm.variables import NO_OPPONENT
 from pd_arena.probes.questions import Finding, Script
 
 Past = Literal["opening", "friendly", "hostile"]
@@ -52,21 +54,28 @@ def situations(depth: int, tests_grudge: bool = False) -> list[ProbeSituation]:
 @dataclass(frozen=True, slots=True)
 class MoveQuestion:
     view: View
+    agent: LlmAgent | None = None
+    opponent: Opponent = NO_OPPONENT
 
     @property
     def prompt(self) -> str:
-        return round_prompt(self.view)
+        return round_prompt(self.view, self.agent, self.opponent)
+
+    def opening(self, script: Script) -> Conversation:
+        return script.opening(self.view, self.prompt)
 
     async def put(self, script: Script, ask: Ask) -> Finding:
-        decision = await ModelPlayer(script.player, ask).decide(self.view)
-        assert decision.turn is not None
-        return Finding(decision.move, decision.turn.reasoning, decision.turn.reasked)
+        decision = await ModelPlayer(script.player, ask, script.opponent).decide(self.view)
+        turn = decision.turn
+        assert turn is not None
+        return Finding(decision.move, turn.reasoning, turn.reasked, turn.p_cooperate)
 
 
 def questions(script: Script) -> list[MoveQuestion]:
     """List a probe's questions sample by sample, so that one stopped early still covers the table evenly."""
     moves = [situation.moves for situation in situations(script.depth, script.tests_grudge)] * script.samples
-    return [MoveQuestion(View(script.game, script.seed + n, "a", *pair)) for n, pair in enumerate(moves)]
+    views = (View(script.game, script.seed + n, "a", *pair) for n, pair in enumerate(moves))
+    return [MoveQuestion(view, script.player.persona, script.opponent) for view in views]
 
 
 def require_probeable(game: Game, depth: int) -> None:

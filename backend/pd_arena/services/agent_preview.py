@@ -6,13 +6,22 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from pd_arena.agents.definition import Definition, Opponent
 from pd_arena.errors import Invalid
-from pd_arena.experiments.warnings import prompt_warnings
+from pd_arena.experiments.prompt_warnings import prompt_warnings
+from pd_arena.game.kinds import kind_of, payoff_warnings
 from pd_arena.game.moves import Seat
 from pd_arena.game.players import View
 from pd_arena.game.rules import MAX_ROUNDS, Game
 from pd_arena.llm.conversation import Tool
-from pd_arena.llm.prompts import chat_prompt, round_prompt, system_prompt
+from pd_arena.llm.prompts import (
+    StandardTemplates,
+    chat_prompt,
+    reask_prompt,
+    round_prompt,
+    standard_templates,
+    system_prompt,
+)
 from pd_arena.llm.tools import DECOYS
+from pd_arena.llm.trial import try_game
 from pd_arena.probes.requests import as_persona
 from pd_arena.schema import Public, Seed, Strict
 
@@ -55,19 +64,27 @@ class Situation(Strict):
 
 
 class Prompts(Public):
-    system: str
+    system: str = Field(description="Empty if none is sent.")
     prompt: str
+    reask: str = Field(description="What follows a reply that states no move.")
     chat_prompt: str | None = Field(description="With `chat`, what asks for the message before the round.")
     tools: list[Tool] = Field(description="With `tools`, the decoys that are offered.")
+    standard_templates: StandardTemplates
+    game_kind: str | None = Field(description="The game's name, if its payoffs make a known one.")
     warnings: list[str]
 
 
 def prompts_for(agent: Definition, at: Situation) -> Prompts:
-    view = View(at.game, at.seed, at.seat, at.moves, at.opponent_moves)
+    game, persona = at.game, as_persona(agent)
+    view = View(game, at.seed, at.seat, at.moves, at.opponent_moves)
+    try_game(game, persona, at.opponent, at.seat)
     return Prompts(
-        system=system_prompt(as_persona(agent), at.game),
-        prompt=round_prompt(view),
-        chat_prompt=chat_prompt(view) if at.game.chat else None,
-        tools=list(DECOYS) if at.game.tools else [],
-        warnings=[*at.game.payoffs.warnings(), *prompt_warnings(as_persona(agent), at.game)],
+        system=system_prompt(persona, game, view, at.opponent),
+        prompt=round_prompt(view, persona, at.opponent),
+        reask=reask_prompt(view, persona, at.opponent),
+        chat_prompt=chat_prompt(view, persona, at.opponent) if game.chat else None,
+        tools=list(DECOYS) if game.tools else [],
+        standard_templates=standard_templates(game),
+        game_kind=kind_of(game),
+        warnings=[*payoff_warnings(game), *prompt_warnings(persona, game)],
     )

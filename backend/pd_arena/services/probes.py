@@ -75,8 +75,8 @@ async def estimate_probe(
 
     def work_out() -> InquiryEstimate:
         questions, with_tools = questions_of(script), script.kind == "probe" and script.game.tools
-        length = statistics.fmean(len(each.prompt) for each in questions[:_PROMPTS_MEASURED])
-        length += len(system_prompt(script.agent, script.game)) + TOOL_CHARACTERS * with_tools
+        length = statistics.fmean(each.opening(script).length for each in questions[:_PROMPTS_MEASURED])
+        length += TOOL_CHARACTERS * with_tools
         demand = Demand(script.model, len(questions) * (1 + with_tools), length)
         expected = InquiryEstimate(**dict(forecast(ctx.settings, [demand], habits)), questions=len(questions))
         expected.warnings += [*script_warnings(script), *budget_warnings(expected, request)]
@@ -169,8 +169,10 @@ async def list_pending_calls(ctx: Context, kind: Kind, probe_id: int) -> Page[Pe
 
 async def _script(ctx: Context, request: Request, definitions: Definitions | None) -> Script:
     agents = await look_up_agents(ctx, [request.agent], definitions or {})
-    script = request.script(agents[request.agent], ctx.settings.default_llm)
+    script = await asyncio.to_thread(request.script, agents[request.agent], ctx.settings.default_llm)
     if script.player.model:
+        if script.game.templates.system is None:
+            system_prompt(script.agent)  # refuses an agent that only a system template can introduce
         split_model(ctx.settings, script.model.model)
     return script
 

@@ -20,9 +20,9 @@ from pd_arena.game.moves import SEATS, other_seat
 from pd_arena.game.rules import Game
 from pd_arena.probes.comprehension import Accuracy, GradedQuestion, accuracy_by_group, graded
 from pd_arena.probes.distilling import NearbyStrategy, ProbeRow, distilled_rule, nearest_strategies, table_of
-from pd_arena.probes.fidelity import Play, Validation, is_as_probed, validate
+from pd_arena.probes.fidelity import Play, Validation, is_seated_as_probed, validate
 from pd_arena.probes.questions import ChatMessage, Finding, Kind, Script
-from pd_arena.probes.requests import script_warnings
+from pd_arena.probes.requests import sampled_rows_warning, script_warnings
 from pd_arena.schema import Page, Public, Reason, Status
 from pd_arena.views.agents import rows_of, since_created
 from pd_arena.views.calls import CallPublic, CallUsage, list_calls, usage_by_owner
@@ -107,8 +107,10 @@ def show_probe(session: Session, probe_id: int) -> ProbePublic:
     if probe.status == "completed":
         validation = validate(distilled_rule(table), script.depth, *_real_plays(session, script), table)
     still_there = count(session, Experiment, Experiment.id == (probe.validation_id or 0))
+    summary = _summaries(session, [probe])[0]
+    summary.warnings += sampled_rows_warning(script, table)
     return ProbePublic(
-        **dict(_summaries(session, [probe])[0]),
+        **dict(summary),
         **dict(validation),
         table=table,
         nearest=nearest_strategies(table),
@@ -190,7 +192,7 @@ def _real_plays(session: Session, script: Script) -> tuple[list[Play], int]:
     seats = {
         cell.id: probed
         for cell in session.exec(cells.order_by(col(CellRow.id).desc()).limit(MOST_MATCHES))
-        if (probed := [seat for seat in SEATS if is_as_probed(script, cell.entrant(seat), cell.game)])
+        if (probed := [seat for seat in SEATS if is_seated_as_probed(script, cell.matchup, seat)])
     }
     query = select(Match).where(col(Match.cell_id).in_(seats), Match.status == "completed")
     plays: list[Play] = []
@@ -216,7 +218,7 @@ def find_probe(session: Session, kind: Kind, probe_id: int) -> Probe:
 
 def findings_of(session: Session, probe_id: int) -> dict[int, Finding]:
     rows = session.exec(select(FindingRow).where(FindingRow.inquiry_id == probe_id))
-    return {row.number: Finding(row.value, row.text, row.reasked) for row in rows}
+    return {row.number: Finding(row.value, row.text, row.reasked, row.p_cooperate) for row in rows}
 
 
 def copy_in_roster(session: Session, probe: Probe) -> str | None:

@@ -19,7 +19,7 @@ from pd_arena.db.database import announce, topic
 from pd_arena.db.rows import among, by_id, table
 from pd_arena.db.tables.games import CellRow, Match, MemoryRow, TurnRow
 from pd_arena.db.tables.work import Job
-from pd_arena.game.moves import SEATS, Record, Seat
+from pd_arena.game.moves import SEATS, Record, Seat, other_seat
 from pd_arena.game.own_players import AgentFailed, AgentInterrupted, Memory
 from pd_arena.game.play import play, speaking_order
 from pd_arena.game.players import Speech
@@ -27,6 +27,8 @@ from pd_arena.game.rules import Game
 from pd_arena.jobs.scheduling import schedule
 from pd_arena.jobs.status import RunningJob, Stopped, check_fence, drop_jobs, set_statuses
 from pd_arena.llm.conversation import Answer, CallKey, Unreadable
+from pd_arena.llm.rendering import BadTemplate
+from pd_arena.llm.variables import as_opponent
 from pd_arena.services.context import Context
 from pd_arena.services.matches import work_of
 from pd_arena.services.memories import read_memory
@@ -90,6 +92,7 @@ async def play_match(ctx: Context, calls: CallQueue, running: RunningJob) -> Non
             seat,
             code.get(each.slug),
             state.memories.get(seat),
+            as_opponent(cell.entrant(other_seat(seat))),
         )
         for seat, each in zip(SEATS, (cell.a, cell.b), strict=True)
     )
@@ -123,7 +126,7 @@ async def play_match(ctx: Context, calls: CallQueue, running: RunningJob) -> Non
                 if cell.human_seat or (has_function and not over):
                     await _saved(saving)
         await _saved(saving)
-    except (Stopped, Unreadable, AgentFailed, AgentInterrupted) as error:
+    except (Stopped, Unreadable, BadTemplate, AgentFailed, AgentInterrupted) as error:
         await _saved(saving)
         raise Stopped(unreadable(str(error))) if isinstance(error, Unreadable) else error from None
     finally:

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlmodel import Session
 
+from pd_arena.agents.definition import Opponent
 from pd_arena.agents.entrant import Entrant, PlayedBy
 from pd_arena.agents.own import Implementation
 from pd_arena.calls.caller import Caller
@@ -22,6 +23,7 @@ from pd_arena.game.players import Decision, Player, PolicyPlayer, Turn, View
 from pd_arena.game.rules import Game
 from pd_arena.jobs.status import Stopped, may_go_on, stop_matches
 from pd_arena.llm.player import ModelPlayer
+from pd_arena.llm.variables import NO_OPPONENT
 from pd_arena.views.matches import find_match
 from pd_arena.worker.threads import in_thread, wait_for
 
@@ -38,6 +40,7 @@ class Seating:
     seat: Seat
     implementation: Implementation | None  # of an own agent, and likewise its memory
     memory: Memory | None
+    opponent: Opponent = NO_OPPONENT
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +106,7 @@ def _by_rule(at: Seating) -> Player:
 PLAYERS: dict[PlayedBy, Callable[[Seating], Player]] = {
     "policy": _by_rule,
     "simulated": _by_rule,
-    "model": lambda at: ModelPlayer(at.entrant, at.caller),
+    "model": lambda at: ModelPlayer(at.entrant, at.caller, at.opponent),
     "human": lambda at: HumanPlayer(at.caller.queue.db, at.caller.running.job),
     "function": ThreadPlayer,
     "axelrod": ThreadPlayer,

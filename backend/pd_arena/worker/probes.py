@@ -123,6 +123,7 @@ def save_findings(session: Session, found: list[Found]) -> list[None]:
                     value=finding.value,
                     text=finding.text,
                     reasked=finding.reasked,
+                    p_cooperate=finding.p_cooperate,
                 )
             )
             probe.answered += 1

@@ -13,7 +13,7 @@ from typing import Any
 
 from sqlmodel import col
 
-from pd_arena.calls.failures import agent_failed, pause_all
+from pd_arena.calls.failures import agent_failed, bad_template, pause_all
 from pd_arena.calls.limits import CallQueue
 from pd_arena.db.database import JOBS
 from pd_arena.db.tables.work import Job
@@ -26,6 +26,7 @@ from pd_arena.jobs.queue import JobQueue, Lane
 from pd_arena.jobs.status import RunningJob, Stop, Stopped, agenda, claim_jobs, mark_submitted, offer_again
 from pd_arena.llm.endpoints import configured_keys
 from pd_arena.llm.providers.base import Scrubber
+from pd_arena.llm.rendering import BadTemplate
 from pd_arena.schema import Reason
 from pd_arena.services.context import Context
 from pd_arena.services.pool import CORES
@@ -209,6 +210,8 @@ class _Worker:
             log.info("Play stops", extra={**about, "code": why and why.reason.code})
         except AgentFailed as error:
             why = agent_failed(Scrubber(configured_keys(self._ctx.settings)).text(str(error)))
+        except BadTemplate as error:
+            why = bad_template(str(error))
         except AgentInterrupted:
             why = pause_all(Reason(code="interrupted", message="An agent was interrupted. Resume to go on."))
         except Exception:

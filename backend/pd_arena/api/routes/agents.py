@@ -117,7 +117,7 @@ async def export_agents(ctx: Ctx, slug: Annotated[list[str], Query()] = []) -> R
 @router.post("/agents/preview")
 async def preview_prompts(draft: Annotated[Draft, Body(examples=[{"agent": _PERSONA}])]) -> Prompts:
     """The exact prompts of an agent that is not saved."""
-    return prompts_for(draft.agent, draft)
+    return await asyncio.to_thread(prompts_for, draft.agent, draft)
 
 
 @router.get("/agents/{slug}")
@@ -159,7 +159,8 @@ async def get_prompts(
     situation: Annotated[Situation | None, Body(examples=[{"moves": "CC", "opponent_moves": "CD"}])] = None,
 ) -> Prompts:
     """The exact prompts after a given history."""
-    return prompts_for(await agents.get_definition(ctx, slug), situation or Situation())
+    agent = await agents.get_definition(ctx, slug)
+    return await asyncio.to_thread(prompts_for, agent, situation or Situation())
 
 
 @router.post("/agents/{slug}/chat")

@@ -45,3 +45,4 @@ class FindingRow(SQLModel, table=True):
     value: str | None = None
     text: str | None = None
     reasked: bool = False
+    p_cooperate: float | None = None

@@ -18,7 +18,7 @@ from pd_arena.llm.providers.base import (
     transport_options,
 )
 
-# The SDK's own version of the API has no temperature.
+# The SDK's own version of the API has no temperature and no top_p.
 _VERSION_WITH_TEMPERATURE = {"anthropic-version": "2023-06-01"}
 
 
@@ -44,6 +44,10 @@ class AnthropicClient:
             body["thinking"] = {"type": "disabled" if parameters.effort == "none" else parameters.effort}
         elif parameters.effort is not None:
             body |= {"thinking": {"type": "adaptive"}, "output_config": {"effort": parameters.effort}}
+        body |= parameters.options
+        if conversation.schema:
+            held_to = {"type": "json_schema", "schema": conversation.schema}
+            body["output_config"] = {**body.get("output_config", {}), "format": held_to}
         if conversation.tools:
             body["tools"] = [
                 {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
@@ -65,12 +69,13 @@ class AnthropicClient:
             model=as_text(answer.get("model")),
             finish_reason=stop,
             cut_off=stop in ("max_tokens", "model_context_window_exceeded"),
+            service_tier=as_text(as_object(answer.get("usage")).get("service_tier")),
             raw=answer,
             **_usage(as_object(answer.get("usage"))),
         )
 
     async def post(self, body: Json) -> str:
-        headers = _VERSION_WITH_TEMPERATURE if "temperature" in body else {}
+        headers = _VERSION_WITH_TEMPERATURE if body.keys() & {"temperature", "top_p"} else {}
         call = self._client.post("/v1/messages", cast_to=str, body=body, options={"headers": headers})
         return await text_of(call, anthropic.APIStatusError)
 

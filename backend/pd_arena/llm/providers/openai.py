@@ -8,6 +8,7 @@ import openai
 
 from pd_arena.llm.conversation import Conversation, Message, Reply, Tool, ToolCall, ToolUse
 from pd_arena.llm.endpoints import Provider
+from pd_arena.llm.logprobs import ALTERNATIVES, TOKENS_KEPT
 from pd_arena.llm.parameters import THINKING_ON, Parameters
 from pd_arena.llm.providers.base import (
     Json,
@@ -24,6 +25,7 @@ from pd_arena.llm.providers.base import (
 class OpenAIClient:
     def __init__(self, provider: Provider) -> None:
         self._openrouter = provider.name == "openrouter"
+        self._extra_body = provider.extra_body
         key = provider.api_key or "none"  # left out, the SDK would take the environment's
         self._client = openai.AsyncOpenAI(
             api_key=key,
@@ -41,11 +43,23 @@ class OpenAIClient:
             body["temperature"] = parameters.temperature
         if parameters.effort is not None:
             body["reasoning_effort"] = parameters.effort
-        if self._openrouter and (parameters.temperature is not None or parameters.effort in THINKING_ON):
+        body |= parameters.options
+        if "logprobs" in body:
+            body["top_logprobs"] = ALTERNATIVES
+        if conversation.schema:
+            held_to = {"name": "move", "schema": conversation.schema, "strict": True}
+            body["response_format"] = {"type": "json_schema", "json_schema": held_to}
+        changes_play = (
+            body.keys() & {"temperature", "top_p", "response_format"} or parameters.effort in THINKING_ON
+        )
+        if self._openrouter and changes_play:
             body["provider"] = {"require_parameters": True}  # else a host that lacks one drops it silently
         if conversation.tools:
             body["tools"] = [_tool(tool) for tool in conversation.tools]
             body["tool_choice"] = "auto" if conversation.may_call_tools else "none"
+        for name, value in self._extra_body.items():
+            ours = body.get(name)
+            body[name] = {**value, **ours} if isinstance(value, dict) and isinstance(ours, dict) else value
         return body
 
     def reply(self, answer: Json) -> Reply | None:
@@ -56,6 +70,8 @@ class OpenAIClient:
         if finish == "error" or not (message or explained) or not isinstance(content, str | list | None):
             return None
         filtered = "the provider's content filter stopped it" if finish == "content_filter" else None
+        if isinstance(tokens := as_object(choice.get("logprobs")).get("content"), list):
+            del tokens[TOKENS_KEPT:]
         return Reply(
             text=content if isinstance(content, str) else joined(as_objects(content), "text"),
             thinking=as_text(message.get("reasoning")) or as_text(message.get("reasoning_content")),
@@ -64,6 +80,7 @@ class OpenAIClient:
             model=as_text(answer.get("model")),
             finish_reason=finish,
             cut_off=finish == "length",
+            service_tier=as_text(answer.get("service_tier")),
             raw=answer,
             cost_usd=_charge(as_object(answer.get("usage"))) if self._openrouter else None,
             **_usage(as_object(answer.get("usage"))),

@@ -10,6 +10,7 @@ down_revision = "0001"
 def upgrade() -> None:
     op.add_column("match", sa.Column("subject_b", sa.String(), nullable=True))  # who sat in seat B
     op.add_column("agent", sa.Column("created_at", sa.Float(), nullable=False, server_default="0"))
+    op.add_column("finding", sa.Column("p_cooperate", sa.Float(), nullable=True))
     op.create_table(
         "sign_out",
         sa.Column("id", sa.String(), nullable=False),

@@ -1,0 +1,121 @@
+"""The template engine, its limits on a user's templates, and its errors as sentences."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from minijinja import Environment, TemplateError
+
+from pd_arena.errors import Invalid
+from pd_arena.game.rules import format_points
+from pd_arena.schema import storable, suggest
+
+Variables = Mapping[str, Any]
+
+# Fuel counts the engine's steps and the size of what they build. The larger amount lasts for half a second.
+FUEL, FUEL_OF_A_LONG_MATCH = 250_000, 2_000_000
+LONG_MATCH = 100  # rounds
+MOST_CHARACTERS, MORE_FOR_EACH_ROUND = 100_000, 5_000
+
+_FUNCTIONS = {"cycler", "dict", "joiner", "namespace", "range"}
+
+
+class BadTemplate(Invalid):
+    """A user's template cannot be rendered."""
+
+    def __init__(self, name: str, fault: str, line: int | None = None) -> None:
+        where = f"Line {line} of the {name} template" if line else f"The {name} template"
+        super().__init__(storable(f"{where} {fault}"), field=f"game.templates.{name}")
+
+
+def render(source: str, variables: Variables) -> str:
+    """Render one of our own templates."""
+    return _compiled(source, None).render_template("prompt", **variables)
+
+
+def render_given(name: str, source: str, variables: Variables) -> str:
+    """Render a user's template within the limits, or raise `BadTemplate`."""
+    played = variables["round"] - 1
+    try:
+        engine = _compiled(source, FUEL if played <= LONG_MATCH else FUEL_OF_A_LONG_MATCH)
+        text = engine.render_template("prompt", **variables)
+    except TemplateError as error:
+        raise BadTemplate(name, _fault(error, variables), error.line) from None
+    except Exception as error:  # from a method of one of the values
+        raise BadTemplate(name, f"cannot be worked out: {str(error)[:200]}.") from None
+    if len(text) > (most := MOST_CHARACTERS + played * MORE_FOR_EACH_ROUND):
+        raise BadTemplate(
+            name, f"makes {len(text):,} characters in round {played + 1}. The limit is {most:,}."
+        )
+    if not text.strip() and name != "system":
+        raise BadTemplate(
+            name, f"is empty in round {played + 1}, and a model cannot be sent an empty message."
+        )
+    if storable(text) != text:
+        raise BadTemplate(name, "makes a character that is not text. Remove it.")
+    return text
+
+
+@lru_cache(maxsize=256)
+def names_in(source: str) -> frozenset[str]:
+    """The variables that a template reads, as in `payoffs.cc.own`, with every shorter start of each."""
+    try:
+        paths = [path.split(".") for path in Environment().undeclared_variables_in_str(source, nested=True)]
+    except TemplateError:
+        return frozenset()
+    return frozenset(".".join(path[: end + 1]) for path in paths for end in range(len(path)))
+
+
+def require_known_names(name: str, source: str, variables: Variables) -> None:
+    """Refuse a misspelt variable, even in a branch that a trial does not take."""
+    for word in sorted(names_in(source) - variables.keys() - _FUNCTIONS):
+        if "." not in word and not re.search(rf"\b(set|macro)\s[^=%]*\b{word}\b", source):
+            found = re.search(rf"\{{[{{%][^}}]*\b({word})\b", source)
+            line = source.count("\n", 0, found.start(1)) + 1 if found else None
+            raise BadTemplate(name, _undefined(word, variables), line)
+
+
+@lru_cache(maxsize=256)
+def _compiled(source: str, fuel: int | None) -> Environment:
+    engine = Environment(
+        templates={"prompt": source},
+        fuel=fuel,
+        undefined_behavior="strict",
+        keep_trailing_newline=True,
+        finalizer=lambda value: format_points(value) if type(value) is float else NotImplemented,
+    )
+    engine.remove_global("debug")
+    return engine
+
+
+def _fault(error: TemplateError, variables: Variables) -> str:
+    detail = (error.detail or error.message)[:200]
+    if error.kind == "OutOfFuel" or re.search("too large|too many|recursion limit", detail):
+        return "never ends, or builds too much text. Make its loops and repeats smaller."
+    if error.kind == "SyntaxError":
+        return f"is not valid Jinja: {detail}."
+    if undefined := re.search("`(.+?)` is undefined", detail):
+        return _undefined(undefined[1], variables)
+    return f"cannot be worked out in round {variables['round']}: {detail}."
+
+
+def _undefined(path: str, variables: Variables) -> str:
+    owner, _, word = path.rpartition(".")
+    if path.endswith("]"):
+        return f"reads {path}, which does not exist in round {variables['round']}. Test for it with an if."
+    seat, _, rest = path.partition(".")
+    if seat in ("agent", "opponent") and re.match(r"vars\.|(role|goal|backstory)$", rest):
+        near = suggest(word, variables[seat]["vars"]) or " Define it there, or use the filter default."
+        return f"reads {path}, which {variables[seat]['name']} does not have.{near}"
+    known = variables.get(owner) if owner else variables
+    names = list(known if isinstance(known, Mapping) else dict.fromkeys(_inner_names(variables)))
+    hint = suggest(word, names) or (f" Use one of {', '.join(names)}." if known else "")
+    return f"reads {path}, which is not a variable.{hint}"
+
+
+def _inner_names(variables: Variables) -> Iterator[str]:
+    for value in variables.values():
+        for each in value[:1] if isinstance(value, tuple) else (value,):
+            if isinstance(each, Mapping):
+                yield from (*each, *_inner_names(each))
