@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pd_arena.agents.definition import LlmAgent
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.factors import Levels, ModelFactors, varied_settings
 from pd_arena.schema import parse
@@ -25,13 +26,19 @@ def _without_models(levels: Levels) -> Levels:
     }
 
 
+def _is_only_a_model(slug: str, design: Design) -> bool:
+    """Whether an agent is there to show what a model does of its own accord, and has no character to simulate."""
+    if (agent := design.definitions.get(slug)) is None:
+        return slug == STRATEGY_FREE
+    return isinstance(agent, LlmAgent) and not (agent.role or agent.backstory or agent.vars or agent.rule())
+
+
 def simulation_of(design: Design) -> Simulation:
     """Rewrite a design to play by rule. What describes a model goes, so that no result carries its name."""
     changes = ["No model plays: each persona follows its rule, so the results say nothing about any model."]
     agents = design.agent_slugs
-    replaced = STRATEGY_FREE in agents.values() and STRATEGY_FREE not in design.definitions
-    if replaced:
-        changes.append(f"'{STRATEGY_FREE}' has no rule, so the five default personas play in its place.")
+    replaced = [slug for slug in dict.fromkeys(agents.values()) if _is_only_a_model(slug, design)]
+    changes += [f"'{slug}' has no rule, so the five default personas play in its place." for slug in replaced]
     if any(slug != agent for slug, agent in agents.items()):
         changes.append("The models named after @ are left out.")
     factors = {}
@@ -45,9 +52,7 @@ def simulation_of(design: Design) -> Simulation:
         factors[name] = _without_models(levels)
 
     def stand_ins(*slugs: str) -> list[str]:
-        found = (
-            PERSONAS if replaced and agents[slug] == STRATEGY_FREE else (agents[slug],) for slug in slugs
-        )
+        found = (PERSONAS if agents[slug] in replaced else (agents[slug],) for slug in slugs)
         return list(dict.fromkeys(slug for each in found for slug in each))
 
     pairs = [(a, b) for one, two in design.pairs or [] for a in stand_ins(one) for b in stand_ins(two)]

@@ -11,7 +11,7 @@ from pd_arena.experiments.design_file import read_design
 from pd_arena.experiments.design_writer import write_design
 from pd_arena.experiments.extension import Extension, difference, extended
 from pd_arena.experiments.factors import conditions, varied_settings
-from pd_arena.experiments.simulation import simulation_of
+from pd_arena.experiments.simulation import PERSONAS, simulation_of
 from pd_arena.game.rules import MAX_ROUNDS
 from pd_arena.schema import parse
 
@@ -137,6 +137,11 @@ def test_the_simulated_form_names_no_model():
     }
     simulated = simulation_of(design(agents=["selfish@a", "selfish@b"], factors=factors)).design
     assert (simulated.agents, simulated.factors) == (["selfish"], {"mood": {"wild": {"noise": 0.1}}})
+
+
+def test_the_default_personas_stand_in_for_one_that_is_only_a_model():
+    whole = design(agents=["plain@a"], definitions={"plain": {}}, game={"templates": {"system": ""}})
+    assert simulation_of(whole).design.agents == list(PERSONAS)
 
 
 SYSTEM = "{templates: {system: ''}}"
