@@ -8,6 +8,9 @@ from pd_arena.agents.definition import PolicyAgent
 from pd_arena.agents.yaml_reader import load_yaml
 from pd_arena.schema import parse
 
+# Fudenberg, Rand and Dreber's (2012) names for rules that the library has under other slugs.
+OTHER_NAMES = {"2tft": "two-tits-for-tat", "2tf2t": "hard-tf2t"}
+
 
 @functools.cache
 def library() -> Mapping[str, PolicyAgent]:

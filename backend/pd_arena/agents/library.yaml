@@ -5,6 +5,7 @@ _sources:
   - &axelrod1980 "Axelrod (1980), Effective Choice in the Prisoner's Dilemma, Journal of Conflict Resolution 24(1)"
   - &axelrod1984 "Axelrod (1984), The Evolution of Cooperation"
   - &dalbo2011 "Dal Bó and Fréchette (2011), American Economic Review 101(1)"
+  - &fudenberg2012 "Fudenberg, Rand and Dreber (2012), Slow to Anger and Fast to Forgive, American Economic Review 102(2)"
   - &hilbe2013 "Hilbe, Nowak and Traulsen (2013), Adaptive dynamics of extortion and compliance, PLoS ONE 8(11)"
   - &li2011 "Li, Hingston and Kendall (2011), Engineering Design of Strategies for Winning Iterated Prisoner's Dilemma Competitions"
   - &prison "LIFL (1998), the PRISON program"
@@ -19,6 +20,12 @@ tf2t:
   name: Tit for two tats
   policy: TF2T
   source: *axelrod1984
+
+tf3t:
+  name: Tit for three tats
+  description: Cooperates unless the opponent's last three moves were all D.
+  source: *fudenberg2012
+  lookup: {xD xD xD: D, default: C}
 
 two-tits-for-tat:
   name: Two tits for tat
@@ -122,6 +129,25 @@ grim-either:
   name: Grim on either's D
   policy: GRIM_EITHER
   source: *dalbo2011
+
+grim2:
+  name: Grim2
+  description: Cooperates until two rounds in a row each hold a D by either player, then defects for good.
+  source: *fudenberg2012
+  states:
+    calm: C -> calm, wary, wary, wary
+    wary: C -> calm, grim, grim, grim
+    grim: D -> grim
+
+grim3:
+  name: Grim3
+  description: Cooperates until three rounds in a row each hold a D by either player, then defects for good.
+  source: *fudenberg2012
+  states:
+    calm: C -> calm, wary, wary, wary
+    wary: C -> calm, warier, warier, warier
+    warier: C -> calm, grim, grim, grim
+    grim: D -> grim
 
 t2:
   name: T2

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ from pd_arena.schema import Public, suggest
 Evidence = NDArray[np.integer[Any]]  # by unit and by column of the mixture
 
 DEFAULT_CANDIDATES = ("ALLC", "ALLD", "TFT", "GRIM", "GTFT", "WSLS", "STFT", "TF2T", "RANDOM")
+MAX_CANDIDATES = 50
+MAX_CHANCES = 200  # each candidate's different ones, added up; the work grows with these and not with states
 RESAMPLES = 200
 MAX_FITTED = 10_000  # different units in the estimate
 MAX_RESAMPLED = 400  # different units in a resample
@@ -46,14 +48,37 @@ class MixtureEstimate(Public):
     )
 
 
-def candidates_named(names: Iterable[str] | None = None) -> dict[str, Machine]:
-    """Look up candidate strategies in any letter case. Without any name, give the default ones."""
-    wanted = [name.strip().upper() for name in names or () if name.strip()] or DEFAULT_CANDIDATES
-    for name in wanted:
-        if name not in POLICIES:
-            near = suggest(name, [known.lower() for known in POLICIES])
-            raise Invalid(f"'{name[:100]}' is not a candidate; use any of {', '.join(POLICIES)}.{near}")
-    return {name: POLICIES[name] for name in wanted}
+def candidates_named(
+    names: Iterable[str] | None = None, policies: Mapping[str, Callable[[], Machine]] | None = None
+) -> dict[str, Machine]:
+    """Look up candidates in any letter case: the classic ones, and then the rules of `policies` by slug.
+
+    Without any name, give the default ones.
+    """
+    given = [name.strip() for name in names or () if name.strip()] or DEFAULT_CANDIDATES
+    wanted = dict.fromkeys(name.upper() if name.upper() in POLICIES else name for name in given)
+    if len(wanted) > MAX_CANDIDATES:
+        raise Invalid(
+            f"An estimate takes at most {MAX_CANDIDATES} candidates, not {len(wanted):,}; name fewer."
+        )
+    found = {name: POLICIES.get(name) or _rule_of(name, policies or {}) for name in wanted}
+    chances = {name: len(levels_of(machine)) for name, machine in found.items()}
+    if sum(chances.values()) > MAX_CHANCES:
+        most = max(chances, key=chances.__getitem__)
+        raise Invalid(
+            f"The candidates' different chances of cooperating add up to {sum(chances.values()):,}, and the limit "
+            f"is {MAX_CHANCES}. Name fewer, or round the {chances[most]:,} of '{most}'."
+        )
+    return found
+
+
+def _rule_of(name: str, policies: Mapping[str, Callable[[], Machine]]) -> Machine:
+    if rule := policies.get(name) or policies.get(name.lower()):
+        return rule()
+    near = suggest(name, [*map(str.lower, POLICIES), *policies])
+    raise Invalid(
+        f"'{name[:100]}' is not a candidate; use a policy's slug, or any of {', '.join(POLICIES)}.{near}"
+    )
 
 
 def levels_of(machine: Machine) -> list[float]:
@@ -68,7 +93,7 @@ def evidence(grid: Grid, candidates: Mapping[str, Machine]) -> Evidence:
     columns = []
     for machine in candidates.values():
         levels = levels_of(machine)
-        by_state = np.array([levels.index(state.cooperate) for state in machine.states], np.uint16)
+        by_state = np.searchsorted(levels, [state.cooperate for state in machine.states])
         traced = trace(machine, grid, by_state.astype(np.min_scalar_type(len(levels))))
         for level in range(len(levels)):
             rounds = plane_of(traced == level) & played

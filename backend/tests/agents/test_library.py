@@ -1,11 +1,12 @@
 import csv
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from pd_arena.agents.files import read_agents, write_agents
-from pd_arena.agents.library import library
+from pd_arena.agents.library import OTHER_NAMES, library
 from pd_arena.agents.roster import default_agents, describe_rule
 from pd_arena.agents.slugs import free_slug
 from pd_arena.game.rules import Payoffs
@@ -15,6 +16,9 @@ ROWS = [tuple(row) for row in csv.reader(AXELROD.read_text(encoding="utf-8").spl
 # Worked out from their rules.
 ROWS += [
     ("grim-either", "CCDCCC", "CCCDDD", ""),
+    ("tf3t", "DDCDDDDCC", "CCCCCCDDC", ""),
+    ("grim2", "DCDCDDCCC", "CCCCCCDDD", ""),
+    ("grim3", "DDCDDDCCC", "CCCCCCDDD", ""),
     ("t2", "CDCCCDDDDC", "CCDDCCDDCD", ""),
     ("grofman", "CDCDC", "CCDDC", "1 1 0.2857 0.2857 1"),
 ]
@@ -34,6 +38,29 @@ def test_every_strategy_has_a_table_a_rule_a_source_and_a_slug_of_its_own():
         assert describe_rule(agent)
         assert agent.source
         assert free_slug(slug, default_agents()) == slug
+
+
+def spoiled_in_a_row(own, other, rounds):
+    return "x" * rounds in "".join(
+        "." if pair == ("C", "C") else "x" for pair in zip(own, other, strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "defects"),
+    [
+        ("tf3t", lambda own, other: other.endswith("DDD")),
+        ("2tft", lambda own, other: "D" in other[-2:]),
+        ("2tf2t", lambda own, other: "DD" in other[-3:]),
+        ("grim2", lambda own, other: spoiled_in_a_row(own, other, 2)),
+        ("grim3", lambda own, other: spoiled_in_a_row(own, other, 3)),
+    ],
+)
+def test_the_lenient_strategies_follow_their_definitions_after_every_history(name, defects):
+    rule = library()[OTHER_NAMES.get(name, name)].rule()
+    for length in range(6):
+        for own, other in product(map("".join, product("CD", repeat=length)), repeat=2):
+            assert rule.states[rule.state_after(own, other)].cooperate == (not defects(own, other))
 
 
 def test_the_library_survives_a_file():

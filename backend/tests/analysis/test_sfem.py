@@ -3,12 +3,21 @@ import math
 import numpy as np
 import pytest
 
-from pd_arena.analysis.sfem import MAX_FITTED, MAX_RESAMPLED, candidates_named, estimate, evidence
+from pd_arena.agents.library import library
+from pd_arena.analysis.sfem import (
+    MAX_CANDIDATES,
+    MAX_CHANCES,
+    MAX_FITTED,
+    MAX_RESAMPLED,
+    candidates_named,
+    estimate,
+    evidence,
+)
 from pd_arena.errors import Invalid
 from pd_arena.game.batch import Pairing, play_batch
 from pd_arena.game.draws import match_seeds
 from pd_arena.game.grid import Grid
-from pd_arena.game.policies import POLICIES, random_policy
+from pd_arena.game.policies import POLICIES, Machine, random_policy
 from pd_arena.game.rules import Game
 from tests.support.records import without_noise
 
@@ -54,6 +63,31 @@ def test_a_known_mixture_is_recovered(matches, slips):
     for name, share in fit.shares.items():
         assert share == pytest.approx(matches.get(name, 0) / 200, abs=0.04)
         assert fit.share_intervals[name][0] <= matches.get(name, 0) / 200 <= fit.share_intervals[name][1]
+
+
+def test_players_of_the_lenient_strategies_are_recovered():
+    sizes = {"tf3t": 20, "two-tits-for-tat": 30, "hard-tf2t": 40, "grim2": 50, "grim3": 60}
+    rules = {slug: library()[slug].rule for slug in sizes}
+    candidates = candidates_named(["tft", "TF2T", "grim_either", *sizes], rules)
+    grid = population({rules[slug](): size for slug, size in sizes.items()}, slips=0.03, rounds=60)
+    shares = estimate(evidence(grid, candidates), candidates).shares
+    expected = {"TFT": 0, "TF2T": 0, "GRIM_EITHER": 0} | {slug: size / 200 for slug, size in sizes.items()}
+    assert shares == pytest.approx(expected, abs=0.04)
+
+
+def test_candidates_are_limited_by_their_number_and_chances_but_not_by_their_states():
+    def counter(chances):
+        size = len(chances)
+        states = [{"name": "s", "cooperate": p, "next": [(n + 1) % size] * 4} for n, p in enumerate(chances)]
+        return lambda: Machine(states=states)
+
+    rules = {"long": counter([1, 0] * 2048), "fine": counter(np.linspace(0, 1, MAX_CHANCES + 1).tolist())}
+    candidates = candidates_named(["ALLC", "long"], rules)
+    assert estimate(evidence(games("CDCDCDCD/CCCCCCCC"), candidates), candidates).shares["long"] == 1
+    with pytest.raises(Invalid, match="round the 201 of 'fine'"):
+        candidates_named(["fine"], rules)
+    with pytest.raises(Invalid, match=f"at most {MAX_CANDIDATES} candidates"):
+        candidates_named(map(str, range(MAX_CANDIDATES + 1)), rules)
 
 
 def test_clear_types_get_the_interval_of_a_proportion():
@@ -106,5 +140,5 @@ def test_very_many_units_are_sampled_whatever_their_order():
 
 
 def test_an_unknown_candidate_is_refused():
-    with pytest.raises(Invalid, match="'GRIMM' is not a candidate"):
+    with pytest.raises(Invalid, match="'grimm' is not a candidate"):
         candidates_named(["tft", "grimm"])
