@@ -58,7 +58,7 @@ def _start(strategy: Any, game: Game, seed: int, seat: Seat) -> Function:
     """A strategy's state is in its object, so after a resume a new one is taken through the finished rounds."""
     import axelrod
 
-    opponent, payoffs = axelrod.Player(), game.payoffs
+    opponent, payoffs = axelrod.Player(), game.payoffs_of(seat)
     is_known = game.announce_horizon and not game.stop_probability
     length = game.rounds if is_known else math.inf  # as Axelrod has it for a match that ends by chance
     matrix = axelrod.Game(r=payoffs.reward, s=payoffs.sucker, t=payoffs.temptation, p=payoffs.punishment)

@@ -35,7 +35,7 @@ class Plan:
 
 
 def best_response(machine: Machine, game: Game) -> Plan:
-    """Find the plan that scores most. Of equal moves it takes the one better for the machine, and then C."""
+    """Find the plan that scores most in seat A. Of equal moves it takes the one better for the machine, and then C."""
     meant = np.array([state.cooperate for state in machine.states])
     theirs = meant * (1 - game.noise) + (1 - meant) * game.noise
     odds = np.array(
@@ -45,17 +45,17 @@ def best_response(machine: Machine, game: Game) -> Plan:
         ]
     )
     targets = np.array([state.next for state in machine.states], np.intp).T[_SEEN_BY_OTHER]
-    points = np.array(game.payoffs.by_outcome)
-    now = np.einsum("mos,po->mps", odds, np.array([points, points[_SEEN_BY_OTHER]]))
+    points = np.array([game.payoffs.by_outcome, np.take(game.payoffs_of("b").by_outcome, _SEEN_BY_OTHER)])
+    now = np.einsum("mos,po->mps", odds, points)
     later = odds * (1 - game.stop_probability)
 
     values = np.zeros((2, len(meant)))  # the responder's and the machine's, from this round on
     defects = np.empty((game.rounds, len(meant)), np.bool_)
-    largest = np.abs(points).max()
+    largest = np.abs(points).max(axis=1)
     for left in range(1, game.rounds + 1):
         after_c, after_d = now + np.einsum("mos,pos->mps", later, values.take(targets, axis=1))
-        (gain, theirs_gain), tie = after_d - after_c, 1e-13 * largest * left
-        defects[-left] = (gain > tie) | ((gain >= -tie) & (theirs_gain > tie))
+        (gain, theirs_gain), (tie, theirs_tie) = after_d - after_c, 1e-13 * largest * left
+        defects[-left] = (gain > tie) | ((gain >= -tie) & (theirs_gain > theirs_tie))
         values = np.where(defects[-left], after_d, after_c)
     steady_rounds = np.logical_and.accumulate((defects == defects[0]).all(axis=1)).sum()
     endless = bool((1 - game.stop_probability) ** steady_rounds < _HARDLY_EVER)
@@ -119,16 +119,22 @@ def _counting_steps(plan: Plan, leads_to: LeadsTo) -> dict[int, Step]:
         if (situations := situations + len(states)) > _MAX_SITUATIONS:
             raise _too_large()
 
-    # From the last round back, situations with the same future become one state. Number 0 defects for ever.
-    numbers: dict[Step, int] = {(True, (0, 0, 0, 0)): 0}
-    later = dict.fromkeys(states, 0)
+    # No move after the last round is played, so it may be whichever saves more states.
+    steps = min((_merged(rounds, states, defect) for defect in (True, False)), key=len)
+    if len(steps) > MAX_STATES:
+        raise _too_large()
+    return steps
+
+
+def _merged(rounds: list[dict[int, Step]], last_states: list[int], ends_defecting: bool) -> dict[int, Step]:
+    """From the last round back, situations with the same future become one state. Number 0 is never left."""
+    numbers: dict[Step, int] = {(ends_defecting, (0, 0, 0, 0)): 0}
+    later = dict.fromkeys(last_states, 0)
     for steps in reversed(rounds):
         later = {
             state: numbers.setdefault((defect, tuple(later[target] for target in targets)), len(numbers))
             for state, (defect, targets) in steps.items()
         }
-    if len(numbers) > MAX_STATES:
-        raise _too_large()
     order = sorted(numbers, key=lambda step: (numbers[step] != later[0], -numbers[step]))
     return {numbers[step]: step for step in order}
 

@@ -29,7 +29,8 @@ from pd_arena.game.rules import Payoffs, total_points
 
 Columns = dict[str, Floats]
 Metrics = dict[str, float | None]
-Setup = tuple[Payoffs, Machine | None, Machine | None]  # the payoffs, then the rules of seats A and B
+# The payoffs, of both seats or of each, and then the rules of seats A and B.
+Setup = tuple[Payoffs | tuple[Payoffs, Payoffs], Machine | None, Machine | None]
 
 
 def grid_metrics(grid: Grid, payoffs: Payoffs, rule: Machine | None = None) -> Columns:
@@ -39,22 +40,27 @@ def grid_metrics(grid: Grid, payoffs: Payoffs, rule: Machine | None = None) -> C
 
 
 def both_seats(
-    grid: Grid, payoffs: Payoffs, rule_a: Machine | None = None, rule_b: Machine | None = None
+    grid: Grid,
+    payoffs: Payoffs,
+    rule_a: Machine | None = None,
+    rule_b: Machine | None = None,
+    payoffs_b: Payoffs | None = None,
 ) -> tuple[Columns, Columns]:
     """`grid_metrics` of both seats, reading the grid once."""
     a, b, played = _planes(grid)
-    points = np.array(payoffs.by_outcome)
+    points_a, points_b = np.array([payoffs.by_outcome, (payoffs_b or payoffs).by_outcome])
     return (
-        _of_play(a, b, played, points) | _of_rule(grid, rule_a),
-        _of_play(b, a, played, points) | _of_rule(grid.swapped() if rule_b else grid, rule_b),
+        _of_play(a, b, played, points_a) | _of_rule(grid, rule_a),
+        _of_play(b, a, played, points_b) | _of_rule(grid.swapped() if rule_b else grid, rule_b),
     )
 
 
 def page_metrics(grid: Grid, setups: Sequence[Setup]) -> list[tuple[Metrics, Metrics]]:
     """The metrics of both seats of unrelated matches in one go, given one setup for each."""
-    points = np.array([payoffs.by_outcome for payoffs, _, _ in setups]).reshape(-1, 4).T
-    seat_a = _listed(grid, points, [rule for _, rule, _ in setups])
-    seat_b = _listed(grid.swapped(), points, [rule for _, _, rule in setups])
+    pairs = [(payoffs, payoffs) if isinstance(payoffs, Payoffs) else payoffs for payoffs, _, _ in setups]
+    points = np.array([(a.by_outcome, b.by_outcome) for a, b in pairs]).reshape(-1, 2, 4)
+    seat_a = _listed(grid, points[:, 0].T, [rule for _, rule, _ in setups])
+    seat_b = _listed(grid.swapped(), points[:, 1].T, [rule for _, _, rule in setups])
     return list(zip(seat_a, seat_b, strict=True))
 
 

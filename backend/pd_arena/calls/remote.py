@@ -108,7 +108,7 @@ class RemotePlayer:
             await self.decide(
                 replace(view, own=view.own[:past], other=view.other[:past], chosen=view.chosen[:past])
             )
-        payoffs = view.game.payoffs
+        score, other_score = view.game.scores(view.own, view.other, view.seat)
         body = {
             "match": self._match_id,
             "seat": view.seat,
@@ -116,9 +116,9 @@ class RemotePlayer:
             "own": view.own,
             "other": view.other,
             "chosen": view.chosen,
-            "score": payoffs.score(view.own, view.other),
-            "other_score": payoffs.score(view.other, view.own),
-            "payoffs": dict(payoffs),
+            "score": score,
+            "other_score": other_score,
+            "payoffs": dict(view.game.payoffs_of(view.seat)),
             "memory": json.loads(self.memory.text),
         }
         answer = await self._ask(CallKey(view.round, view.seat), body)

@@ -18,6 +18,7 @@ _ADVICE = {
     "cooperate": "Say which symbol is which move with --cooperate and --defect.",
     "shape": "Say what one row holds with --shape.",
     "payoffs": "Give --payoffs as in 5,3,1,0.",
+    "payoffs_b": "Give --payoffs-b as in 5,3,1,0.",
 }
 
 

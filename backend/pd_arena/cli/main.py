@@ -171,6 +171,7 @@ def import_games(
     payoff_a: str | None = _option("COLUMN", "Seat A's points."),
     payoff_b: str | None = _option("COLUMN", "Seat B's points."),
     payoffs: str | None = _option("T,R,P,S", "The matrix, in place of the file's points."),
+    payoffs_b: str | None = _option("T,R,P,S", "Seat B's matrix, from its own side, if it differs."),
     reasoning_a: str | None = _option("COLUMN", "Seat A's reasoning."),
     reasoning_b: str | None = _option("COLUMN", "Seat B's reasoning."),
     subject: str | None = _option("COLUMNS", "Who sat in seat A."),

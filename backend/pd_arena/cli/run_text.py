@@ -1,7 +1,7 @@
 """A design, its estimate and its results, as text for the terminal."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -13,7 +13,7 @@ from pd_arena.experiments.design import Design
 from pd_arena.experiments.estimate import Estimate
 from pd_arena.experiments.forecast import ModelForecast
 from pd_arena.experiments.results.cells import factor_key
-from pd_arena.experiments.results.document import Group, Quality, Results, Standing
+from pd_arena.experiments.results.document import Group, Quality, Results, Standing, Subject
 from pd_arena.views.experiments import ExperimentPublic
 
 MOST_ROWS = 60
@@ -73,32 +73,34 @@ def _tables(results: Results, width: int | None) -> list[str]:
 
 
 def _groups(groups: list[Group], width: int | None) -> str:
+    factors = _factors_of(groups)
     rows = [
         {
             "Agent": _name(group.agent, group.simulated),
             "Opponent": group.opponent,
-            **_levels(group.factors),
+            **_levels(group.factors, factors),
             "Matches": f"{group.matches:,}",
             "Distinct": f"{group.distinct_trajectories:,}",
             **_figures(group.metrics),
         }
         for group in groups
     ]
-    return _table(rows, width, headings=["Agent", *(groups[0].factors if groups else [])])
+    return _table(rows, width, headings=["Agent", *factors])
 
 
 def _standings(standings: list[Standing], width: int | None) -> str:
+    factors = _factors_of(standings)
     rows = [
         {
             "Over all opponents": _name(each.agent, each.simulated),
-            **_levels(each.factors),
+            **_levels(each.factors, factors),
             "Matches": f"{each.matches:,}",
             **_figures(each.metrics),
         }
         for each in standings[:MOST_ROWS]
     ]
     more = f"\n... and {len(standings) - MOST_ROWS:,} more." if len(standings) > MOST_ROWS else ""
-    return _table(rows, width, headings=list(standings[0].factors if standings else [])) + more
+    return _table(rows, width, headings=factors) + more
 
 
 def _quality(quality: Quality) -> str:
@@ -148,13 +150,18 @@ def _name(slug: str, simulated: bool) -> str:
     return f"{slug} (simulated)" if simulated else slug
 
 
-def _levels(factors: Mapping[str, Any]) -> dict[str, str]:
-    return {name: _level(level) for name, level in factors.items()}
+def _factors_of(subjects: Sequence[Subject]) -> list[str]:
+    """Not every row has them all: only an asymmetric game has `seat`."""
+    return list(dict.fromkeys(name for each in subjects for name in each.factors))
+
+
+def _levels(factors: Mapping[str, Any], names: list[str]) -> dict[str, str]:
+    return {name: _level(factors[name]) if name in factors else "-" for name in names}
 
 
 def _level(level: Any) -> str:
     if isinstance(level, dict):
-        return "/".join(map(_level, level.values()))
+        return "/".join(map(_level, level.values())) or "default"
     if isinstance(level, float):
         return f"{level:g}"
     text = level if isinstance(level, str) else "default" if level is None else json.dumps(level)

@@ -24,7 +24,13 @@ MATCH_COLUMNS = (
 )
 # The field of a `Turn` in each column. The model that a seat asked for already has the name `model`.
 TURN_FIELDS = {"answered_by" if field == "model" else field: field for field in Turn.model_fields}
-SEAT_FIELDS = ("payoff", "chosen", "model", "persona_type", "alpha", "simulated", *TURN_FIELDS)
+SEAT_FIELDS = (
+    *("payoff", "chosen", "model", "persona_type", "alpha", "simulated"),
+    *(name for name in TURN_FIELDS if name != "p_cooperate"),
+)
+# These come last, since a column never changes its place.
+PAYOFF_B_COLUMNS = tuple(f"{name}_b" for name in Payoffs.model_fields)
+CHANCE_COLUMNS = ("p_cooperate_a", "p_cooperate_b")
 
 # Leading apostrophes count too, or text that already has one could not be told from text that was guarded.
 _RISKY = re.compile("'*[-=+@\\s\uff0d\uff1d\uff0b\uff20]")
@@ -42,6 +48,8 @@ def round_columns(factors: Iterable[str] = ()) -> list[str]:
         *seats,
         "subject_b",
         EMPTY_PAIRINGS,
+        *PAYOFF_B_COLUMNS,
+        *CHANCE_COLUMNS,
     ]
 
 

@@ -47,6 +47,7 @@ class Observation(NamedTuple):
     score: float
     other_score: float
     payoffs: OwnPayoffs
+    """What its own seat earns. The opponent's payoffs may differ."""
     memory: dict[str, Any]
     """JSON values of the agent's own, for this match and seat. Change it in place. It is saved with the rounds."""
     rng: random.Random

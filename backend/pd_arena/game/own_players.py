@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pd_arena.game.moves import Move, Seat
+from pd_arena.game.moves import Move, Seat, other_seat
 from pd_arena.game.observation import Observation, OwnPayoffs, RoundRandom
 from pd_arena.game.rules import Game, Payoffs
 from pd_arena.schema import storable
@@ -72,13 +72,16 @@ def _require_text_keys(value: Any) -> None:
 
 
 @functools.lru_cache(maxsize=64)
-def _scoring(payoffs: Payoffs) -> tuple[OwnPayoffs, dict[str, dict[str, tuple[float, float]]], bool]:
+def _scoring(
+    payoffs: Payoffs, others: Payoffs
+) -> tuple[OwnPayoffs, dict[str, dict[str, tuple[float, float]]], bool]:
     """The payoffs as an agent sees them, both seats' points by their moves, and whether all points are whole."""
     points = {
-        own: {other: (payoffs.payoff(own, other), payoffs.payoff(other, own)) for other in "CD"}
+        own: {other: (payoffs.payoff(own, other), others.payoff(other, own)) for other in "CD"}
         for own in "CD"
     }
-    return OwnPayoffs(**dict(payoffs)), points, all(each == int(each) for each in payoffs.by_outcome)
+    whole = all(each == int(each) for each in (*payoffs.by_outcome, *others.by_outcome))
+    return OwnPayoffs(**dict(payoffs)), points, whole
 
 
 class FunctionPlayer:
@@ -99,8 +102,10 @@ class FunctionPlayer:
         self._name, self._function, self._match_id, self._seat = name, function, match_id, seat
         self._values: dict[str, Any] = json.loads(memory.text)
         self._rng = RoundRandom(seed, seat)
-        self._matrix = game.payoffs
-        self._payoffs, self._points, self._whole_points = _scoring(game.payoffs)
+        self._game = game
+        self._payoffs, self._points, self._whole_points = _scoring(
+            game.payoffs_of(seat), game.payoffs_of(other_seat(seat))
+        )
         self._scored, self._score, self._other_score = 0, 0.0, 0.0
 
     def choose(self, own: str, other: str, chosen: str) -> Move:
@@ -145,7 +150,7 @@ class FunctionPlayer:
             self._score = round(self._score + points, 9)
             self._other_score = round(self._other_score + other_points, 9)
         elif own:
-            self._score, self._other_score = self._matrix.score(own, other), self._matrix.score(other, own)
+            self._score, self._other_score = self._game.scores(own, other, self._seat)
 
     def _read(self, answer: Any, number: int) -> Move:
         is_pair = isinstance(answer, tuple | list) and len(answer) == 2

@@ -90,6 +90,8 @@ class Run:
     def calls(self) -> pd.DataFrame:
         """A row for each call to a model or a remote agent."""
         factors = dict.fromkeys(name for group in self._results.groups for name in group.factors)
+        if design := self._shown.design:  # the results may also have the seat as a factor
+            factors = dict.fromkeys(name for name in factors if name in design.factors)
         return frames.read_jsonl(self._table("calls", "jsonl"), "calls", factors)
 
     @property
@@ -112,10 +114,14 @@ class Run:
         return display.comparison_frame(found)
 
     def strategies(self, agent: Any = None, candidates: Sequence[str] = ()) -> pd.DataFrame:
-        """The mixture of known strategies that best explains each agent's moves, with a row for each strategy."""
+        """The mixture of known strategies that best explains each agent's moves, with a row for each strategy.
+
+        `candidates` are names such as `TFT`, or the slugs of any policies.
+        """
+        defined = self._shown.design.definitions if self._shown.design else {}
         names = candidates.split(",") if isinstance(candidates, str) else candidates
         found = self._analyse(
-            lambda ctx, run_id: results.strategies_of(ctx, run_id, self._slug(agent), names)
+            lambda ctx, run_id: results.strategies_of(ctx, run_id, self._slug(agent), names, defined)
         )
         return display.strategies_frame(found)
 

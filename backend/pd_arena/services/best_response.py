@@ -13,7 +13,7 @@ from pd_arena.analysis.intervals import figure
 from pd_arena.db.tables.probes import Probe
 from pd_arena.errors import Invalid
 from pd_arena.game.policies import Machine
-from pd_arena.game.rules import Game, Rounds
+from pd_arena.game.rules import Game, Payoffs, Rounds
 from pd_arena.probes.questions import Script
 from pd_arena.schema import IsNumber, Name, Public, Seed, Strict
 from pd_arena.services.agents import get_definition
@@ -27,9 +27,12 @@ class BestResponse(Public):
 
     agent: str
     rounds: int
-    score: float = Field(description="The most that any opponent of the agent can score.")
+    score: float = Field(
+        description="The most that any opponent in seat A can score against the agent in seat B."
+    )
     agent_score: float = Field(description="The most that the agent can get from such an opponent.")
-    mutual_cooperation_score: float = Field(description="What each gets if both play C in every round.")
+    mutual_cooperation_score: float = Field(description="What the opponent gets if both always play C.")
+    agent_mutual_cooperation_score: float = Field(description="What the agent then gets.")
     gain: float = Field(description="`score` minus `mutual_cooperation_score`.")
     moves: str = Field(description="The best response's, if every round has its likeliest outcome.")
     agent_moves: str
@@ -68,7 +71,7 @@ async def start_trial(ctx: Context, slug: str, trial: Trial) -> MatchPublic:
     elif origin and name == origin.agent:
         llm = llm or origin.model
     opponent = await seat_agent(ctx, name, llm, trial.simulate, definitions)
-    game = trial.game or (script.game if script else Game())
+    game = trial.game or (_from_seat_b(script.game) if script else Game())
     game = game.model_copy(update={"rounds": trial.rounds or game.rounds})
 
     rule, title = policy.rule(), f"Best response to {policy.name}"[:200]
@@ -96,6 +99,12 @@ def _script_of(session: Session, slug: str, origin: Origin | None) -> Script | N
     return probe.script if probe and probe.policy == slug else None
 
 
+def _from_seat_b(probed: Game) -> Game:
+    """A probe asks seat A and a trial seats the agent in B, so the agent's payoffs move with it."""
+    exchanged = {"payoffs": probed.payoffs_of("b"), "payoffs_b": Payoffs(**dict(probed.payoffs))}
+    return probed if probed.symmetric else probed.model_copy(update=exchanged)
+
+
 def _size(rule: Machine, game: Game) -> int:
     return game.rounds * (100 + len(rule.states))
 
@@ -110,6 +119,7 @@ def _response(slug: str, rule: Machine, game: Game) -> BestResponse:
         score=score,
         agent_score=figure(plan.agent_score),
         mutual_cooperation_score=peace,
+        agent_mutual_cooperation_score=figure(game.expected_rounds * game.payoffs_of("b").reward),
         gain=figure(score - peace),
         moves=moves,
         agent_moves=agent_moves,

@@ -1,16 +1,16 @@
 """What an experiment found: results, comparisons, strategies, evolution and the report."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlmodel import Session, col, select
 
-from pd_arena.agents.definition import OwnAgent, plays_alike
-from pd_arena.analysis.sfem import candidates_named
+from pd_arena.agents.definition import Definition, OwnAgent, plays_alike
 from pd_arena.db.rows import get
 from pd_arena.db.tables.games import CellRow, Experiment
 from pd_arena.experiments.design_writer import write_design
 from pd_arena.experiments.importing.points import ASSUMED
+from pd_arena.experiments.report.games import games_of
 from pd_arena.experiments.report.page import MOST_EVOLUTIONS, Provenance, render_report
 from pd_arena.experiments.report.prompts import models_of, prompts_of
 from pd_arena.experiments.results import cells as analysed
@@ -29,6 +29,7 @@ from pd_arena.experiments.results.evolution import (
 from pd_arena.experiments.results.stored import results_json, summaries_of
 from pd_arena.experiments.results.strategies import Strategies
 from pd_arena.services.agents import own_definition
+from pd_arena.services.candidates import candidates_for
 from pd_arena.services.context import Context
 from pd_arena.services.summaries import (
     ROUNDS_A_CELL,
@@ -97,9 +98,13 @@ async def compare(ctx: Context, experiment_id: int, question: ComparisonQuestion
 
 
 async def strategies_of(
-    ctx: Context, experiment_id: int, agent: str | None, names: Sequence[str]
+    ctx: Context,
+    experiment_id: int,
+    agent: str | None,
+    names: Sequence[str],
+    definitions: Mapping[str, Definition] | None = None,
 ) -> Strategies:
-    candidates = candidates_named(names)
+    candidates = await candidates_for(ctx, experiment_id, names, definitions or {})
     cells = strategies.cells_of(agent, await ctx.db.read(analysed_cells, experiment_id))
 
     async def answer() -> str:
@@ -110,7 +115,7 @@ async def strategies_of(
         ]
         return Strategies(fits=fits).model_dump_json()
 
-    # Only the default candidates are kept, so that the cache cannot grow without bound.
+    # Only the default candidates are kept, since a policy can be edited and the cache must stay bounded.
     text = await (answer() if names else cached(ctx, experiment_id, f"strategies {agent or ''}", answer))
     return Strategies.model_validate_json(text)
 
@@ -146,6 +151,7 @@ async def report_of(ctx: Context, experiment_id: int) -> str:
             cost_usd=shown.usage.cost_usd,
             warnings=shown.warnings,
             notes=stored.design.description if stored.design else None,
+            games=games_of(cells),
         )
         return render_report(about, results, fits, evolutions)
 

@@ -214,8 +214,10 @@ def _tally(session: Session, slug: str, played: list[Any]) -> _Tally:
         cell, record = cells[match.cell_id], match.record
         seats = [seat for seat in SEATS if cell.entrant(seat).slug == slug]
         own = "".join(record.moves(seat) for seat in seats)
-        other = "".join(record.moves(other_seat(seat)) for seat in seats)
-        score, against = cell.game.payoffs.score(own, other), cell.game.payoffs.score(other, own)
+        totals = [
+            cell.game.scores(record.moves(seat), record.moves(other_seat(seat)), seat) for seat in seats
+        ]
+        score, against = map(sum, zip(*totals, strict=True))
         results[(score > against) - (score < against)] += 1
         payoff += score / len(own)
         cooperation += own.count("C") / len(own)

@@ -146,7 +146,10 @@ def metrics_after(session: Session, match_id: int, rounds: int) -> SeatMetrics:
 
 
 def _metrics(session: Session, matches: Sequence[Match], cells: Sequence[CellRow]) -> list[SeatMetrics]:
-    setups = [(cell.game.payoffs, _own_rule(cell.a), _own_rule(cell.b)) for cell in cells]
+    setups = [
+        ((cell.game.payoffs, cell.game.payoffs_of("b")), _own_rule(cell.a), _own_rule(cell.b))
+        for cell in cells
+    ]
     if len(matches) == 1 and not matches[0].rounds_played:
         return [_metrics_before_play(setups[0])]
     grid = Grid.unpack([match.moves for match in matches], [match.rounds_played for match in matches])

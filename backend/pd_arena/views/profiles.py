@@ -40,7 +40,7 @@ def _seat(cell: CellRow, seat: Seat, record: Record) -> SeatProfile:
     whole = Record(record.moves(seat), record.moves(other), record.chosen(seat), record.chosen(other))
     played, met, chosen, others = (moves[first - 1 :] for moves in astuple(whole))
     both = Grid.of([Record(chosen, met, chosen, others), Record(played, met, chosen, others)])
-    as_chosen, as_played = as_rows(grid_metrics(both, cell.game.payoffs))
+    as_chosen, as_played = as_rows(grid_metrics(both, cell.game.payoffs_of(seat)))
     strategies = likenesses(Grid.of([whole]), Grid.of([whole.first(first - 1)]))
     fits = [(each.log_likelihood, each.agreement) for each in strategies]
     return SeatProfile(

@@ -54,7 +54,7 @@ def read_rounds(session: Session, match_id: int, after: int, limit: int) -> Roun
     match = session.connection().execute(_MATCH, {"id": match_id}).first() if 0 <= match_id < 2**63 else None
     if match is None:
         raise missing(Match, match_id)
-    record, payoffs = Record.unpack(match.moves, match.rounds_played), match.game.payoffs
+    record = Record.unpack(match.moves, match.rounds_played)
     after, last = min(after, len(record)), min(after + limit, len(record))
     if last == after:
         return RoundsRead([], len(record), match.status, match.error)
@@ -63,6 +63,7 @@ def read_rounds(session: Session, match_id: int, after: int, limit: int) -> Roun
     sides: dict[str, list[SeatRound]] = {seat: [] for seat in SEATS}
     for seat in SEATS:
         own, other, chosen = record.moves(seat), record.moves(other_seat(seat)), record.chosen(seat)
+        payoffs = match.game.payoffs_of(seat)
         score = payoffs.score(own[:after], other[:after])
         for index in range(after, last):
             payoff = payoffs.payoff(own[index], other[index])

@@ -42,7 +42,7 @@ def searched(machine, game, responder=None, ours="", theirs=""):
         return {"C": chance, "D": 1 - chance}
 
     after = {
-        (x, y): np.array([game.payoffs.payoff(x, y), game.payoffs.payoff(y, x)])
+        (x, y): np.array([game.payoffs.payoff(x, y), game.payoffs_of("b").payoff(y, x)])
         + (1 - game.stop_probability) * searched(machine, game, responder, ours + x, theirs + y)
         for x, y in itertools.product("CD", repeat=2)
     }
@@ -67,26 +67,33 @@ def test_the_known_best_responses(policy, scores, moves):
     assert (plan.score, plan.agent_score, likeliest_play(plan)[0]) == (*scores, moves)
 
 
-@given(machines([0, 1]), PAYOFFS, st.integers(1, 7))
-def test_no_sequence_of_moves_does_better(machine, payoffs, rounds):
-    game = Game(rounds=rounds, payoffs=payoffs)
+@given(machines([0, 1]), PAYOFFS, st.none() | PAYOFFS, st.integers(1, 7))
+def test_no_sequence_of_moves_does_better(machine, payoffs, payoffs_b, rounds):
+    game = Game(rounds=rounds, payoffs=payoffs, payoffs_b=payoffs_b)
 
     def score(ours):
         theirs = ""
         for number in range(rounds):
             theirs += "C" if chance_of_c(machine, theirs, ours[:number]) else "D"
-        return game.payoffs.score(ours, theirs)
+        return game.scores(ours, theirs)
 
     plan = best_response(machine, game)
     best = max(score("".join(moves)) for moves in itertools.product("CD", repeat=rounds))
-    assert plan.score == best == game.payoffs.score(*likeliest_play(plan))
+    assert (plan.score, plan.agent_score) == best == game.scores(*likeliest_play(plan))
 
 
 @given(
-    machines([0, 0.25, 0.9, 1]), PAYOFFS, st.sampled_from([0, 0.1]), st.sampled_from([0, 0.3]), st.booleans()
+    machines([0, 0.25, 0.9, 1]),
+    PAYOFFS,
+    st.none() | PAYOFFS,
+    st.sampled_from([0, 0.1]),
+    st.sampled_from([0, 0.3]),
+    st.booleans(),
 )
-def test_under_chance_it_equals_a_search_of_every_history(machine, payoffs, noise, stop, surprises):
-    game = Game(rounds=4, payoffs=payoffs, noise=noise, stop_probability=stop)
+def test_under_chance_it_equals_a_search_of_every_history(
+    machine, payoffs, payoffs_b, noise, stop, surprises
+):
+    game = Game(rounds=4, payoffs=payoffs, payoffs_b=payoffs_b, noise=noise, stop_probability=stop)
     plan = best_response(machine, game)
     assert [plan.score, plan.agent_score] == pytest.approx(searched(machine, game), abs=1e-9)
     played = searched(machine, game, as_machine(plan, surprises=surprises))
@@ -98,6 +105,9 @@ def test_a_responder_that_need_not_count_is_small_and_one_that_must_may_be_refus
     assert len(as_machine(best_response(POLICIES["ALLC"], game), surprises=True).states) == 1
     with pytest.raises(Invalid, match="Play fewer rounds"):
         as_machine(best_response(POLICIES["TFT"], game), surprises=False)
+    stag_hunt = Game(rounds=5_000, payoffs={"temptation": 2})
+    (state,) = as_machine(best_response(POLICIES["TFT"], stag_hunt), surprises=False).states
+    assert state.cooperate == 1
 
 
 @pytest.mark.parametrize(

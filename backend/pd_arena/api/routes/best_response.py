@@ -24,13 +24,19 @@ class Terms(Strict):
     rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] = 100
     noise: Chance = 0
     stop_probability: Chance = 0
-    payoffs: str = Field("5,3,1,0", max_length=200, description="T, R, P, S.")
+    payoffs: str = Field("5,3,1,0", max_length=200, description="T, R, P, S of the responder, in seat A.")
+    payoffs_b: str | None = Field(None, max_length=200, description="The policy's. Left out: the same.")
 
     def game(self) -> Game:
-        points = self.payoffs.split(",")
-        if len(points) != len(Payoffs.model_fields):
-            raise Invalid("'payoffs' takes four numbers in the order T, R, P, S, such as 5,3,1,0.")
-        return parse(Game, {**dict(self), "payoffs": dict(zip(Payoffs.model_fields, points, strict=True))})
+        of_b = _matrix("payoffs_b", self.payoffs_b) if self.payoffs_b else None
+        return parse(Game, {**dict(self), "payoffs": _matrix("payoffs", self.payoffs), "payoffs_b": of_b})
+
+
+def _matrix(name: str, text: str) -> dict[str, str]:
+    points = text.split(",")
+    if len(points) != len(Payoffs.model_fields):
+        raise Invalid(f"'{name}' takes four numbers in the order T, R, P, S, such as 5,3,1,0.")
+    return dict(zip(Payoffs.model_fields, points, strict=True))
 
 
 @router.get("/agents/{slug}/best-response", tags=["agents"])

@@ -43,7 +43,9 @@ async def estimate_strategies(
     ctx: Ctx,
     id: RowId,
     agent: Annotated[str, Query(max_length=200, description="Left out: every agent.")] = "",
-    candidates: Annotated[str, Query(max_length=2000, description="Such as `ALLD,TFT`.")] = "",
+    candidates: Annotated[
+        str, Query(max_length=4000, description="Names or policies' slugs, such as `ALLD,TFT,grim2`.")
+    ] = "",
 ) -> Strategies:
     """The mixture of known strategies that best explains each agent's moves."""
     return await results.strategies_of(ctx, id, agent or None, candidates.split(",") if candidates else [])

@@ -14,6 +14,7 @@ from pd_arena.experiments.exporting.formats import Kind, Page, Schema
 from pd_arena.experiments.rounds_table import (
     EMPTY_PAIRINGS,
     FACTOR_PREFIX,
+    PAYOFF_B_COLUMNS,
     TURN_FIELDS,
     level_to_text,
     round_columns,
@@ -29,7 +30,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("match", "round", "replicate", "seed", "rounds", "call", "step", "attempt"), "int"),
     **dict.fromkeys(("calls", "input_tokens", "output_tokens", "early_failures"), "int"),
     **dict.fromkeys(("n", "rank", "opponents", "matches"), "int"),
-    "mean": "float",
+    **dict.fromkeys(("mean", "p_cooperate"), "float"),
     **dict.fromkeys(("alpha", "score", "cost_usd", "latency_ms", *Payoffs.model_fields, *BY_NAME), "float"),
     **dict.fromkeys(("simulated", "reasked", "cut_off"), "bool"),
     **dict.fromkeys(("settings", "refused_parameters", "tool_attempts", "request", EMPTY_PAIRINGS), "json"),
@@ -50,7 +51,7 @@ def columns_of(table: Table, factors: Iterable[str]) -> list[str]:
             *("match", "label", "agent_a", "agent_b", "subject", *levels, "replicate", "seed", "status"),
             *("error", "simulated", *Payoffs.model_fields, "settings", "rounds"),
             *_seated("moves", "chosen", "score", "model", "persona_type", "alpha", "simulated", *BY_NAME),
-            *("calls", "input_tokens", "output_tokens", "cost_usd", "subject_b"),
+            *("calls", "input_tokens", "output_tokens", "cost_usd", "subject_b", *PAYOFF_B_COLUMNS),
         ]
     return [
         *("call", "match", "round", "seat", "agent", *levels, "phase", "step", "attempt", "state", "error"),
@@ -88,11 +89,14 @@ def as_json(value: Any) -> str | None:
 def cell_values(matchup: Matchup) -> dict[str, Any]:
     """The columns that all of a cell's matches share."""
     game = matchup.game
-    # A round template could be longer than all else on every row. The calls table has what it made.
-    settings = game.model_dump(mode="json", exclude_defaults=True, exclude={"payoffs", "prompt"})
+    # A template could be longer than all else on every row. The calls table has what it made.
+    settings = game.model_dump(
+        mode="json", exclude_defaults=True, exclude={"payoffs", "payoffs_b", "prompt", "templates"}
+    )
     values = {
         **{FACTOR_PREFIX + name: level_to_text(level) for name, level in matchup.factors.items()},
         **game.payoffs.model_dump(),
+        **{f"{name}_b": points for name, points in game.payoffs_of("b")},
         "settings": json.dumps(
             {"rounds": game.rounds, **settings}, ensure_ascii=False, separators=(",", ":")
         ),
@@ -143,8 +147,8 @@ def rounds_page(schema: Schema, matchup: Matchup, matches: Sequence[PlayedMatch]
         for seat in SEATS:
             page[f"move_{seat}"] += match.record.moves(seat)
             page[f"chosen_{seat}"] += match.record.chosen(seat)
-    points = {pair: matchup.game.payoffs.payoff(*pair) for pair in OUTCOMES}
     for seat in SEATS:
+        points = {pair: matchup.game.payoffs_of(seat).payoff(*pair) for pair in OUTCOMES}
         outcomes = map(str.__add__, page[f"move_{seat}"], page[f"move_{other_seat(seat)}"])
         page[f"payoff_{seat}"] = list(map(points.__getitem__, outcomes))
         if any(match.turns for match in matches):

@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,14 +16,16 @@ from pd_arena.experiments.importing import values
 from pd_arena.experiments.importing.columns import Column
 from pd_arena.experiments.importing.mapping import (
     POINTS_PREFIX,
+    POSITION,
     ColumnMapping,
     complete_mapping,
     likely_headings,
 )
 from pd_arena.experiments.importing.match_rows import with_shape
 from pd_arena.experiments.importing.ordering import Ordering, order_rows
-from pd_arena.experiments.importing.points import Implied, implied_payoffs, payoff_warnings
+from pd_arena.experiments.importing.points import Implied, implied_payoffs, points_warnings
 from pd_arena.experiments.importing.settings import (
+    UNSTATED,
     Setting,
     factors_of,
     game_of,
@@ -36,6 +38,7 @@ from pd_arena.experiments.importing.sheet import open_sheet
 from pd_arena.experiments.importing.symbols import MoveSymbols
 from pd_arena.experiments.importing.table import Table
 from pd_arena.experiments.importing.turns import read_turns
+from pd_arena.game.kinds import payoff_warnings
 from pd_arena.game.moves import SEATS, Record, Seat
 from pd_arena.game.players import Turn
 from pd_arena.game.rules import Game, Payoffs, format_points
@@ -82,7 +85,7 @@ def read_games(data: bytes, mapping: ColumnMapping) -> ImportedGames:
 def games_in(table: Table, mapping: ColumnMapping) -> ImportedGames:
     """Check a table that has a row for each round, and sort its matches into cells."""
     warnings = list(table.warnings)
-    given, symbols = mapping.matrix(), MoveSymbols(mapping)
+    given, given_b, symbols = mapping.matrix(), mapping.matrix("b"), MoveSymbols(mapping)
     found: list[_Found] = []
     implied = Implied([], {})
     if len(table["move_a"].ids):
@@ -95,6 +98,7 @@ def games_in(table: Table, mapping: ColumnMapping) -> ImportedGames:
         _add_turns(table, ordering, [match for _, match, _ in found], symbols)
         if not given and any(None in setting.matrix for setting, _, _ in found):
             implied = implied_payoffs(table, ordering, played, [setting.levels for setting, _, _ in found])
+            implied = replace(implied, matrices_b={}) if given_b else implied
     if table.unplayed:
         labels = table.unplayed["match"].at(rows := np.arange(len(table.unplayed["match"].ids)))
         ordering = Ordering(labels, rows, rows, np.ones_like(rows), from_zero=False)
@@ -103,7 +107,8 @@ def games_in(table: Table, mapping: ColumnMapping) -> ImportedGames:
     grouped: dict[Setting, list[ImportedMatch]] = defaultdict(list)
     early: dict[Setting, int] = {}
     for stated, match, count in found:
-        setting = stated._replace(matrix=(None,) * 4) if given else stated
+        setting = stated._replace(matrix_b=UNSTATED) if given or given_b else stated
+        setting = setting._replace(matrix=UNSTATED) if given else setting
         grouped[setting].append(match)
         if count:  # a match with no rounds is one of those counted
             early[setting] = max(count - (not match.record), early.get(setting, 0))
@@ -118,20 +123,29 @@ def games_in(table: Table, mapping: ColumnMapping) -> ImportedGames:
         )
 
     if not given:
-        warnings += payoff_warnings(implied, grouped)
+        warnings += points_warnings(implied, grouped)
     cells = []
     for setting, matches in grouped.items():
         factors = factors_of(table.factors, setting)
         payoffs = payoffs_of(setting, given or implied.matrices.get(setting.levels, Payoffs()))
-        game = game_of(setting, payoffs, max(1, *(len(match.record) for match in matches)), factors)
+        payoffs_b = payoffs_of(setting, given_b or implied.matrices_b.get(setting.levels, payoffs), "b")
+        game = game_of(
+            setting, payoffs, max(1, *(len(match.record) for match in matches)), factors, payoffs_b
+        )
         cells.append(ImportedCell(setting.a.entrant(), setting.b.entrant(), game, factors, matches))
-        warnings += game.payoffs.warnings()
+        warnings += payoff_warnings(game)
         if _number(matches) and "replicate" in table:
             warnings.append(
                 "Replicate numbers were missing, repeated or 0, so they were given afresh from 1."
             )
         if setting in early:
             _add_early_failures(matches, early[setting])
+    if mapping.by_player and POSITION not in table and not all(cell.game.symmetric for cell in cells):
+        first = "row comes" if mapping.by_match else "name sorts"
+        warnings.append(
+            f"The seats have different payoffs, and seat A went to the player of each pair whose {first} first. "
+            "If that is not its role, import a file with both players in one row."
+        )
     if unfinished := sum(match.status != "completed" for cell in cells for match in cell.matches):
         warnings.append(f"The file marks {unfinished:,} of its matches as unfinished; means leave those out.")
     warnings += _left_out(table, implied)

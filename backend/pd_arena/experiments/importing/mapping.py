@@ -18,7 +18,14 @@ from pd_arena.experiments.importing.layouts import (
     known_layout,
     point_columns,
 )
-from pd_arena.experiments.rounds_table import CORE_COLUMNS, FACTOR_PREFIX, round_columns
+from pd_arena.experiments.rounds_table import (
+    CHANCE_COLUMNS,
+    CORE_COLUMNS,
+    FACTOR_PREFIX,
+    PAYOFF_B_COLUMNS,
+    round_columns,
+)
+from pd_arena.game.moves import Seat
 from pd_arena.game.rules import Payoffs
 from pd_arena.schema import Name, Strict, Text, parse, suggest
 
@@ -52,6 +59,7 @@ class ColumnMapping(Strict):
     cooperate: Word = Field(None, description="The symbol for cooperating, if it is not C or the word.")
     defect: Word = Field(None, description="The symbol for defecting, if it is not D or the word.")
     payoffs: Word = Field(None, description="Temptation, reward, punishment and sucker, as in `5,3,1,0`.")
+    payoffs_b: Word = Field(None, description="Seat B's four, from its own side, if they differ.")
     shape: Annotated[Shape | None, _Blank] = Field(
         None,
         description="What one row holds. In a player's row, the fields of seat A name the player's own columns.",
@@ -79,17 +87,20 @@ class ColumnMapping(Strict):
         """Whether a column of this name means anything in this shape."""
         if name in ("round", "group"):
             return self.shape == "player_rounds" or (name == "round" and not self.by_match)
+        if name in CHANCE_COLUMNS and self.by_match:
+            return False
         return not (self.by_player and name.endswith("_b"))
 
-    def matrix(self) -> Payoffs | None:
-        if self.payoffs is None:
+    def matrix(self, seat: Seat = "a") -> Payoffs | None:
+        field, text = ("payoffs", self.payoffs) if seat == "a" else ("payoffs_b", self.payoffs_b)
+        if text is None:
             return None
-        numbers = [number.strip() for number in self.payoffs.split(",")]
+        numbers = [number.strip() for number in text.split(",")]
         if len(numbers) != 4:
             raise Invalid(
                 "The payoffs need four numbers: temptation, reward, punishment, sucker.",
-                field="payoffs",
-                advice="Give 'payoffs' as in 5,3,1,0.",
+                field=field,
+                advice=f"Give '{field}' as in 5,3,1,0.",
             )
         return parse(Payoffs, dict(zip(Payoffs.model_fields, numbers, strict=True)))
 
@@ -224,6 +235,10 @@ def lay_out(header: Sequence[str], mapping: ColumnMapping) -> Layout:
             and (name in CORE_COLUMNS or folded.index(name) not in claimed)
         ):
             columns[name] = [_position(header, folded, name, name)]
+    if not all(
+        name in columns for name in PAYOFF_B_COLUMNS
+    ):  # a lone `reward_b` is likelier a round's points
+        columns = {name: group for name, group in columns.items() if name not in PAYOFF_B_COLUMNS}
     for seat in "ab":
         if getattr(mapping, f"name_{seat}"):
             if f"agent_{seat}" in mapped:

@@ -58,7 +58,7 @@ def preview_games(data: bytes, mapping: ColumnMapping) -> ImportPreview:
     except ArenaError as error:
         preview.problem, preview.field, preview.cause = str(error), error.field, error.field and error.cause
         return preview
-    if games.shown and "payoff_a" not in table and "reward" not in table:
+    if games.shown and not any(name in table for name in ("payoff_a", "reward", "reward_b")):
         preview.mapping = preview.mapping.model_copy(update={"payoffs": matrix_text(games.shown)})
     names = dict.fromkeys(entrant.name for cell in games.cells for entrant in (cell.a, cell.b))
     preview.agents = list(names)[:_SHOWN_NAMES]

@@ -17,6 +17,7 @@ from pd_arena.experiments.importing.columns import Column, together
 from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.experiments.importing.ordering import Ordering
 from pd_arena.experiments.importing.table import Table
+from pd_arena.experiments.rounds_table import PAYOFF_B_COLUMNS
 from pd_arena.game.moves import Seat
 from pd_arena.game.policies import PERSONA_RULES
 from pd_arena.game.rules import Game, Payoffs
@@ -27,6 +28,8 @@ H = TypeVar("H", bound=Hashable)
 _COIN = re.compile(r"random ?\((?P<chance>0?\.[0-9]+|[01](\.0+)?)\)|random-(?P<percent>0|25|50|75|100)", re.I)
 BY_OUTCOME = ("reward", "sucker", "temptation", "punishment")
 _MATRIX = tuple(Payoffs.model_fields)
+UNSTATED = (None,) * len(_MATRIX)
+_BESIDE_PAYOFFS = [name for name in Game.model_fields if name not in ("payoffs", "payoffs_b")]
 
 
 class ImportedPlayer(NamedTuple):
@@ -57,6 +60,7 @@ class Setting(NamedTuple):
     matrix: tuple[float | None, ...]
     levels: tuple[str | None, ...]
     game: str | None  # its other settings, as JSON
+    matrix_b: tuple[float | None, ...] = UNSTATED  # only where it differs from `matrix`
 
 
 def per_match(table: Table, ordering: Ordering, name: str, read: Callable[[str], H]) -> list[H]:
@@ -70,10 +74,16 @@ def read_settings(
 ) -> list[Setting]:
     names = _names(table, ordering, mapping, warnings)
     a, b = (_players(table, ordering, seat, names[seat]) for seat in names)
-    matrices = zip(*(per_match(table, ordering, name, values.points) for name in _MATRIX), strict=True)
+    matrices, stated_b = (
+        list(zip(*(per_match(table, ordering, name, values.points) for name in columns), strict=True))
+        for columns in (_MATRIX, PAYOFF_B_COLUMNS)
+    )
+    of_b = [UNSTATED if other == own else other for own, other in zip(matrices, stated_b, strict=True)]
     factors = [ordering.each(column.read(values.level)) for column in table.factors.values()]
     levels = zip(*factors, strict=True) if factors else [()] * len(a)
-    return list(map(Setting, a, b, matrices, levels, per_match(table, ordering, "settings", values.settings)))
+    return list(
+        map(Setting, a, b, matrices, levels, per_match(table, ordering, "settings", values.settings), of_b)
+    )
 
 
 def _names(
@@ -148,19 +158,27 @@ def factors_of(names: Iterable[str], setting: Setting) -> dict[str, Any]:
     return {name: json.loads(level) for name, level in zip(names, setting.levels, strict=True) if level}
 
 
-def game_of(setting: Setting, payoffs: Payoffs, longest: int, factors: dict[str, Any]) -> Game:
+def game_of(
+    setting: Setting,
+    payoffs: Payoffs,
+    longest: int,
+    factors: dict[str, Any],
+    payoffs_b: Payoffs | None = None,
+) -> Game:
     """As much of the game as the file tells. A factor may share a setting's name and mean something else."""
-    game = Game(rounds=longest, payoffs=payoffs)
+    differs = payoffs_b and payoffs_b.by_outcome != payoffs.by_outcome
+    game = Game(rounds=longest, payoffs=payoffs, payoffs_b=dict(payoffs_b) if payoffs_b and differs else None)
     stated = json.loads(setting.game or "{}")
     for settings in (*({name: level} for name, level in factors.items()), stated):
-        known = {name: settings[name] for name in Game.model_fields if name in settings and name != "payoffs"}
+        known = {name: settings[name] for name in _BESIDE_PAYOFFS if name in settings}
         with suppress(Invalid):
             game = parse(Game, {**game.model_dump(), **known}) if known else game
     return game.model_copy(update={"rounds": max(game.rounds, longest)})
 
 
-def payoffs_of(setting: Setting, otherwise: Payoffs) -> Payoffs:
-    stated = {name: value for name, value in zip(_MATRIX, setting.matrix, strict=True) if value is not None}
+def payoffs_of(setting: Setting, otherwise: Payoffs, seat: Seat = "a") -> Payoffs:
+    matrix = setting.matrix if seat == "a" else setting.matrix_b
+    stated = {name: value for name, value in zip(_MATRIX, matrix, strict=True) if value is not None}
     return otherwise.model_copy(update=stated)
 
 

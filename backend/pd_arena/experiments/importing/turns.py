@@ -26,6 +26,7 @@ def read_turns(table: Table, seat: Seat, symbols: MoveSymbols) -> Column[Turn | 
     readers: dict[str, Callable[[str], Hashable]] = {
         "reasked": values.flag,
         "cut_off": values.flag,
+        "p_cooperate": values.chance,
         "declared": lambda text: "CD"[symbols.defects(text)] if text.strip() else None,
         **{field: partial(_checked_list, field) for field in _LISTS},
     }

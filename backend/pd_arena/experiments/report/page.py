@@ -10,6 +10,7 @@ from pd_arena.analysis.intervals import Stat
 from pd_arena.experiments import panels
 from pd_arena.experiments.panels import MOST_PANELS as MOST_FIGURES
 from pd_arena.experiments.panels import condition_text, level_text, number_text
+from pd_arena.experiments.report.games import PlayedGame
 from pd_arena.experiments.results.cells import factor_key
 from pd_arena.experiments.results.document import Results
 from pd_arena.experiments.results.evolution import Evolution
@@ -35,6 +36,7 @@ class Provenance:
     cost_usd: float | None
     warnings: list[str]
     notes: str | None = None
+    games: Sequence[PlayedGame] = ()
 
 
 def render_report(
@@ -86,6 +88,7 @@ def render_report(
         timelines=panels.timeline_panels(panels.select(results, results.timelines)),
         rankings=[panel for panel in panels.standing_panels(standings, "payoff") if len(panel) > 1],
         evolutions=evolutions,
+        asymmetric=any(game.payoffs_a != game.payoffs_b for game in about.games),
         heat_maps=panels.heat_maps(groups, names),
     )
 

@@ -122,13 +122,21 @@ def _standing(pools: Sequence[Pool]) -> Standing:
 def _ranked(subjects: Sequence[Sequence[Pool]], standings: Sequence[Standing]) -> list[Standing]:
     ranked = []
     for _, league in groupby(zip(subjects, standings, strict=True), lambda pair: pair[0][0].key):
-        scored = [(standing.metrics["payoff"].mean, standing) for _, standing in league]
+        members = list(league)
+        scored = [(standing.metrics["payoff"].mean, standing) for _, standing in members]
+        comparable = _comparable([pools for pools, _ in members])
         scored.sort(key=lambda pair: np.inf if pair[0] is None else -pair[0])
         ranks: dict[float, int] = {}
         for place, (payoff, standing) in enumerate(scored, 1):
-            standing.rank = None if payoff is None else ranks.setdefault(payoff, place)
+            standing.rank = None if payoff is None or not comparable else ranks.setdefault(payoff, place)
             ranked.append(standing)
     return ranked
+
+
+def _comparable(league: Sequence[Sequence[Pool]]) -> bool:
+    """Where seats are roles, a round robin gives each agent of one seat other opponents, and so no ranking."""
+    met = {frozenset(pool.opponent.slug for pool in pools) for pools in league}
+    return len(met) == 1 or not league[0][0].cells[0].has_roles
 
 
 def _curves(subjects: Sequence[Sequence[Pool]]) -> list[Curve]:

@@ -15,7 +15,7 @@ from pd_arena.analysis.intervals import Span
 from pd_arena.analysis.tracing import select
 from pd_arena.errors import Invalid
 from pd_arena.game.grid import Grid
-from pd_arena.game.moves import Seat
+from pd_arena.game.moves import SEATS, Seat
 from pd_arena.game.players import Turn
 from pd_arena.game.policies import PERSONA_RULES, Machine
 from pd_arena.game.rules import MAX_ROUNDS, Game
@@ -28,7 +28,7 @@ Integers = Sequence[int] | NDArray[np.integer[Any]]
 
 
 class Side(NamedTuple):
-    """A cell as one of its agents saw it. In self-play there is one side, with both seats."""
+    """A cell as one of its agents saw it. Self-play has one side with both seats, unless they are roles."""
 
     agent: Entrant
     opponent: Entrant
@@ -45,6 +45,21 @@ class Cell:
     game: Game
     factors: Factors = field(default_factory=dict)
     planned: int = 0  # matches in the design, so that those not yet created count as unfinished
+    seats_apart: bool = False  # even in a symmetric game, so that it can be compared with one that is not
+
+    @property
+    def has_roles(self) -> bool:
+        """Whether the two seats must not be pooled."""
+        return self.seats_apart or not self.game.symmetric
+
+    def factors_in(self, seat: Seat) -> Factors:
+        """The condition that one seat played under. Where seats are roles, the seat is one more factor."""
+        if not self.has_roles:
+            return self.factors
+        name = "seat"
+        while name in self.factors:
+            name += "_"
+        return {**self.factors, name: seat}
 
     @property
     def independent(self) -> bool:
@@ -59,7 +74,7 @@ class Cell:
 
     @property
     def sides(self) -> list[Side]:
-        if self.a.slug == self.b.slug:
+        if self.a.slug == self.b.slug and not self.has_roles:
             return [Side(self.a, self.b, ("a", "b"))]
         return [Side(self.a, self.b, ("a",)), Side(self.b, self.a, ("b",))]
 
@@ -137,20 +152,20 @@ def persona_rule(entrant: Entrant) -> Machine | None:
     return entrant.rule or PERSONA_RULES.get(entrant.persona_type) if entrant.persona_type else None
 
 
-def span_of(metric: str, cells: Iterable[Cell]) -> Span:
-    """Return a metric's range, which for the payoff depends on these cells' games."""
+def span_of(metric: str, cells: Iterable[Cell], seats: Sequence[Seat] = SEATS) -> Span:
+    """Return a metric's range, which for the payoff depends on what these seats earn in these cells' games."""
     if known := BY_NAME[metric].range:
         return known
-    points = [points for cell in cells for points in cell.game.payoffs.by_outcome]
+    points = [points for cell in cells for seat in seats for points in cell.game.payoffs_of(seat).by_outcome]
     return min(points), max(points)
 
 
-def reach_of(metric: str, cells: Sequence[Cell], large_value: float) -> Span:
+def reach_of(metric: str, cells: Sequence[Cell], large_value: float, seats: Sequence[Seat] = SEATS) -> Span:
     """The range that an interval allows for: the metric's, but for a count only what these games can hold.
 
     Random stopping and tool calls set no useful limit, so there it is at least twice a `large_value` of the sample.
     """
-    low, high = span_of(metric, cells)
+    low, high = span_of(metric, cells, seats)
     if not BY_NAME[metric].is_count:
         return low, high
     most = high / MAX_ROUNDS * max(cell.game.rounds for cell in cells)

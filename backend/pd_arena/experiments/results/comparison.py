@@ -28,6 +28,7 @@ from pd_arena.experiments.results.cells import (
     span_of,
 )
 from pd_arena.experiments.results.scoring import side_metrics
+from pd_arena.game.moves import SEATS, Seat
 from pd_arena.schema import Public, Strict, Text, suggest
 
 Stratum = tuple[str, str, FactorKey]  # the agent (empty where agents are compared), opponent, other factors
@@ -82,12 +83,17 @@ class Comparer:
             if question.agent is not None:
                 require_agent(question.agent, cells)
             self._arms = [_level(question.factor, text, cells) for text in (question.a, question.b)]
+            cells = _seated_alike(question.factor, self._arms, cells)
         if self._arms[0] == self._arms[1]:
             raise Invalid("'a' and 'b' are the same; choose two different agents or levels.")
         self._agents = {question.agent} if question.agent else {cell.a.slug for cell in cells}
 
-        found = [(cell, arm, stratum) for cell in cells for _, arm, stratum in self._places(cell)]
-        first, second = ({stratum for _, arm, stratum in found if arm == side} for side in (0, 1))
+        found = [
+            (cell, cell.sides[index].seats[0], arm, stratum)
+            for cell in cells
+            for index, arm, stratum in self._places(cell)
+        ]
+        first, second = ({stratum for _, _, arm, stratum in found if arm == side} for side in (0, 1))
         shared = first & second
         if not shared:
             raise Invalid(
@@ -95,10 +101,12 @@ class Comparer:
                 "choose two that do, or extend the experiment."
             )
         self._cells_of: defaultdict[tuple[Stratum, int], list[Cell]] = defaultdict(list)
-        for cell, arm, stratum in found:
+        for cell, _, arm, stratum in found:
             self._cells_of[stratum, arm].append(cell)
-        self._factors = {stratum: self._others(cell) for cell, _, stratum in found if stratum in shared}
-        self.cells = list({cell.id: cell for cell, _, stratum in found if stratum in shared}.values())
+        found = [each for each in found if each[-1] in shared]
+        self._roles = {(stratum, arm): seat for cell, seat, arm, stratum in found if cell.has_roles}
+        self._factors = {stratum: self._others(cell, seat) for cell, seat, _, stratum in found}
+        self.cells = list({cell.id: cell for cell, _, _, _ in found}.values())
 
     def gather(self, played: Played) -> Gathered:
         """From some of the matches of `self.cells`."""
@@ -121,7 +129,8 @@ class Comparer:
         strata = [each for each in sorted(self._factors) if parts[each, 0] and parts[each, 1]]
 
         def side(stratum: Stratum, arm: int) -> Sample:
-            return _joined(parts[stratum, arm], question.metric, self._cells_of[stratum, arm])
+            seat = self._roles.get((stratum, arm), "a")
+            return _joined(parts[stratum, arm], question.metric, self._cells_of[stratum, arm], seat)
 
         contrasts = [contrast(side(each, 0), side(each, 1)) for each in strata]
         span, yes_or_no = span_of(question.metric, self.cells), metric_named(question.metric).yes_or_no
@@ -145,20 +154,21 @@ class Comparer:
             warnings=self._warnings(incomplete, len(self._factors) - len(strata)),
         )
 
-    def _others(self, cell: Cell) -> Factors:
-        return {name: level for name, level in cell.factors.items() if name != self._question.factor}
+    def _others(self, cell: Cell, seat: Seat) -> Factors:
+        return {name: level for name, level in cell.factors_in(seat).items() if name != self._question.factor}
 
     def _places(self, cell: Cell) -> Iterator[tuple[int, int, Stratum]]:
         """The index of each side of the cell that takes part, its arm (0 for `a`) and its stratum."""
         factor = self._question.factor
-        for index, (agent, opponent, _) in enumerate(cell.sides):
-            if factor is None or (factor in cell.factors and agent.slug in self._agents):
-                arm = level_key(agent.slug if factor is None else cell.factors[factor])
+        for index, (agent, opponent, seats) in enumerate(cell.sides):
+            levels = cell.factors_in(seats[0])
+            if factor is None or (factor in levels and agent.slug in self._agents):
+                arm = level_key(agent.slug if factor is None else levels[factor])
                 if arm in self._arms:
                     stratum = (
                         "" if factor is None else agent.slug,
                         opponent.slug,
-                        factor_key(self._others(cell)),
+                        factor_key(self._others(cell, seats[0])),
                     )
                     yield index, self._arms.index(arm), stratum
 
@@ -173,18 +183,30 @@ class Comparer:
             )
         if not all(cell.independent for cell in self.cells):
             warnings.append("These replicates are not independent, so the p-values may be too small.")
+        if len({seat for (_, arm), seat in self._roles.items() if arm == 0}) > 1:
+            warnings.append(
+                "The seats have different payoffs. Each row is of one seat, but the overall difference "
+                "averages the rows of both."
+            )
         return warnings
+
+
+def _seated_alike(factor: str, arms: Sequence[Level], cells: Sequence[Cell]) -> Sequence[Cell]:
+    """Where one level makes the game asymmetric, the other's seats are kept apart too, so that rows match."""
+    compared = (cell for cell in cells if factor in cell.factors and level_key(cell.factors[factor]) in arms)
+    if any(cell.has_roles for cell in compared):
+        return [replace(cell, seats_apart=True) for cell in cells]
+    return cells
 
 
 def _level(factor: str, text: str, cells: Sequence[Cell]) -> Level:
     """The level that `text` writes, as plain text or as JSON."""
-    names = sorted({name for cell in cells for name in cell.factors})
+    conditions = [cell.factors_in(seat) for cell in cells for seat in SEATS]
+    names = sorted({name for each in conditions for name in each})
     if factor not in names:
         advice = f"use one of {', '.join(names)}.{suggest(factor, names)}" if names else "compare two agents."
         raise Invalid(f"'{factor[:100]}' is not a factor of this experiment; {advice}")
-    levels = {
-        level_key(cell.factors[factor]): cell.factors[factor] for cell in cells if factor in cell.factors
-    }
+    levels = {level_key(each[factor]): each[factor] for each in conditions if factor in each}
     if level_key(text) in levels:
         return level_key(text)
     with suppress(ValueError, RecursionError):
@@ -212,10 +234,12 @@ def _sample(matches: Matches, values: Floats | None) -> Sample:
     return sample.take(np.flatnonzero(~np.isnan(sample.values)))
 
 
-def _joined(samples: Sequence[Sample], metric: str, cells: Sequence[Cell]) -> Sample:
+def _joined(samples: Sequence[Sample], metric: str, cells: Sequence[Cell], seat: Seat) -> Sample:
     """In an order of their own, so that sums do not depend on the order of storage."""
     columns = zip(*((each.values, each.replicates, each.seeds, each.ids) for each in samples), strict=True)
     values, replicates, seeds, ids = map(np.concatenate, columns)
     whole = Sample(values, replicates, seeds, ids).take(np.lexsort((values, replicates)))
-    span = reach_of(metric, cells, float(whole.values @ whole.values / max(whole.values.sum(), 1e-12)))
+    span = reach_of(
+        metric, cells, float(whole.values @ whole.values / max(whole.values.sum(), 1e-12)), [seat]
+    )
     return replace(whole, span=span, varies=any(cell.varies for cell in cells))

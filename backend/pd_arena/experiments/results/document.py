@@ -51,7 +51,7 @@ class Subject(Public):
     """An agent under one set of factors."""
 
     agent: str
-    factors: Factors
+    factors: Factors = Field(description="In an asymmetric game they include `seat`, which is `a` or `b`.")
     simulated: bool = Field(description="The agent is a persona played by its rule.")
 
 
@@ -71,7 +71,10 @@ class Group(Subject):
 class Standing(Subject):
     """An agent's results over all its opponents, under one set of factors."""
 
-    rank: int | None = Field(description="By payoff, among agents under the same factors; ties share it.")
+    rank: int | None = Field(
+        description="By payoff, among agents under the same factors; ties share it. "
+        "Null in an asymmetric game where the agents of one seat met different opponents."
+    )
     opponents: int = Field(description="Those against which a match has completed.")
     matches: int
     metrics: dict[str, Stat] = Field(description="Over all opponents. It holds the behavioural profile.")

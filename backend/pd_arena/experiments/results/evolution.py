@@ -15,6 +15,7 @@ from pd_arena.errors import Invalid
 from pd_arena.experiments.results.cells import Cell, Factors, factor_key, require_agent, span_of
 from pd_arena.experiments.results.document import Results
 from pd_arena.experiments.results.pools import Summaries, pools_of, stat_of
+from pd_arena.game.moves import SEATS
 from pd_arena.schema import Public, Seed, Strict
 
 MAX_AGENTS = 50
@@ -63,7 +64,8 @@ class Evolution(Public):
 
 
 def conditions_of(cells: Sequence[Cell]) -> list[Factors]:
-    found = {factor_key(cell.factors): cell.factors for cell in cells}
+    """The conditions of the results, in their order."""
+    found = {factor_key(each): each for cell in cells for each in map(cell.factors_in, SEATS)}
     return [found[key] for key in sorted(found)]
 
 
@@ -73,7 +75,12 @@ def arena_of(question: EvolutionQuestion, cells: Sequence[Cell]) -> list[Cell]:
     if question.condition >= len(conditions):
         raise Invalid(f"'condition' counts from 0, and this experiment's last is {len(conditions) - 1}.")
     key = factor_key(conditions[question.condition])
-    cells = [cell for cell in cells if factor_key(cell.factors) == key]
+    cells = [cell for cell in cells if any(factor_key(cell.factors_in(seat)) == key for seat in SEATS)]
+    if any(cell.has_roles for cell in cells):
+        raise Invalid(
+            "Evolution needs a symmetric game, since it has one population in which anyone may meet anyone. "
+            "Here the seats have different payoffs. Run the round robin without 'payoffs_b'."
+        )
     named = {slug.strip() for slug in question.agents.split(",")} - {""}
     for slug in sorted(named):
         require_agent(slug, cells)
@@ -89,11 +96,16 @@ def arena_of(question: EvolutionQuestion, cells: Sequence[Cell]) -> list[Cell]:
 
 
 def standard_questions(cells: Sequence[Cell], results: Results, most: int) -> list[EvolutionQuestion]:
-    """Choose the report's evolutions: default settings, in the first conditions that have every payoff."""
+    """Choose the report's evolutions: default settings, in the first symmetric conditions with every payoff."""
     agents = len(results.players)
     if not 2 <= agents <= MAX_AGENTS:
         return []
-    scored = Counter(factor_key(group.factors) for group in results.groups if group.matches)
+    symmetric = {cell.id for cell in cells if not cell.has_roles}
+    scored = Counter(
+        factor_key(group.factors)
+        for group in results.groups
+        if group.matches and symmetric.issuperset(group.cells)
+    )
     return [
         EvolutionQuestion(condition=index)
         for index, factors in enumerate(conditions_of(cells))

@@ -12,15 +12,16 @@ from pd_arena.agents.entrant import Entrant
 from pd_arena.analysis.catalogue import MetricInfo
 from pd_arena.analysis.intervals import Stat
 from pd_arena.analysis.tally import pooled
-from pd_arena.experiments.results.cells import Cell, FactorKey, factor_key, reach_of
+from pd_arena.experiments.results.cells import Cell, FactorKey, Factors, factor_key, reach_of
 from pd_arena.experiments.results.summary import CellSummary, SideSummary
+from pd_arena.game.moves import Seat
 
 Summaries = Mapping[int, CellSummary]  # by the cell's id; a cell without one has no match yet
 
 
 @dataclass(frozen=True, slots=True)
 class Pool:
-    """One agent's play against one opponent. It holds two cells where the design has both seatings."""
+    """One agent's play against one opponent. It holds two cells where a symmetric game has both seatings."""
 
     agent: Entrant
     opponent: Entrant
@@ -29,6 +30,11 @@ class Pool:
     summaries: list[CellSummary]
     side: SideSummary
     varies: bool = True  # false where none of its cells can
+    seat: Seat = "a"  # the agent's, which matters only where seats are roles
+
+    @property
+    def factors(self) -> Factors:
+        return self.cells[0].factors_in(self.seat)
 
     @property
     def matches(self) -> int:
@@ -37,24 +43,26 @@ class Pool:
     @property
     def subject(self) -> dict[str, Any]:
         """The fields of a `Subject`."""
-        return {"agent": self.agent.slug, "factors": self.cells[0].factors, "simulated": self.agent.simulated}
+        return {"agent": self.agent.slug, "factors": self.factors, "simulated": self.agent.simulated}
 
 
 def pools_of(cells: Iterable[Cell], summaries: Summaries) -> list[Pool]:
     """Sort cells into pools, in order of factors, agent and opponent."""
     found: defaultdict[tuple[FactorKey, str, str], list[tuple[Cell, int]]] = defaultdict(list)
     for cell in sorted(cells, key=lambda cell: (cell.a.slug, cell.id)):
-        key = factor_key(cell.factors)
         for index, side in enumerate(cell.sides):
+            key = factor_key(cell.factors_in(side.seats[0]))
             found[key, side.agent.slug, side.opponent.slug].append((cell, index))
     pools, empty = [], CellSummary()
     for (key, _, _), members in sorted(found.items(), key=lambda item: item[0]):
         summed = [summaries.get(cell.id, empty) for cell, _ in members]
         sides = [each.sides[index] for each, (_, index) in zip(summed, members, strict=True) if each.sides]
-        agent, opponent, _ = members[0][0].sides[members[0][1]]
+        agent, opponent, seats = members[0][0].sides[members[0][1]]
         total = reduce(add, sides) if sides else SideSummary()
         own = [cell for cell, _ in members]
-        pools.append(Pool(agent, opponent, key, own, summed, total, any(cell.varies for cell in own)))
+        pools.append(
+            Pool(agent, opponent, key, own, summed, total, any(cell.varies for cell in own), seats[0])
+        )
     return pools
 
 
@@ -64,7 +72,7 @@ def stat_of(pools: Sequence[Pool], metric: MetricInfo) -> Stat:
     spans = [
         metric.range
         if metric.range and not metric.is_count
-        else reach_of(metric.name, pool.cells, tally.large_value)
+        else reach_of(metric.name, pool.cells, tally.large_value, [pool.seat])
         for pool, tally in zip(pools, tallies, strict=True)
     ]
     if len(pools) == 1:

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from pd_arena.analysis import trajectories
 from pd_arena.analysis.intervals import figure
 from pd_arena.analysis.tally import pooled
+from pd_arena.experiments.results.cells import Cell, factor_key
 from pd_arena.experiments.results.document import Quality
 from pd_arena.experiments.results.pools import Pool
 from pd_arena.experiments.results.scoring import WITHOUT_REASKED
 from pd_arena.experiments.results.summary import MoveFacts
+from pd_arena.game.kinds import payoff_warnings
 from pd_arena.llm.parameters import ignored_temperature
 from pd_arena.llm.refusals import refusal_warning
 
@@ -108,12 +110,33 @@ def warnings_of(pools: Sequence[Pool], quality: Quality) -> list[str]:
             "strategy estimates take the subject as the unit.",
         ),
     ]
-    matrices = {cell.game.payoffs for cell in cells}
-    of_payoffs = sorted({warning for payoffs in matrices for warning in payoffs.warnings()})
+    games = {(cell.game.payoffs, cell.game.payoffs_b): cell.game for cell in cells}
+    of_payoffs = sorted({warning for game in games.values() for warning in payoff_warnings(game)})
     models = dict.fromkeys(pool.agent.model for pool in pools if pool.agent.model)
     of_models = [refusal_warning("A model", name) for name in quality.refused_parameters]
     of_models += dict.fromkeys(filter(None, map(ignored_temperature, models)))
-    return [text for applies, text in warnings if applies] + of_models + of_payoffs
+    return [text for applies, text in warnings if applies] + of_models + of_payoffs + _of_seats(cells)
+
+
+def _of_seats(cells: Sequence[Cell]) -> list[str]:
+    uneven = [cell for cell in cells if cell.has_roles]
+    if not uneven:
+        return []
+    warnings = [
+        "The seats have different payoffs, so an agent's payoff depends on its seat. Results are given for each "
+        "seat, as the factor 'seat'; only a mean over all other factors covers both."
+    ]
+    seatings = {(factor_key(cell.factors), cell.a.slug, cell.b.slug) for cell in uneven}
+    if any((key, b, a) not in seatings for key, a, b in seatings):
+        advice = (
+            " A round robin seats each pair once. For both orders, list them in 'pairs', or name the same "
+            "agents in 'agents' and 'opponents'."
+        )
+        warnings.append(
+            "Some pairs played in one order only. Agents that met different opponents from one seat are not "
+            f"ranked.{'' if uneven[0].a.kind == 'imported' else advice}"
+        )
+    return warnings
 
 
 def _some(number: int, noun: str) -> str:

@@ -38,7 +38,7 @@ def _robustness(pools: Sequence[Pool], standings: Sequence[Standing], metric: st
     effects = []
     for factor, by_level in levels.items():
         at_levels = [
-            LevelStat(**dict(stat_of(met, BY_NAME[metric])), level=met[0].cells[0].factors[factor])
+            LevelStat(**dict(stat_of(met, BY_NAME[metric])), level=met[0].factors[factor])
             for _, met in sorted(by_level.items(), key=lambda item: item[0])
         ]
         effects.append(FactorEffect(factor=factor, spread=_spread(at_levels), levels=at_levels))

@@ -13,8 +13,9 @@ WITHOUT_REASKED = "cooperation_without_reasked"
 
 
 def side_metrics(cell: Cell, matches: Matches) -> list[Columns]:
-    """Measure each of `cell.sides`. Self-play averages the seats that define a metric."""
-    a, b = both_seats(matches.grid, cell.game.payoffs, persona_rule(cell.a), persona_rule(cell.b))
+    """Measure each of `cell.sides`. A side with both seats averages those that define a metric."""
+    rules = persona_rule(cell.a), persona_rule(cell.b)
+    a, b = both_seats(matches.grid, cell.game.payoffs, *rules, cell.game.payoffs_b)
     a, b = a | _of_turns(cell, matches, "a", a), b | _of_turns(cell, matches, "b", b)
     if len(cell.sides) == 2:
         return [a, b]

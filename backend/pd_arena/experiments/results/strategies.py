@@ -79,7 +79,8 @@ def fit(units: Units, candidates: Mapping[str, Machine]) -> Fit:
 
 def _units(cell: Cell, done: Matches, side: Side, candidates: Mapping[str, Machine]) -> Units:
     """A seat with a subject is evidence of that person. In self-play, an unnamed seat beside it is left out."""
-    units = Units(Subject(agent=side.agent.slug, factors=cell.factors, simulated=side.agent.simulated))
+    factors = cell.factors_in(side.seats[0])
+    units = Units(Subject(agent=side.agent.slug, factors=factors, simulated=side.agent.simulated))
     by_seat = [evidence(done.seen_from(seat), candidates) for seat in side.seats]
     alone = np.ones(len(done.grid), np.bool_)
     for seat, counts in zip(side.seats, by_seat, strict=True):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pd_arena.errors import Invalid, TooLarge
-from pd_arena.experiments.importing.games import read_games
+from pd_arena.experiments.importing.games import matrix_text, read_games
 from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.experiments.importing.preview import preview_games
 from pd_arena.experiments.importing.sheet import MAX_CSV_BYTES
@@ -120,7 +120,51 @@ def test_what_is_fixed_is_announced(text, warning):
 def test_payoff_columns_give_the_matrix_when_they_fit_one():
     text = "match,round,agent_a,agent_b,move_a,move_b,payoff_a,payoff_b\n1,1,a,b,C,D,-1,4\n1,2,a,b,D,C,4,"
     assert read(text + "-1").cells[0].game.payoffs == Payoffs(temptation=4, sucker=-1)
-    assert "fit no single matrix" in read(text + "7").warnings[0]
+    assert "fit no single matrix, so these" in read(text + "-1\n1,3,a,b,D,C,5,-1").warnings[0]
+
+
+SEXES = "match,round,agent_a,agent_b,move_a,move_b,{}\n1,1,a,b,C,C,{}\n1,2,a,b,D,D,{}\n1,3,a,b,C,D,{}\n"
+BY_ROUND = SEXES.format("points_a,points_b", "10,7", "7,10", "1,2") + "1,4,a,b,D,C,3,4\n"
+
+
+def matrices(games):
+    return [[matrix_text(cell.game.payoffs_of(seat)) for seat in "ab"] for cell in games.cells]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [BY_ROUND, SEXES.format("total_score_a,total_score_b", "10,7", "17,17", "18,19") + "1,4,a,b,D,C,21,23\n"],
+)
+def test_points_that_fit_a_matrix_for_each_seat_are_read_so(text):
+    games = read(text)
+    assert matrices(games) == [["3,10,7,1", "2,7,10,4"]]
+    assert "read as one for each seat: temptation 3" in games.warnings[0]
+    assert "Battle of the Sexes" in games.warnings[1]
+    previewed = preview_games(text.encode(), ColumnMapping())
+    assert read_games(text.encode(), previewed.mapping) == games
+
+
+def test_a_payoff_that_a_seat_never_earned_is_assumed_and_named():
+    games = read(SEXES.format("payoff_a,payoff_b", "10,7", "7,10", "1,2"))
+    assert matrices(games) == [["5,10,7,1", "2,7,10,0"]]
+    assert "assumed: temptation 5, sucker_b 0." in games.warnings[1]
+
+
+def test_the_mapping_may_give_either_seats_payoffs():
+    assert matrices(read(BY_ROUND, payoffs="4,3,2,1")) == [["4,3,2,1", "4,3,2,1"]]
+    assert matrices(read(BY_ROUND, payoffs_b="5,3,1,0")) == [["3,10,7,1", "5,3,1,0"]]
+    assert matrices(read(BY_ROUND, payoffs="4,3,2,1", payoffs_b="5,3,1,0")) == [["4,3,2,1", "5,3,1,0"]]
+    with pytest.raises(Invalid, match="Give 'payoffs_b' as"):
+        read(BY_ROUND, payoffs_b="5,3")
+
+
+def test_a_lone_reward_b_is_not_taken_for_an_entry_of_the_matrix():
+    assert read(SEXES.format("reward_a,reward_b", "3,3", "1,1", "0,5")).cells[0].game.symmetric
+
+
+def test_a_models_chance_of_cooperating_is_read_as_a_number():
+    (cell,) = read(SEXES.format("p_cooperate_a,p_cooperate_b", "1e-07,", "0,", ",")).cells
+    assert cell.matches[0].turns == {(1, "a"): Turn(p_cooperate=1e-7), (2, "a"): Turn(p_cooperate=0)}
 
 
 def test_a_random_opponents_name_places_it_on_the_curve():
