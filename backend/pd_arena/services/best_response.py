@@ -8,6 +8,7 @@ from sqlmodel import Session
 from pd_arena.agents.custom_policies import states_of
 from pd_arena.agents.definition import Llm, Origin, PolicyAgent
 from pd_arena.agents.entrant import Matchup, enter
+from pd_arena.agents.slugs import split_slug
 from pd_arena.analysis.best_response import as_machine, best_response, likeliest_play
 from pd_arena.analysis.intervals import figure
 from pd_arena.db.tables.probes import Probe
@@ -60,15 +61,17 @@ async def start_trial(ctx: Context, slug: str, trial: Trial) -> MatchPublic:
     """Queue a match with the best response in seat A. The match's factors hold the prediction."""
     policy = await _policy(ctx, slug)
     origin = policy.origin
-    name = trial.agent or (origin.agent if origin else slug)
+    probed = origin and split_slug(origin.agent)[0]
+    name = trial.agent or probed or slug
+    agent = split_slug(name)[0]
     script = await ctx.db.read(_script_of, slug, origin)
     llm: Llm | None = trial.llm
     definitions = {}
     if (
-        script and name == script.player.slug and not script.own_agents
+        script and agent == script.player.agent_slug and not script.own_agents
     ):  # as it was probed, whatever was edited since
-        llm, definitions = llm or script.model, {name: script.agent}
-    elif origin and name == origin.agent:
+        llm, definitions = llm or script.model, {agent: script.agent}
+    elif origin and agent == probed:
         llm = llm or origin.model
     opponent = await seat_agent(ctx, name, llm, trial.simulate, definitions)
     game = trial.game or (_from_seat_b(script.game) if script else Game())
@@ -76,7 +79,7 @@ async def start_trial(ctx: Context, slug: str, trial: Trial) -> MatchPublic:
 
     rule, title = policy.rule(), f"Best response to {policy.name}"[:200]
     responder, prediction = await ctx.pool.run(_size(rule, game), _responder, title, rule, game, name != slug)
-    target = name if origin and name == origin.agent else slug
+    target = agent if agent == probed else slug
     seated = enter(f"best-response-to-{target}", responder, default_llm=ctx.settings.default_llm)
     matchup = Matchup(seated, opponent, game, {"best_response_to": slug, **prediction})
     return await queue_match(ctx, matchup, trial.seed, trial.pace_ms)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from sqlmodel import Session, col, select
 
 from pd_arena.agents.definition import Definition, OwnAgent, plays_alike
+from pd_arena.agents.slugs import split_slug
 from pd_arena.db.rows import get
 from pd_arena.db.tables.games import CellRow, Experiment
 from pd_arena.experiments.design_writer import write_design
@@ -87,7 +88,7 @@ async def agent_curves(ctx: Context, slug: str) -> list[AgentCurve]:
         found += [
             AgentCurve(**dict(curve), experiment=experiment.id, experiment_name=experiment.name)
             for curve in await asyncio.to_thread(curves_of, cells, summaries)
-            if curve.agent == slug
+            if split_slug(curve.agent)[0] == slug
         ]
     return found
 
@@ -174,7 +175,7 @@ def curve_cells(
         if slug not in experiment.roster or not plays_alike(present, experiment.roster[slug]):
             continue
         rows = session.exec(select(CellRow).where(CellRow.experiment_id == experiment.id, plays))
-        met = [(cell, (cell.b if cell.agent_a == slug else cell.a).alpha) for cell in rows]
+        met = [(cell, (cell.b if cell.a.agent_slug == slug else cell.a).alpha) for cell in rows]
         if len({alpha for _, alpha in met} - {None}) > 1:
             found.append((experiment, [as_analysed(cell) for cell, alpha in met if alpha is not None]))
             if len(found) == most:

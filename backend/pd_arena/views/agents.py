@@ -13,6 +13,7 @@ from pd_arena.agents.definition import AnyAgent, Definition, LlmAgent, OwnAgent,
 from pd_arena.agents.entrant import Entrant
 from pd_arena.agents.library import library
 from pd_arena.agents.roster import analog_of, bundled_agents, describe_rule
+from pd_arena.agents.slugs import split_slug
 from pd_arena.db.rows import by_id, table
 from pd_arena.db.tables.agents import AgentRow, Version
 from pd_arena.db.tables.games import CellRow, Match
@@ -40,18 +41,30 @@ def version_in(
     """Whether an agent that played is one of these as it now is, as it was, or none of them."""
     if seat.own and seat.slug in own and own[seat.slug].kind == seat.own.kind:
         return "present" if plays_alike(own[seat.slug], seat.own) else "earlier"
-    return roster[seat.slug].version_of(seat.agent, when) if seat.slug in roster else None
+    return roster[seat.agent_slug].version_of(seat.agent, when) if seat.agent_slug in roster else None
 
 
 def since_created(slug: str, created_at: Any) -> Any:
     """A condition that leaves out what an earlier agent with the same slug played."""
-    created = select(AgentRow.created_at).where(AgentRow.slug == slug).scalar_subquery()
+    created = select(AgentRow.created_at).where(AgentRow.slug == split_slug(slug)[0]).scalar_subquery()
     return created_at >= sa.func.coalesce(created, 0)
 
 
+def _names(column: Any, slug: str) -> Any:
+    """A condition that a seat holds `slug`, alone or as `slug@model`."""
+    return sa.or_(column == slug, sa.func.substr(column, 1, len(slug) + 1) == f"{slug}@")
+
+
 def took_part(slug: str) -> Any:
-    """A condition for the cells in which an agent sat."""
-    seated = sa.or_(col(CellRow.agent_a) == slug, col(CellRow.agent_b) == slug)
+    """A condition for the cells in which an agent sat, on any model."""
+    # The slugs are found in the indexes first, so that the cells themselves are not all read.
+    cells, others = table(CellRow).c, table(CellRow).alias().c
+    seated = sa.or_(
+        *(
+            cells[seat].in_(sa.select(others[seat]).where(_names(others[seat], slug)).distinct())
+            for seat in ("agent_a", "agent_b")
+        )
+    )
     return sa.and_(seated, since_created(slug, CellRow.created_at))
 
 
@@ -182,12 +195,12 @@ def agent_record(session: Session, slug: str, registered: OwnAgent | None = None
     present = registered or find_agent(session, slug).definition
     versions: list[tuple[Definition, list[Any]]] = [(present, [])]
     own = sa.type_coerce(
-        sa.case((col(CellRow.agent_a) == slug, CellRow.a), else_=CellRow.b), table(CellRow).c.a.type
+        sa.case((_names(col(CellRow.agent_a), slug), CellRow.a), else_=CellRow.b), table(CellRow).c.a.type
     )
     query = select(CellRow.id, CellRow.completed, own).where(took_part(slug), col(CellRow.origin).is_(None))
     placed: dict[str, list[Any]] = {}  # a tournament repeats a few definitions in thousands of cells
     for cell in session.exec(query.where(CellRow.completed > 0).order_by(col(CellRow.id).desc())):
-        if (played := cell[2].agent).kind != present.kind:
+        if (played := cell[2].agent).kind != present.kind or cell[2].agent_slug != slug:
             continue  # a namesake, such as a function called tft
         if (key := played.model_dump_json()) not in placed:
             if not any(plays_alike(agent, played) for agent, _ in versions):
@@ -212,7 +225,7 @@ def _tally(session: Session, slug: str, played: list[Any]) -> _Tally:
     simulated = 0
     for match in matches:
         cell, record = cells[match.cell_id], match.record
-        seats = [seat for seat in SEATS if cell.entrant(seat).slug == slug]
+        seats = [seat for seat in SEATS if cell.entrant(seat).agent_slug == slug]
         own = "".join(record.moves(seat) for seat in seats)
         totals = [
             cell.game.scores(record.moves(seat), record.moves(other_seat(seat)), seat) for seat in seats

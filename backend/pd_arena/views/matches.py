@@ -171,7 +171,7 @@ def _metrics_before_play(setup: Setup) -> SeatMetrics:
 def seat_versions(session: Session, match_id: int, own: Mapping[str, OwnAgent] | None = None) -> SeatVersions:
     """`own` are the own agents that the server has, by slug."""
     _, cell = find_match(session, match_id)
-    roster = rows_of(session, [cell.agent_a, cell.agent_b])
+    roster = rows_of(session, [cell.a.agent_slug, cell.b.agent_slug])
     a, b = (version_in(roster, own or {}, seat, cell.created_at) for seat in (cell.a, cell.b))
     return SeatVersions(a=a, b=b)
 

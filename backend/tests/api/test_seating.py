@@ -62,6 +62,21 @@ def test_an_experiment_tells_the_models_apart_and_seats_a_newcomer_as_it_was(api
     assert api.read("/matches", experiment=experiment["id"], agent=slug)["total"] == 1
 
 
+def test_a_best_response_meets_a_persona_on_the_model_that_is_named(api, model):
+    origin = {"probe": 10**9, "agent": "selfish@probed", "model": "probed"}
+    slug = api.ok("POST", "/agents", json={"name": "Seated copy", "policy": "ALLC", "origin": origin})["slug"]
+    for trial, played in (({}, "probed"), ({"llm": "one"}, "one"), ({"agent": "selfish@two"}, "two")):
+        started = api.ok("POST", f"/agents/{slug}/best-response/play", json={"rounds": 1, **trial})
+        assert api.until(f"/matches/{started['id']}")["agent_a"] == "best-response-to-selfish"
+        assert model.requests[-1].model == played
+
+
+def test_a_probe_asks_the_model_that_is_named(api, model):
+    probe = api.ok("POST", "/probes", json={"agent": "selfish@one", "depth": 1})
+    assert api.until(f"/probes/{probe['id']}")["status"] == "completed"
+    assert {each.model for each in model.requests} == {"one"}
+
+
 def test_a_definition_may_have_an_at_in_its_own_slug(api):
     definitions = {"ana@school.example": {"name": "Ana", "policy": "ALLD"}}
     experiment = api.experiment(agents=list(definitions), definitions=definitions, replicates=1, game=SHORT)
