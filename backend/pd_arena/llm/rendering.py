@@ -19,6 +19,8 @@ LONG_MATCH = 100  # rounds
 MOST_CHARACTERS, MORE_FOR_EACH_ROUND = 100_000, 5_000
 
 _FUNCTIONS = {"cycler", "dict", "joiner", "namespace", "range"}
+_TAG = re.compile(r"\{[{%]((?:[^{}]|\{[^{}]*\})*)\}")
+_NAME = re.compile(r""""[^"]*"|'[^']*'|(?<![\w.])([a-z_]\w*(?:\.\w+)*)""")
 
 
 class BadTemplate(Invalid):
@@ -59,21 +61,29 @@ def render_given(name: str, source: str, variables: Variables) -> str:
 
 @lru_cache(maxsize=256)
 def names_in(source: str) -> frozenset[str]:
-    """The variables that a template reads, as in `payoffs.cc.own`, with every shorter start of each."""
-    try:
-        paths = [path.split(".") for path in Environment().undeclared_variables_in_str(source, nested=True)]
-    except TemplateError:
-        return frozenset()
-    return frozenset(".".join(path[: end + 1]) for path in paths for end in range(len(path)))
+    """The names in a template's tags, as in `payoffs.cc.own`, with every shorter start of each.
+
+    The engine's own list leaves out a variable that is sliced, as `history` usually is.
+    """
+    paths = [path.split(".") for tag in _TAG.findall(source) for path in _NAME.findall(tag) if path]
+    return frozenset(".".join(path[: end + 1]) for path in paths for end in range(min(len(path), 3)))
 
 
 def require_known_names(name: str, source: str, variables: Variables) -> None:
     """Refuse a misspelt variable, even in a branch that a trial does not take."""
-    for word in sorted(names_in(source) - variables.keys() - _FUNCTIONS):
-        if "." not in word and not re.search(rf"\b(set|macro)\s[^=%]*\b{word}\b", source):
+    for word in sorted(_undeclared(source) - variables.keys() - _FUNCTIONS):
+        if not re.search(rf"\b(set|macro)\s[^=%]*\b{word}\b", source):
             found = re.search(rf"\{{[{{%][^}}]*\b({word})\b", source)
             line = source.count("\n", 0, found.start(1)) + 1 if found else None
             raise BadTemplate(name, _undefined(word, variables), line)
+
+
+@lru_cache(maxsize=256)
+def _undeclared(source: str) -> frozenset[str]:
+    try:
+        return frozenset(Environment().undeclared_variables_in_str(source))
+    except TemplateError:  # rendering it says what is wrong
+        return frozenset()
 
 
 @lru_cache(maxsize=256)
@@ -83,10 +93,17 @@ def _compiled(source: str, fuel: int | None) -> Environment:
         fuel=fuel,
         undefined_behavior="strict",
         keep_trailing_newline=True,
-        finalizer=lambda value: format_points(value) if type(value) is float else NotImplemented,
+        finalizer=_printed,
     )
     engine.remove_global("debug")
     return engine
+
+
+def _printed(value: object) -> object:
+    """The engine hands a whole float over as an int, and prints it without .0 only if that comes back."""
+    if type(value) is float:
+        return format_points(value)
+    return value if type(value) is int else NotImplemented
 
 
 def _fault(error: TemplateError, variables: Variables) -> str:

@@ -9,7 +9,7 @@ from pd_arena.game.moves import SEATS, Seat
 from pd_arena.game.players import PriorMatches, Speech, View
 from pd_arena.game.rules import Game
 from pd_arena.llm.prompts import system_prompt
-from pd_arena.llm.rendering import render_given, require_known_names
+from pd_arena.llm.rendering import names_in, render_given, require_known_names
 from pd_arena.llm.variables import NO_OPPONENT, as_opponent, variables_of
 
 # Of each kind: pairs of players, and games. A fault beyond these fails its match before the call is made.
@@ -65,7 +65,7 @@ def try_game(
         for name, source in given.items():
             variables = variables_of(view, agent or _ANY_AGENT, opponent)
             require_known_names(name, source, variables)
-            if agent or "vars" not in source:
+            if agent or not names_in(source) & {"agent.vars", "opponent.vars"}:
                 render_given(name, source, variables)
 
 

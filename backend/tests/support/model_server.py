@@ -10,6 +10,7 @@ import asyncio
 import inspect
 import itertools
 import json
+import math
 import re
 import threading
 import time
@@ -66,6 +67,16 @@ class Received:
         return self.body.get("max_completion_tokens") or self.body.get("max_tokens")
 
 
+def token(chances):
+    """An entry of OpenAI's logprobs, from the chance of each text. The first is the one that was drawn."""
+    entries = [
+        {"token": raw.decode(errors="replace"), "bytes": list(raw), "logprob": math.log(chance)}
+        for text, chance in chances.items()
+        for raw in [text if isinstance(text, bytes) else text.encode()]
+    ]
+    return entries[0] | {"top_logprobs": entries}
+
+
 @dataclass(frozen=True)
 class Say:
     """A well-formed 200 in the request's own format."""
@@ -77,6 +88,7 @@ class Say:
     tools: tuple = ()  # (name, arguments) for each tool call
     usage: tuple | bool = True  # (input, output); True counts four characters a token; False leaves it out
     cached: int = 0
+    chances: tuple = ()  # for each token, the argument of `token`; given if the request asks for logprobs
 
     def tokens(self, request):
         if isinstance(self.usage, tuple):
@@ -100,6 +112,8 @@ class Say:
             ]
         finish = "length" if self.cut_off else "tool_calls" if self.tools else "stop"
         choice = {"index": 0, "message": message, "finish_reason": finish}
+        if request.body.get("logprobs") and self.chances:
+            choice["logprobs"] = {"content": [token(each) for each in self.chances]}
         body = {"id": "chatcmpl-1", "object": "chat.completion", "model": request.model, "choices": [choice]}
         if self.usage:
             sent, said = self.tokens(request)

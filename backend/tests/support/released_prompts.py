@@ -13,11 +13,46 @@ from pd_arena.game.players import Speech, View
 from pd_arena.game.rules import Game
 from pd_arena.llm.prompts import chat_prompt, prompt_asking, reask_prompt, round_prompt, system_prompt
 
-NAMES = (
-    "intro round horizon earlier_matches payoffs temptation reward punishment sucker history window last_move "
-    "opponent_last_move score opponent_score messages cooperate defect options instruction"
-).split()
-TEXTS = ("\n\n", "\n\n", "\n\n", "\n", " ", "\r\n", "{{", "}}", "{{%", "%}}", "{{#", "#", "%", "-", "Go → ", "'")
+NAMES = [
+    "intro",
+    "round",
+    "horizon",
+    "earlier_matches",
+    "payoffs",
+    "temptation",
+    "reward",
+    "punishment",
+    "sucker",
+    "history",
+    "window",
+    "last_move",
+    "opponent_last_move",
+    "score",
+    "opponent_score",
+    "messages",
+    "cooperate",
+    "defect",
+    "options",
+    "instruction",
+]
+TEXTS = (
+    "\n\n",
+    "\n\n",
+    "\n\n",
+    "\n",
+    " ",
+    "\r\n",
+    "{{",
+    "}}",
+    "{{%",
+    "%}}",
+    "{{#",
+    "#",
+    "%",
+    "-",
+    "Go → ",
+    "'",
+)
 SAID = (None, "Hi", 'A "quote" \\ {{ round }} {% if %} é', "{history}")
 
 
@@ -31,7 +66,7 @@ def case(number, prior_matches):
     points = (0, 1, 3, 5, -2, 2.5, 0.1, 1e-7, 1e9)
     game = Game(
         rounds=pick((30, 10_000)),
-        stop_probability=pick((0, 0, 0.07, 1e-8)),
+        stop_probability=pick((0, 0, 0.07, 0.5, 1, 1e-8)),
         window=pick((1, 3, 10)),
         payoffs={name: pick(points) for name in ("temptation", "reward", "punishment", "sucker")},
         framing=pick(("named", "neutral", "business", "diplomacy")),
