@@ -44,7 +44,9 @@ def design_warnings(design: Design, matchups: list[Matchup]) -> list[str]:
     else:
         unread = _unread(matchups)
         idle = {*ModelFactors.model_fields, *unread}
-        varied = [name for name, levels in design.factors.items() if varied_settings({name: levels}) <= idle]
+        varied = [
+            name for name, levels in design.factors.items() if set() < varied_settings({name: levels}) <= idle
+        ]
         warnings += [f"The factor '{name}' changes nothing here, because no model plays." for name in varied]
         warnings += _without_a_model(design.game, [name for name in unread if name not in varied])
     return list(dict.fromkeys(warnings))

@@ -28,6 +28,9 @@ from pd_arena.llm.variables import NO_OPPONENT
 
 ATTEMPTS = 3
 
+_FIXES = {"auto": "reword the agent", "schema": "use a server that enforces schemas"}  # by `answer`
+_ASK_FOR_THE_FORM = "have the prompt ask for the form that 'answer' reads,"
+
 
 class ModelPlayer:
     def __init__(self, entrant: Entrant, ask: Ask, opponent: Opponent = NO_OPPONENT) -> None:
@@ -52,13 +55,13 @@ class ModelPlayer:
             key, last = [*latest.items()][-1]
             if move := last.reading.value:
                 turn = _turn(view, [*answers.values()], key.attempt)
-                if self._model.logprobs and not turn.reasked:  # a second reply answers another question
+                if self._model.logprobs:
                     turn.p_cooperate = chance_of_cooperating(last.reply, view.game.move_labels, move)
                 return Decision("C" if move == "C" else "D", turn)
             # If all came from the log, the turn failed in an earlier run, and resuming grants fresh attempts.
             if not all(answer.replayed for answer in latest.values()):
                 break
-        raise Unreadable(_why_unreadable(self._agent.name, view.round, last))
+        raise Unreadable(_why_unreadable(self._agent.name, view, last))
 
     async def _try_for_a_move(self, view: View, first_attempt: int) -> dict[CallKey, Answer]:
         """One conversation. It ends at a move, or after three replies that neither state one nor use a tool."""
@@ -138,7 +141,7 @@ def _turn(view: View, answers: list[Answer], attempt: int) -> Turn:
     )
 
 
-def _why_unreadable(name: str, round_number: int, last: Answer) -> str:
+def _why_unreadable(name: str, view: View, last: Answer) -> str:
     reply = last.reply
     if reply.refusal:
         came, fix = f"was a refusal ({_excerpt(reply.refusal)})", "reword the agent"
@@ -149,10 +152,10 @@ def _why_unreadable(name: str, round_number: int, last: Answer) -> str:
         textless = "only called a tool" if reply.tool_calls else "was empty"
         came = f'was "{_excerpt(reply.text)}"' if reply.text.strip() else textless
         came += ", cut off by the token cap" * reply.cut_off
-        fix = "raise max_output_tokens" if reply.cut_off else "reword the agent"
+        fix = "raise max_output_tokens" if reply.cut_off else _FIXES.get(view.game.answer, _ASK_FOR_THE_FORM)
     stop = "" if came.endswith(('."', '!"', '?"')) else "."
     return (
-        f"In round {round_number}, {name} stated no move in {ATTEMPTS} replies. The last {came}{stop} "
+        f"In round {view.round}, {name} stated no move in {ATTEMPTS} replies. The last {came}{stop} "
         f"Resume to ask again; if it keeps happening, {fix} or choose another model."
     )
 

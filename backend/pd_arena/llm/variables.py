@@ -47,8 +47,8 @@ NO_OPPONENT = Opponent()
 
 
 def as_opponent(entrant: Entrant) -> Opponent:
-    """What a template may tell of a player. A person is called You only on their own page."""
-    name = "Human" if entrant.traits.waits_for_person else entrant.name
+    """What a template may tell of a player. Its name in results may give away its model, so that is not used."""
+    name = entrant.agent.name if entrant.agent else "Human"
     return Opponent.model_construct(name=name, vars=getattr(entrant.agent, "vars", None) or {})
 
 

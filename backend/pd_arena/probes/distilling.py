@@ -97,7 +97,7 @@ def distilled_agent(probe_id: int, script: Script, findings: Mapping[int, Findin
         name=f"{player.name[:150]} distilled",
         states=states_of(distilled_rule(table_of(script, findings))),
         description=f"Plays as {player.name} did{on_model} when probed to a depth of {script.depth}.",
-        origin=Origin(probe=probe_id, agent=player.slug, model=model),
+        origin=Origin(probe=probe_id, agent=player.agent_slug, model=model),
     )
 
 

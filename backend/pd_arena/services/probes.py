@@ -192,7 +192,7 @@ def _require_price(settings: Settings, script: Script, budget: Budget) -> None:
 def insert_probe(
     session: Session, script: Script, total: int, budget: Budget, pinned_worker: str | None
 ) -> int:
-    slug = script.player.slug
+    slug = script.player.agent_slug
     enrol_bundled(session, {} if script.own_agents else {slug: script.agent})
     ledger = open_ledger(session, pinned_worker, budget.budget_usd, budget.budget_calls)
     probe = add(session, Probe(kind=script.kind, agent=slug, ledger_id=ledger.id, script=script, total=total))

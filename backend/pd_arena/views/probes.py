@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-import sqlalchemy as sa
 from pydantic import Field
 from sqlmodel import Session, col, select
 
@@ -24,7 +23,7 @@ from pd_arena.probes.fidelity import Play, Validation, is_seated_as_probed, vali
 from pd_arena.probes.questions import ChatMessage, Finding, Kind, Script
 from pd_arena.probes.requests import sampled_rows_warning, script_warnings
 from pd_arena.schema import Page, Public, Reason, Status
-from pd_arena.views.agents import rows_of, since_created
+from pd_arena.views.agents import rows_of, since_created, took_part
 from pd_arena.views.calls import CallPublic, CallUsage, list_calls, usage_by_owner
 
 # Fidelity rests on the latest matches, up to whichever of these comes first.
@@ -184,8 +183,7 @@ def _summaries(session: Session, probes: Sequence[Probe]) -> list[InquiryPublic]
 
 def _real_plays(session: Session, script: Script) -> tuple[list[Play], int]:
     """The agent's seats in completed matches that were played here as it was probed, and how many matches."""
-    slug = script.player.slug
-    seated = sa.or_(col(CellRow.agent_a) == slug, col(CellRow.agent_b) == slug)
+    seated = took_part(script.player.agent_slug)
     cells = select(CellRow).where(
         seated, col(CellRow.live), col(CellRow.origin).is_(None), CellRow.completed > 0
     )

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -51,9 +52,7 @@ def test_every_example_is_a_preset_that_runs_on_rules_and_on_a_model(api, model,
     assert simulated["simulated"] and simulated["progress"]["completed"] == simulated["progress"]["total"]
     assert model.requests == []
 
-    model.script = lambda request: (
-        "J" if "either J or F" in request.prompt or "F or J" in request.prompt else "C"
-    )
+    model.script = lambda request: (re.findall(r"\bJ\b|Betray|Trahir|背叛", request.prompt) or ["C"])[0]
     document = yaml.safe_load(file.read_text("utf-8"))
     short = document | {"replicates": 1, "game": document["game"] | {"rounds": 1}}
     calls = api.ok("POST", "/experiments/estimate", json=short)["calls"]
