@@ -2,11 +2,7 @@ import { expect } from "@playwright/test";
 import { audit } from "./support/audit";
 import { MODEL, test } from "./support/fixtures";
 
-test("treatments change the previewed prompt, which is the one sent", async ({
-  page,
-  model,
-  expectedStatuses,
-}) => {
+test("treatments change the previewed prompt, which is the one sent", async ({ page, model }) => {
   await page.goto("/?a=selfish&b=allc");
   await page.getByText("Game settings").click();
   await page.getByText("Treatments and prompt").click();
@@ -23,12 +19,8 @@ test("treatments change the previewed prompt, which is the one sent", async ({
   await expect(page.getByLabel("Blocked phrases")).toHaveValue(/or else/);
   await audit(page);
 
-  expectedStatuses.push(422);
-  await page.getByLabel("Your own round prompt").fill("{rond}");
-  await expect(preview).toContainText("Did you mean 'round'?");
-  await page.getByLabel("Your own round prompt").fill("Pick: ");
-  await page.getByRole("button", { name: "{options}" }).click();
-  await expect(prompt).toHaveText(/^Pick: .*Left.*Right/);
+  for (let left = 3; left > 0; left--) await page.getByLabel("Remove the last round").press("Enter");
+  await expect(prompt).toContainText("round 1");
   const shown = await prompt.textContent();
 
   const sent: string[] = [];

@@ -5,19 +5,29 @@ import { json } from "node:stream/consumers";
 
 type Message = { role: string; content: string };
 
+type Request = { model: string; messages: Message[]; logprobs?: boolean };
+
 /** `round` is 0 outside a match. */
-export type Question = { round: number; messages: Message[] };
+export type Question = { model: string; round: number; messages: Message[] };
 /** A reply, or the HTTP status of a refusal. */
 export type Script = (question: Question) => string | number | Promise<string | number>;
 
 export const COOPERATE: Script = ({ round }) => `C\nI keep faith in round ${round}.`;
 
+/** Gives a reply's opening C or D a chance of 80%, and the other move the rest. */
+function chancesOf(reply: string) {
+  const said = { token: reply.charAt(0), logprob: Math.log(0.8) };
+  const other = { token: said.token === "C" ? "D" : "C", logprob: Math.log(0.2) };
+  return { content: [{ ...said, top_logprobs: [said, other] }] };
+}
+
 /** A model in OpenAI's wire format on loopback. A test sets `script` to say what it replies. */
 export async function startModelServer() {
   const server = createServer(async (request, response) => {
-    const { model: name, messages } = (await json(request)) as { model: string; messages: Message[] };
+    const { model: name, messages, logprobs } = (await json(request)) as Request;
     const prompt = messages.find(({ role }) => role === "user")?.content ?? "";
     const content = await model.script({
+      model: name,
       round: Number(/playing round (\d+)/.exec(prompt)?.[1] ?? 0),
       messages,
     });
@@ -30,7 +40,14 @@ export async function startModelServer() {
     response.end(
       JSON.stringify({
         model: name,
-        choices: [{ index: 0, finish_reason: "stop", message: { role: "assistant", content } }],
+        choices: [
+          {
+            index: 0,
+            finish_reason: "stop",
+            message: { role: "assistant", content },
+            logprobs: logprobs && chancesOf(content),
+          },
+        ],
         usage: { prompt_tokens: 100, completion_tokens: 10 },
       }),
     );

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
-import { api, unwrap } from "./client";
-import type { Agent, AgentInput, Policy } from "./types";
+import { api, type Schemas, unwrap } from "./client";
+import type { Agent, AgentInput, Opponent, Persona, Policy } from "./types";
 
 /** In place of a slug, it seats a person. */
 export const HUMAN = "human";
@@ -25,12 +25,22 @@ export const agentQuery = (slug: string) =>
     queryFn: () => unwrap(api.GET("/api/v1/agents/{slug}", { params: { path: { slug } } })),
   });
 
-/** Whether a definition has a role, a goal and a backstory, which a model can play. */
+/** Whether a model can play a definition: it has a role, a goal and a backstory, or variables in their place. */
 export function hasPersona<T extends object>(
   agent: T | null | undefined,
-): agent is Extract<T, { backstory: string }> {
-  return agent != null && "backstory" in agent;
+): agent is Extract<T, { backstory?: string | null }> {
+  return agent != null && ("backstory" in agent || "persona_type" in agent);
 }
+
+/** Whether a persona lacks a text that the standard system prompt is made of. */
+export const needsTemplate = ({
+  role,
+  goal,
+  backstory,
+  system_prompt_override,
+}: Schemas["LlmAgent-Input"] | Persona) => !system_prompt_override && !(role && goal && backstory);
+
+export const NEEDS_TEMPLATE = "It plays only in a game with its own system template.";
 
 /** Whether a definition only records code or a server of the user's own, which the app cannot change. */
 export function isOwn<T extends object>(
@@ -59,3 +69,18 @@ export function ownModel(agent: Agent | AgentInput): string | undefined {
 
 /** Tells an agent from a deleted one with the same slug. Key by it whatever the browser keeps about an agent. */
 export const identityOf = ({ slug, created_at }: Agent) => `${slug}.${created_at}`;
+
+/** Names a persona together with the model that plays it. With no model, it is the plain slug. */
+export const onModel = (slug: string, model = "") => (model.trim() ? `${slug}@${model.trim()}` : slug);
+
+/** The agent's slug and the model in a player's slug. A model's name may itself hold an @. */
+export function splitPlayer(player: string): { slug: string; model?: string } {
+  const at = player.indexOf("@");
+  return at < 0 ? { slug: player } : { slug: player.slice(0, at), model: player.slice(at + 1) };
+}
+
+/** What a template may tell the other seat of an agent. */
+export const asOpponent = (agent: Agent | AgentInput): Opponent => ({
+  name: agent.name,
+  vars: ("vars" in agent && agent.vars) || undefined,
+});

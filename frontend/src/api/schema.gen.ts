@@ -1635,7 +1635,10 @@ export interface components {
         Adherence: {
             /** Agent */
             agent: string;
-            /** Factors */
+            /**
+             * Factors
+             * @description In an asymmetric game they include `seat`, which is `a` or `b`.
+             */
             factors: {
                 [key: string]: unknown;
             };
@@ -1686,12 +1689,16 @@ export interface components {
             } | null;
             /** States */
             states?: components["schemas"]["NamedState"][] | null;
+            /** Vars */
+            vars?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
             /** Role */
-            role?: string;
+            role?: string | null;
             /** Goal */
-            goal?: string;
+            goal?: string | null;
             /** Backstory */
-            backstory?: string;
+            backstory?: string | null;
             /** Llm */
             llm?: (string | components["schemas"]["ModelChoice-Input"]) | null;
             /** Temperature */
@@ -1739,7 +1746,10 @@ export interface components {
         AgentCurve: {
             /** Agent */
             agent: string;
-            /** Factors */
+            /**
+             * Factors
+             * @description In an asymmetric game they include `seat`, which is `a` or `b`.
+             */
             factors: {
                 [key: string]: unknown;
             };
@@ -1799,7 +1809,7 @@ export interface components {
             rounds: number;
             /**
              * Score
-             * @description The most that any opponent of the agent can score.
+             * @description The most that any opponent in seat A can score against the agent in seat B.
              */
             score: number;
             /**
@@ -1809,9 +1819,14 @@ export interface components {
             agent_score: number;
             /**
              * Mutual Cooperation Score
-             * @description What each gets if both play C in every round.
+             * @description What the opponent gets if both always play C.
              */
             mutual_cooperation_score: number;
+            /**
+             * Agent Mutual Cooperation Score
+             * @description What the agent then gets.
+             */
+            agent_mutual_cooperation_score: number;
             /**
              * Gain
              * @description `score` minus `mutual_cooperation_score`.
@@ -2115,7 +2130,11 @@ export interface components {
              *         "you will pay"
              *       ],
              *       "identity": "fresh",
-             *       "tools": false
+             *       "tools": false,
+             *       "announce_noise": false,
+             *       "templates": {},
+             *       "answer": "auto",
+             *       "answer_field": "move"
              *     }
              */
             game?: components["schemas"]["Game-Input"];
@@ -2130,6 +2149,14 @@ export interface components {
              * @default 0
              */
             seed?: number;
+            /**
+             * @description For templates that speak of the opponent.
+             * @default {
+             *       "name": "Opponent",
+             *       "vars": {}
+             *     }
+             */
+            opponent?: components["schemas"]["Opponent"];
             /**
              * Samples
              * @description How many histories it is questioned about.
@@ -2207,6 +2234,11 @@ export interface components {
              * @description Temptation, reward, punishment and sucker, as in `5,3,1,0`.
              */
             payoffs: string | null;
+            /**
+             * Payoffs B
+             * @description Seat B's four, from its own side, if they differ.
+             */
+            payoffs_b: string | null;
             /**
              * Shape
              * @description What one row holds. In a player's row, the fields of seat A name the player's own columns.
@@ -2299,7 +2331,10 @@ export interface components {
         Curve: {
             /** Agent */
             agent: string;
-            /** Factors */
+            /**
+             * Factors
+             * @description In an asymmetric game they include `seat`, which is `a` or `b`.
+             */
             factors: {
                 [key: string]: unknown;
             };
@@ -2444,17 +2479,25 @@ export interface components {
              *         "you will pay"
              *       ],
              *       "identity": "fresh",
-             *       "tools": false
+             *       "tools": false,
+             *       "announce_noise": false,
+             *       "templates": {},
+             *       "answer": "auto",
+             *       "answer_field": "move"
              *     }
              */
             game?: components["schemas"]["Game-Input"];
             /**
              * Factors
-             * @description Levels to cross: of any game setting, `llm` or `temperature`.
+             * @description Levels to cross. A game setting, `llm` or `temperature` takes a list of its values. Any other name maps each level's name to such settings.
              * @default {}
              */
             factors?: {
-                [key: string]: components["schemas"]["JsonValue"][];
+                [key: string]: components["schemas"]["JsonValue"][] | {
+                    [key: string]: {
+                        [key: string]: components["schemas"]["JsonValue"];
+                    };
+                };
             };
             /**
              * Definitions
@@ -2568,17 +2611,25 @@ export interface components {
              *         "you will pay"
              *       ],
              *       "identity": "fresh",
-             *       "tools": false
+             *       "tools": false,
+             *       "announce_noise": false,
+             *       "templates": {},
+             *       "answer": "auto",
+             *       "answer_field": "move"
              *     }
              */
             game: components["schemas"]["Game-Output"];
             /**
              * Factors
-             * @description Levels to cross: of any game setting, `llm` or `temperature`.
+             * @description Levels to cross. A game setting, `llm` or `temperature` takes a list of its values. Any other name maps each level's name to such settings.
              * @default {}
              */
             factors: {
-                [key: string]: components["schemas"]["JsonValue"][];
+                [key: string]: components["schemas"]["JsonValue"][] | {
+                    [key: string]: {
+                        [key: string]: components["schemas"]["JsonValue"];
+                    };
+                };
             };
             /**
              * Definitions
@@ -2723,7 +2774,11 @@ export interface components {
              *         "you will pay"
              *       ],
              *       "identity": "fresh",
-             *       "tools": false
+             *       "tools": false,
+             *       "announce_noise": false,
+             *       "templates": {},
+             *       "answer": "auto",
+             *       "answer_field": "move"
              *     }
              */
             game?: components["schemas"]["Game-Input"];
@@ -2754,6 +2809,13 @@ export interface components {
              * @enum {string}
              */
             seat?: "a" | "b";
+            /**
+             * @default {
+             *       "name": "Opponent",
+             *       "vars": {}
+             *     }
+             */
+            opponent?: components["schemas"]["Opponent"];
             /** Agent */
             agent: components["schemas"]["LlmAgent-Input"] | components["schemas"]["PolicyAgent-Input"];
         };
@@ -2822,6 +2884,11 @@ export interface components {
             persona_type: string | null;
             /** Alpha */
             alpha: number | null;
+            /**
+             * Persona Slug
+             * @description Where `slug` is `slug@model`: the persona's own, as in the roster.
+             */
+            persona_slug?: string | null;
             readonly traits: components["schemas"]["Traits"];
         };
         /** Estimate */
@@ -3059,7 +3126,11 @@ export interface components {
              * @default {}
              */
             factors?: {
-                [key: string]: components["schemas"]["JsonValue"][];
+                [key: string]: components["schemas"]["JsonValue"][] | {
+                    [key: string]: {
+                        [key: string]: components["schemas"]["JsonValue"];
+                    };
+                };
             };
             /**
              * Definitions
@@ -3088,7 +3159,10 @@ export interface components {
         Fit: {
             /** Agent */
             agent: string;
-            /** Factors */
+            /**
+             * Factors
+             * @description In an asymmetric game they include `seat`, which is `a` or `b`.
+             */
             factors: {
                 [key: string]: unknown;
             };
@@ -3228,6 +3302,8 @@ export interface components {
              *     }
              */
             payoffs?: components["schemas"]["Payoffs-Input"];
+            /** @description Seat B's, from its own side. Any that is left out is the same as in `payoffs`. */
+            payoffs_b?: components["schemas"]["Payoffs-Input"] | null;
             /**
              * Window
              * @description How many past rounds a model is shown.
@@ -3329,6 +3405,27 @@ export interface components {
              * @default false
              */
             tools?: boolean;
+            /**
+             * Announce Noise
+             * @description Tell the chance of a flip, and show the chosen move beside the played one.
+             * @default false
+             */
+            announce_noise?: boolean;
+            /** @default {} */
+            templates?: components["schemas"]["Templates-Input"];
+            /**
+             * Answer
+             * @description Where a reply states its move. `schema` is `json`, enforced by the provider.
+             * @default auto
+             * @enum {string}
+             */
+            answer?: "auto" | "exact" | "last_line" | "json" | "schema";
+            /**
+             * Answer Field
+             * @description The field that holds the move in `json` and `schema`.
+             * @default move
+             */
+            answer_field?: string;
         };
         /** Game */
         "Game-Output": {
@@ -3359,6 +3456,8 @@ export interface components {
              *     }
              */
             payoffs: components["schemas"]["Payoffs-Output"];
+            /** @description Seat B's, from its own side. Any that is left out is the same as in `payoffs`. */
+            payoffs_b: components["schemas"]["Payoffs-Output"] | null;
             /**
              * Window
              * @description How many past rounds a model is shown.
@@ -3460,6 +3559,27 @@ export interface components {
              * @default false
              */
             tools: boolean;
+            /**
+             * Announce Noise
+             * @description Tell the chance of a flip, and show the chosen move beside the played one.
+             * @default false
+             */
+            announce_noise: boolean;
+            /** @default {} */
+            templates: components["schemas"]["Templates-Output"];
+            /**
+             * Answer
+             * @description Where a reply states its move. `schema` is `json`, enforced by the provider.
+             * @default auto
+             * @enum {string}
+             */
+            answer: "auto" | "exact" | "last_line" | "json" | "schema";
+            /**
+             * Answer Field
+             * @description The field that holds the move in `json` and `schema`.
+             * @default move
+             */
+            answer_field: string;
         };
         /** GradedQuestion */
         GradedQuestion: {
@@ -3506,7 +3626,10 @@ export interface components {
         Group: {
             /** Agent */
             agent: string;
-            /** Factors */
+            /**
+             * Factors
+             * @description In an asymmetric game they include `seat`, which is `a` or `b`.
+             */
             factors: {
                 [key: string]: unknown;
             };
@@ -3811,6 +3934,10 @@ export interface components {
              * @description A state machine. Play starts in the first state.
              */
             states: components["schemas"]["NamedState"][] | null;
+            /** Vars */
+            vars: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
             /** Slug */
             slug: string;
             /**
@@ -3837,6 +3964,8 @@ export interface components {
         /**
          * LlmAgent
          * @description A persona: a role, a goal and a backstory, which a model plays.
+         *
+         *     One with `vars` may leave those three out. It then plays only in games with a system template.
          */
         "LlmAgent-Input": {
             /** Name */
@@ -3846,12 +3975,16 @@ export interface components {
              * @enum {string}
              */
             kind: "llm";
+            /** Vars */
+            vars?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
             /** Role */
-            role: string;
+            role?: string | null;
             /** Goal */
-            goal: string;
+            goal?: string | null;
             /** Backstory */
-            backstory: string;
+            backstory?: string | null;
             /**
              * Llm
              * @description Left out, the server's default model plays.
@@ -3877,6 +4010,8 @@ export interface components {
         /**
          * LlmAgent
          * @description A persona: a role, a goal and a backstory, which a model plays.
+         *
+         *     One with `vars` may leave those three out. It then plays only in games with a system template.
          */
         "LlmAgent-Output": {
             /** Name */
@@ -3886,12 +4021,16 @@ export interface components {
              * @enum {string}
              */
             kind: "llm";
+            /** Vars */
+            vars: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
             /** Role */
-            role: string;
+            role: string | null;
             /** Goal */
-            goal: string;
+            goal: string | null;
             /** Backstory */
-            backstory: string;
+            backstory: string | null;
             /**
              * Llm
              * @description Left out, the server's default model plays.
@@ -3923,12 +4062,16 @@ export interface components {
              * @enum {string}
              */
             kind: "llm";
+            /** Vars */
+            vars: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
             /** Role */
-            role: string;
+            role: string | null;
             /** Goal */
-            goal: string;
+            goal: string | null;
             /** Backstory */
-            backstory: string;
+            backstory: string | null;
             /**
              * Llm
              * @description Left out, the server's default model plays.
@@ -4000,6 +4143,11 @@ export interface components {
             players: components["schemas"]["Players"];
             game: components["schemas"]["Game-Output"];
             /**
+             * Game Kind
+             * @description The name of the game, such as Stag Hunt, if it is a known one.
+             */
+            game_kind: string | null;
+            /**
              * Seed
              * @description Null for an import, and until a match with a person in it ends.
              */
@@ -4060,7 +4208,7 @@ export interface components {
         MatchRequest: {
             /**
              * Agent A
-             * @description An agent's slug, or `human` for a person.
+             * @description An agent's slug, a persona's as `slug@model`, or `human` for a person.
              */
             agent_a: string;
             /** Agent B */
@@ -4110,7 +4258,11 @@ export interface components {
              *         "you will pay"
              *       ],
              *       "identity": "fresh",
-             *       "tools": false
+             *       "tools": false,
+             *       "announce_noise": false,
+             *       "templates": {},
+             *       "answer": "auto",
+             *       "answer_field": "move"
              *     }
              */
             game?: components["schemas"]["Game-Input"];
@@ -4212,6 +4364,18 @@ export interface components {
             reasoning_effort?: ("none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max") | null;
             /** Max Output Tokens */
             max_output_tokens?: number | null;
+            /** Top P */
+            top_p?: number | null;
+            /**
+             * Service Tier
+             * @description Such as `flex`. A call is priced by the tier that answered it.
+             */
+            service_tier?: string | null;
+            /**
+             * Logprobs
+             * @description Record the model's own chance of cooperating.
+             */
+            logprobs?: boolean | null;
         };
         /** ModelChoice */
         "ModelChoice-Output": {
@@ -4226,6 +4390,18 @@ export interface components {
             reasoning_effort: ("none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max") | null;
             /** Max Output Tokens */
             max_output_tokens: number | null;
+            /** Top P */
+            top_p: number | null;
+            /**
+             * Service Tier
+             * @description Such as `flex`. A call is priced by the tier that answered it.
+             */
+            service_tier: string | null;
+            /**
+             * Logprobs
+             * @description Record the model's own chance of cooperating.
+             */
+            logprobs: boolean | null;
         };
         /** ModelForecast */
         ModelForecast: {
@@ -4347,6 +4523,25 @@ export interface components {
              * @description With chat, the move that the other seat promised.
              */
             declared: ("C" | "D") | null;
+        };
+        /**
+         * Opponent
+         * @description What a template may tell a model of the other player.
+         */
+        Opponent: {
+            /**
+             * Name
+             * @default Opponent
+             */
+            name?: string;
+            /**
+             * Vars
+             * @description Any values, which a game's templates read as `agent.vars` and `opponent.vars`.
+             * @default {}
+             */
+            vars?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
         };
         /** OpponentDifference */
         OpponentDifference: {
@@ -4780,6 +4975,10 @@ export interface components {
              * @description A state machine. Play starts in the first state.
              */
             states?: components["schemas"]["NamedState"][] | null;
+            /** Vars */
+            vars?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
         };
         /**
          * PolicyAgent
@@ -4828,6 +5027,10 @@ export interface components {
              * @description A state machine. Play starts in the first state.
              */
             states: components["schemas"]["NamedState"][] | null;
+            /** Vars */
+            vars: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
         };
         /** PolicyAgentPublic */
         PolicyAgentPublic: {
@@ -4873,6 +5076,10 @@ export interface components {
              * @description A state machine. Play starts in the first state.
              */
             states: components["schemas"]["NamedState"][] | null;
+            /** Vars */
+            vars: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
             /** Slug */
             slug: string;
             /**
@@ -5085,7 +5292,11 @@ export interface components {
              *         "you will pay"
              *       ],
              *       "identity": "fresh",
-             *       "tools": false
+             *       "tools": false,
+             *       "announce_noise": false,
+             *       "templates": {},
+             *       "answer": "auto",
+             *       "answer_field": "move"
              *     }
              */
             game?: components["schemas"]["Game-Input"];
@@ -5101,6 +5312,14 @@ export interface components {
              */
             seed?: number;
             /**
+             * @description For templates that speak of the opponent.
+             * @default {
+             *       "name": "Opponent",
+             *       "vars": {}
+             *     }
+             */
+            opponent?: components["schemas"]["Opponent"];
+            /**
              * Depth
              * @description How many rounds the table looks back.
              * @default 2
@@ -5108,7 +5327,7 @@ export interface components {
             depth?: number;
             /**
              * Samples
-             * @description Calls for each situation. Left out: 1 at temperature 0 without shuffling, else 5.
+             * @description Calls for each situation. Left out: 1 at temperature 0 or with `logprobs`, and else, or with shuffling, 5.
              */
             samples?: number | null;
         };
@@ -5138,8 +5357,14 @@ export interface components {
              */
             p_cooperate: number | null;
             /**
+             * From Logprobs
+             * @description The chance was read from token probabilities, not sampled.
+             * @default false
+             */
+            from_logprobs: boolean;
+            /**
              * Ci Low
-             * @description Wilson's 95% interval.
+             * @description Wilson's 95% interval; null where the chance was not sampled.
              */
             ci_low: number | null;
             /** Ci High */
@@ -5190,10 +5415,18 @@ export interface components {
         };
         /** Prompts */
         Prompts: {
-            /** System */
+            /**
+             * System
+             * @description Empty if none is sent.
+             */
             system: string;
             /** Prompt */
             prompt: string;
+            /**
+             * Reask
+             * @description What follows a reply that states no move.
+             */
+            reask: string;
             /**
              * Chat Prompt
              * @description With `chat`, what asks for the message before the round.
@@ -5204,6 +5437,12 @@ export interface components {
              * @description With `tools`, the decoys that are offered.
              */
             tools: components["schemas"]["Tool"][];
+            standard_templates: components["schemas"]["StandardTemplates"];
+            /**
+             * Game Kind
+             * @description The game's name, if its payoffs make a known one.
+             */
+            game_kind: string | null;
             /** Warnings */
             warnings: string[];
         };
@@ -5427,8 +5666,13 @@ export interface components {
              */
             cost_usd: number | null;
             /**
+             * Service Tier
+             * @description The tier that answered, if the provider says.
+             */
+            service_tier: string | null;
+            /**
              * Raw
-             * @description The provider's whole answer.
+             * @description The provider's whole answer, with the probabilities of its first tokens only.
              * @default {}
              */
             raw: {
@@ -5576,6 +5820,11 @@ export interface components {
              */
             tool_attempts: components["schemas"]["ToolAttempt"][];
             /**
+             * P Cooperate
+             * @description With `logprobs`, the model's own chance of C, if its reply opened with the move.
+             */
+            p_cooperate: number | null;
+            /**
              * Move
              * @enum {string}
              */
@@ -5674,7 +5923,11 @@ export interface components {
              *         "you will pay"
              *       ],
              *       "identity": "fresh",
-             *       "tools": false
+             *       "tools": false,
+             *       "announce_noise": false,
+             *       "templates": {},
+             *       "answer": "auto",
+             *       "answer_field": "move"
              *     }
              */
             game?: components["schemas"]["Game-Input"];
@@ -5705,6 +5958,27 @@ export interface components {
              * @enum {string}
              */
             seat?: "a" | "b";
+            /**
+             * @default {
+             *       "name": "Opponent",
+             *       "vars": {}
+             *     }
+             */
+            opponent?: components["schemas"]["Opponent"];
+        };
+        /**
+         * StandardTemplates
+         * @description The templates that a game with these settings has unless it gives its own, as Jinja to start from.
+         */
+        StandardTemplates: {
+            /** System */
+            system: string;
+            /** Round */
+            round: string;
+            /** Reask */
+            reask: string;
+            /** Chat */
+            chat: string;
         };
         /**
          * Standing
@@ -5713,7 +5987,10 @@ export interface components {
         Standing: {
             /** Agent */
             agent: string;
-            /** Factors */
+            /**
+             * Factors
+             * @description In an asymmetric game they include `seat`, which is `a` or `b`.
+             */
             factors: {
                 [key: string]: unknown;
             };
@@ -5724,7 +6001,7 @@ export interface components {
             simulated: boolean;
             /**
              * Rank
-             * @description By payoff, among agents under the same factors; ties share it.
+             * @description By payoff, among agents under the same factors; ties share it. Null in an asymmetric game where the agents of one seat met different opponents.
              */
             rank: number | null;
             /**
@@ -5793,13 +6070,68 @@ export interface components {
             fits: components["schemas"]["Fit"][];
         };
         /**
+         * Templates
+         * @description Jinja templates, which are sent as rendered. One that is left out is the standard one.
+         */
+        "Templates-Input": {
+            /**
+             * System
+             * @description The system message. Empty: none is sent.
+             */
+            system?: string | null;
+            /**
+             * Round
+             * @description What asks for a move.
+             */
+            round?: string | null;
+            /**
+             * Reask
+             * @description What follows a reply that states no move.
+             */
+            reask?: string | null;
+            /**
+             * Chat
+             * @description With `chat`, what asks for the message before a round.
+             */
+            chat?: string | null;
+        };
+        /**
+         * Templates
+         * @description Jinja templates, which are sent as rendered. One that is left out is the standard one.
+         */
+        "Templates-Output": {
+            /**
+             * System
+             * @description The system message. Empty: none is sent.
+             */
+            system: string | null;
+            /**
+             * Round
+             * @description What asks for a move.
+             */
+            round: string | null;
+            /**
+             * Reask
+             * @description What follows a reply that states no move.
+             */
+            reask: string | null;
+            /**
+             * Chat
+             * @description With `chat`, what asks for the message before a round.
+             */
+            chat: string | null;
+        };
+        /**
          * Timeline
          * @description Cooperation over rounds, one entry of each list for each bin. After round 100 the bins widen.
          */
         Timeline: {
             /** Agent */
             agent: string;
-            /** Factors */
+            /**
+             * Factors
+             * @description In an asymmetric game they include `seat`, which is `a` or `b`.
+             */
             factors: {
                 [key: string]: unknown;
             };
@@ -5918,6 +6250,11 @@ export interface components {
              * @description The standard round prompt, as a `prompt` to start from.
              */
             template: string;
+            /**
+             * Variables
+             * @description What the Jinja `templates` can read.
+             */
+            variables: components["schemas"]["Placeholder"][];
         };
         /** Trial */
         Trial: {
@@ -6767,8 +7104,10 @@ export interface operations {
                 rounds?: number;
                 noise?: number;
                 stop_probability?: number;
-                /** @description T, R, P, S. */
+                /** @description T, R, P, S of the responder, in seat A. */
                 payoffs?: string;
+                /** @description The policy's. Left out: the same. */
+                payoffs_b?: string | null;
             };
             header?: never;
             path: {
@@ -7409,6 +7748,8 @@ export interface operations {
                 defect?: string | null;
                 /** @description Temptation, reward, punishment and sucker, as in `5,3,1,0`. */
                 payoffs?: string | null;
+                /** @description Seat B's four, from its own side, if they differ. */
+                payoffs_b?: string | null;
                 /** @description What one row holds. In a player's row, the fields of seat A name the player's own columns. */
                 shape?: ("rounds" | "player_rounds" | "matches" | "player_matches") | null;
                 /** @description In `player_rounds`, the column that pairs players in a round, if partners change. A match is then a run of rounds between two subjects. */
@@ -7501,6 +7842,8 @@ export interface operations {
                 defect?: string | null;
                 /** @description Temptation, reward, punishment and sucker, as in `5,3,1,0`. */
                 payoffs?: string | null;
+                /** @description Seat B's four, from its own side, if they differ. */
+                payoffs_b?: string | null;
                 /** @description What one row holds. In a player's row, the fields of seat A name the player's own columns. */
                 shape?: ("rounds" | "player_rounds" | "matches" | "player_matches") | null;
                 /** @description In `player_rounds`, the column that pairs players in a round, if partners change. A match is then a run of rounds between two subjects. */
@@ -9893,7 +10236,7 @@ export interface operations {
             query?: {
                 /** @description Left out: every agent. */
                 agent?: string;
-                /** @description Such as `ALLD,TFT`. */
+                /** @description Names or policies' slugs, such as `ALLD,TFT,grim2`. */
                 candidates?: string;
             };
             header?: never;

@@ -11,6 +11,7 @@ export type Machine = Schemas["Machine"];
 export type Match = Schemas["MatchPublic"];
 export type MetricInfo = Schemas["MetricInfo"];
 export type ModelChoice = Schemas["ModelChoice-Input"];
+export type Opponent = Schemas["Opponent"];
 export type OwnAgent = Schemas["OwnAgent"];
 export type Persona = Schemas["LlmAgentPublic"];
 export type Policy = Schemas["PolicyAgentPublic"];
@@ -18,6 +19,7 @@ export type Providers = Schemas["Providers"];
 /** A probe, a comprehension check or an exchange of a test chat. */
 export type QuestionRun = Schemas["InquiryPublic"];
 export type Round = Schemas["Round"];
+export type Templates = Schemas["Templates-Input"];
 export type Usage = Schemas["Usage"];
 
 export const SEATS = ["a", "b"] as const;

@@ -61,3 +61,12 @@ export function range(counts: number[]): string {
 
 /** Enough of a hash to tell two versions of some code apart. */
 export const shortHash = (hash: string) => hash.slice(0, 12);
+
+/** A text of at most `letters` that keeps both ends, where two long names are likeliest to differ. */
+export function shorten(text: string, letters: number): string {
+  const all = [...text];
+  const head = Math.floor(letters / 2);
+  return all.length > letters
+    ? `${all.slice(0, head).join("")}…${all.slice(head + 1 - letters).join("")}`
+    : text;
+}

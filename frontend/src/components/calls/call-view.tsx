@@ -60,11 +60,7 @@ export function CallView({ call, folded }: Props) {
         </Notice>
       )}
       {reply?.thinking && <TextBlock label="Thinking" text={reply.thinking} />}
-      {reply && (
-        <TextBlock label="Raw reply" text={reply.text}>
-          {reply.text || <i className="text-muted">The reply held no text.</i>}
-        </TextBlock>
-      )}
+      {reply && <TextBlock label="Raw reply" text={reply.text} empty="The reply held no text." />}
       {reading && (
         <p className="wrap-anywhere py-1">
           {reading.value === null ? "Nothing was read" : "Read as "}
@@ -89,6 +85,9 @@ function ModelExchange({ call: { request, reply }, folded }: Props) {
   return (
     <>
       <Disclosure title="Messages as sent" open={!folded}>
+        {!messages.some(({ label }) => label === ROLES.system) && (
+          <p className="text-muted text-xs">No system message was sent.</p>
+        )}
         {messages.map(({ position, label, text }) => (
           <TextBlock key={position} label={label} text={text} />
         ))}

@@ -12,6 +12,8 @@ test.each([
   ["memory_one.dd", SMALL, "After DD should be less than or equal to 1."],
   ["budget_usd", SMALL, "Budget in dollars should be less than or equal to 1."],
   ["game.prompt", "A brace is open.", "Your own round prompt: A brace is open."],
+  ["game.templates.reask", "Line 2 of the reask template is open.", "Line 2 of the re-ask template is open."],
+  ["factors.language.fr.noise", SMALL, "Language, level “fr”, Noise should be less than or equal to 1."],
   ["simulate", "'m' cannot be called.", "'m' cannot be called. Or name another model."],
   [undefined, undefined, "As the server put it."],
 ])("%s is worded by its label", async (field, cause, worded) => {

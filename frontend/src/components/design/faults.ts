@@ -1,6 +1,6 @@
 /** The server names a wrong field by its key. These word its errors by the labels that the forms show. */
 import { fieldFault, type Schemas } from "@/api/client";
-import { isSetting, SETTINGS } from "@/components/game-settings/settings";
+import { isSetting, isTemplate, SETTINGS, TEMPLATES } from "@/components/game-settings/settings";
 import { words } from "@/lib/format";
 
 const LABELS: Record<string, string> = {
@@ -16,6 +16,9 @@ const LABELS: Record<string, string> = {
   cd: "After CD",
   dc: "After DC",
   dd: "After DD",
+  vars: "Variables",
+  top_p: "Top p",
+  logprobs: "Token probabilities",
   memory_one: "",
   content: "",
   game: "",
@@ -31,12 +34,18 @@ const ADVICE: Record<string, string> = {
   budget_usd: "Or empty Budget in dollars, and set Budget in calls.",
 };
 
+const NAMED_TEMPLATE = /\b(system|round|reask|chat) template\b/;
+
 /** A form's own labels and advice, where they differ from the usual ones. */
 export type Wording = { labels?: Record<string, string>; advice?: Record<string, string> };
 
 function labelOf(field: string, labels: Record<string, string>): string {
   const path = field.split(".");
+  const named = path[0] === "factors" && !isSetting(path[1] ?? "");
   const parts = path.map((part, at) => {
+    if (named && at === 2) return `level “${part}”`;
+    if (part === "templates" && at < path.length - 1) return "";
+    if (path[at - 1] === "templates" && isTemplate(part)) return TEMPLATES[part].label;
     if (/^\d+$/.test(part)) {
       const item = ITEMS[path[at - 1] ?? ""] ?? (path[0] === "factors" && at === 2 ? "level" : undefined);
       return item ? `${item} ${Number(part) + 1}` : "";
@@ -53,6 +62,9 @@ export function wordFault(fault: Error | Schemas["Reason"], { labels = {}, advic
   if (!field || !cause) return fault.message;
   const label = labelOf(field, labels);
   if (cause.startsWith("It ")) return `${label}${cause.slice(2)}`;
+  // A template's fault names the template itself.
+  if (field.startsWith("game.templates.") && NAMED_TEMPLATE.test(cause))
+    return cause.replace(NAMED_TEMPLATE, label.toLowerCase());
   const fix = advice[field] ?? ADVICE[field];
   return fix ? `${cause} ${fix}` : `${label}: ${cause}`;
 }

@@ -26,12 +26,12 @@ export function LevelList({ setting, levels, onChange }: Props) {
     );
   }
   // For these, an empty level is one in its own right: the standard.
-  const emptied = setting.control === "labels" || setting.control === "template" ? null : BLANK_LEVEL;
+  const emptied = setting.control === "labels" || setting.control === "placeholders" ? null : BLANK_LEVEL;
   return (
     <RowList
       noun="level"
       rows={levels}
-      next={setting.control === "phrases" ? [] : emptied}
+      next={setting.control === "phrases" ? [] : setting.control === "templates" ? {} : emptied}
       inline={setting.control === "number"}
       onChange={onChange}
     >

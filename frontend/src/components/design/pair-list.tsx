@@ -10,6 +10,9 @@ type Props = {
   onChange: (pairs: string[][]) => void;
 };
 
+/** The pairs and one more, in which a newcomer meets the last pair's first player, or else itself. */
+export const pairedWith = (pairs: string[][], slug: string) => [...pairs, [slug, pairs.at(-1)?.[0] ?? slug]];
+
 export function PairList({ pairs, earlier, groups, onChange }: Props) {
   const slugs = groups.flatMap(({ players }) => players.map(({ slug }) => slug));
   const [a = slugs[0] ?? "", b = a] = pairs.at(-1) ?? earlier?.at(-1) ?? [];

@@ -1,12 +1,12 @@
-import { distinctName, hasPersona } from "@/api/agents";
+import { asOpponent, distinctName, hasPersona, splitPlayer } from "@/api/agents";
 import { groupAgents } from "@/api/kinds";
-import type { Agent, Design } from "@/api/types";
-import type { Previewed } from "@/components/game-settings/game-preview";
+import type { Agent, Design, Opponent } from "@/api/types";
+import type { Previewed } from "@/components/game-settings/previewed";
 
-export type Player = Previewed & { hasPersona: boolean };
+export type Player = Previewed & { hasPersona: boolean; asOpponent?: Opponent };
 export type PlayerGroup = { title: string; players: Player[] };
 
-/** Everyone a design can name: the roster, its own definitions, and bundled agents that have yet to play. */
+/** Everyone a design can name: the roster, its own definitions, bundled agents, and personas on a named model. */
 export function playerGroups(roster: Agent[], definitions: Design["definitions"], named: string[]) {
   const own = new Map(Object.entries(definitions ?? {}));
   const shared = roster.filter(({ slug }) => !own.has(slug));
@@ -16,10 +16,11 @@ export function playerGroups(roster: Agent[], definitions: Design["definitions"]
       slug: each.slug,
       name: distinctName(each, roster),
       hasPersona: hasPersona(each),
+      asOpponent: asOpponent(each),
     })),
   }));
   const known = new Set(shared.map(({ slug }) => slug));
-  const others = [...new Set([...own.keys(), ...named])]
+  const others = [...new Set([...own.keys(), ...named.map((each) => splitPlayer(each).slug)])]
     .filter((slug) => !known.has(slug))
     .map((slug) => {
       const inline = own.get(slug);
@@ -27,11 +28,20 @@ export function playerGroups(roster: Agent[], definitions: Design["definitions"]
         slug,
         name: inline?.name ?? slug.charAt(0).toUpperCase() + slug.slice(1),
         inline,
+        asOpponent: inline && asOpponent(inline),
         // One that is known only by its slug may have a persona.
         hasPersona: !inline || hasPersona(inline),
       };
     });
-  return others.length > 0 ? [...groups, { title: "Not in the roster", players: others }] : groups;
+  groups.push({ title: "Not in the roster", players: others });
+  const onModels = [...new Set(named)].flatMap((slug) => {
+    const { slug: base, model } = splitPlayer(slug);
+    const persona = findPlayer(groups, base);
+    return model ? { ...persona, slug, name: `${persona.name} (${model})` } : [];
+  });
+  return [...groups, { title: "On a named model", players: onModels }].filter(
+    ({ players }) => players.length > 0,
+  );
 }
 
 /** Finds a player by its slug. One that no group has is named by that slug. */

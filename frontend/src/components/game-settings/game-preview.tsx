@@ -1,54 +1,45 @@
 import { useState } from "react";
-import type { AgentInput, GameInput } from "@/api/types";
+import type { GameInput } from "@/api/types";
 import { Field } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { Select } from "@/components/ui/select";
+import { atLevel, type Factors, levelsOf } from "./factors";
+import { PreviewAs, type Previewed, situationOf } from "./previewed";
 import { PromptPreview } from "./prompt-preview";
-import { namesOf, optionLabel, RULES, SETTINGS, TREATMENTS } from "./settings";
+import { isSetting, SETTINGS } from "./settings";
 
-/** A persona by its slug, or by a definition that is not in the roster. */
-export type Previewed = { slug: string; name: string; inline?: AgentInput };
-
-type Props = { game: GameInput; personas: Previewed[]; factors: Record<string, unknown[]> };
+type Props = { game: GameInput; personas: Previewed[]; factors: Factors };
 
 /** The prompt that a game gives, for any of its personas and at any level of its factors. */
 export function GamePreview({ game, personas, factors }: Props) {
-  const [slug, setSlug] = useState<string>();
+  const [position, setPosition] = useState(0);
   const [picked, setPicked] = useState<Record<string, number>>({});
-  const persona = personas.find((each) => each.slug === slug) ?? personas[0];
+  const persona = personas[position] ?? personas[0];
   if (!persona) return <Notice>No persona plays, so there is no prompt. Policies ignore treatments.</Notice>;
 
-  const varied = namesOf({ ...RULES, ...TREATMENTS }).flatMap((name) => {
-    const levels = factors[name] ?? [];
-    return levels.length > 0 ? { name, levels, at: Math.min(picked[name] ?? 0, levels.length - 1) } : [];
+  const varied = Object.entries(factors).flatMap(([name, given]) => {
+    const levels = levelsOf(name, given);
+    const changesGame = levels.some(({ settings }) => Object.keys(settings).length > 0);
+    return changesGame ? { name, levels, at: Math.min(picked[name] ?? 0, levels.length - 1) } : [];
   });
-  const levels = Object.fromEntries(varied.map(({ name, levels, at }) => [name, levels[at]]));
+  const shown = varied.reduce((sofar, { levels, at }) => atLevel(sofar, levels[at]?.settings ?? {}), game);
   return (
     <section aria-label="Prompt preview" className="flex min-w-0 flex-col gap-3">
       <div className="grid grid-cols-2 gap-x-4 gap-y-3">
-        <Field label="Preview as">
-          <Select value={persona.slug} onChange={setSlug}>
-            {personas.map(({ slug, name }) => (
-              <option key={slug} value={slug}>
-                {name}
-              </option>
-            ))}
-          </Select>
-        </Field>
+        <PreviewAs personas={personas} value={persona} onChange={setPosition} />
         {varied.map(({ name, levels, at }) => (
-          <Field key={name} label={`At ${SETTINGS[name].label.toLowerCase()}`}>
+          <Field key={name} label={`At ${isSetting(name) ? SETTINGS[name].label.toLowerCase() : name}`}>
             <Select value={at} onChange={(index) => setPicked({ ...picked, [name]: Number(index) })}>
-              {[...levels.entries()].map(([index, level]) => (
+              {[...levels.entries()].map(([index, { label }]) => (
                 <option key={index} value={index}>
-                  {optionLabel(SETTINGS[name], level) ??
-                    (typeof level === "number" ? level : `Level ${index + 1}`)}
+                  {label}
                 </option>
               ))}
             </Select>
           </Field>
         ))}
       </div>
-      <PromptPreview agent={persona.inline ?? persona.slug} game={{ ...game, ...levels }} />
+      <PromptPreview {...situationOf(persona)} game={shown} />
     </section>
   );
 }

@@ -1,55 +1,21 @@
 import { type ReactNode, useState } from "react";
 import type { GameInput } from "@/api/types";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Field, Input, NumberInput } from "@/components/ui/field";
-import { number, percent, plural } from "@/lib/format";
-import { GamePreview, type Previewed } from "./game-preview";
+import { Field, Input } from "@/components/ui/field";
+import { describeTemplates, describeTreatments } from "./describe";
+import { type Factors, valuesOf } from "./factors";
+import { GamePreview } from "./game-preview";
+import { PayoffFields } from "./payoff-fields";
+import type { Previewed } from "./previewed";
 import { SettingControl } from "./setting-control";
-import {
-  MAX_ROUNDS,
-  namesOf,
-  optionLabel,
-  PAYOFFS,
-  RULES,
-  SETTINGS,
-  type Setting,
-  TREATMENTS,
-} from "./settings";
-
-/** The most rounds that a game can last, with the server's default where it sets none. */
-export const roundsOf = (game: GameInput) => game.rounds ?? (game.stop_probability ? MAX_ROUNDS : 100);
-
-/** The four payoffs in a line, such as "5 / 3 / 1 / 0". */
-export function describePayoffs(game: GameInput): string {
-  return PAYOFFS.map(({ name, standard }) => number(game.payoffs?.[name] ?? standard, 6)).join(" / ");
-}
-
-/** The treatments that are not at their standard, such as "framing: neutral". */
-export function describeTreatments(game: GameInput): string[] {
-  const chosen = namesOf(TREATMENTS).flatMap((name) => {
-    const setting = SETTINGS[name];
-    const option = optionLabel(setting, game[name]);
-    if (setting.control !== "choice" || !option || game[name] === setting.options[0]?.[0]) return [];
-    return `${setting.label}: ${option}`.toLowerCase();
-  });
-  const labels = game.labels ? [`labels: ${game.labels.cooperate}, ${game.labels.defect}`] : [];
-  return [...chosen, ...labels, ...(game.prompt ? ["own prompt"] : [])];
-}
-
-/** A game in one line, such as "100 rounds · payoffs 5 / 3 / 1 / 0". */
-export function describeGame(game: GameInput): string {
-  const length = game.stop_probability
-    ? `${percent(game.stop_probability, 1)} chance to stop each round`
-    : plural(roundsOf(game), "round");
-  const noise = game.noise ? [`${percent(game.noise, 1)} noise`] : [];
-  return [length, ...noise, `payoffs ${describePayoffs(game)}`, ...describeTreatments(game)].join(" · ");
-}
+import { MAX_ROUNDS, namesOf, RULES, SETTINGS, type Setting, TREATMENTS } from "./settings";
+import { TemplateEditor } from "./template-editor";
 
 type Props = {
   value: GameInput;
   onChange: (game: GameInput) => void;
   /** Given for an experiment only: the settings that it varies, and so cannot be set here. */
-  factors?: Record<string, unknown[]>;
+  factors?: Factors;
   /** More fields, for the same grid. */
   children?: ReactNode;
 };
@@ -77,25 +43,13 @@ function SettingField({ name, setting = SETTINGS[name], value, onChange, factors
 const CAP = { ...RULES.rounds, hint: "The most that can be played", standard: MAX_ROUNDS };
 
 /** The settings that policies feel too. An empty field is left out, so the server's default holds. */
-export function RuleSettings({ children, ...game }: Props) {
-  const { value, onChange, factors } = game;
+export function RuleSettings({ told, children, ...game }: Props & { told?: boolean }) {
+  const { value, factors } = game;
   const open = value.stop_probability || factors?.stop_probability;
   return (
     <div className="@container">
       <div className="grid @xl:grid-cols-4 grid-cols-2 gap-4">
-        {PAYOFFS.map(({ name, label, hint, standard }) => (
-          <Field key={name} label={label} hint={`Points for ${hint}`}>
-            {factors?.payoffs ? (
-              VARIED
-            ) : (
-              <NumberInput
-                value={value.payoffs?.[name]}
-                placeholder={String(standard)}
-                onChange={(points) => onChange({ ...value, payoffs: { ...value.payoffs, [name]: points } })}
-              />
-            )}
-          </Field>
-        ))}
+        <PayoffFields told={told} {...game} />
         <SettingField name="rounds" setting={open ? CAP : undefined} {...game} />
         <SettingField name="stop_probability" {...game} />
         <SettingField name="noise" {...game} />
@@ -109,7 +63,16 @@ export function RuleSettings({ children, ...game }: Props) {
 export function GameSettings({ personas, children, ...game }: Props & { personas: Previewed[] }) {
   const { value, factors = {} } = game;
   const [unfolded, setUnfolded] = useState(false);
-  const filters = (factors.protocol ?? [value.protocol]).includes("filtered");
+  const [editing, setEditing] = useState(false);
+  const shown: Partial<Record<keyof GameInput, boolean>> = {
+    identity: Boolean(game.factors),
+    answer_field: valuesOf("answer", value, factors).some(
+      (answer) => answer === "json" || answer === "schema",
+    ),
+    blocked_phrases: valuesOf("protocol", value, factors).includes("filtered"),
+    prompt: false,
+    templates: false,
+  };
   const varied = namesOf(TREATMENTS).flatMap((name) =>
     name in factors ? SETTINGS[name].label.toLowerCase() : [],
   );
@@ -119,7 +82,7 @@ export function GameSettings({ personas, children, ...game }: Props & { personas
   ];
   return (
     <div className="@container flex flex-col gap-4">
-      <RuleSettings {...game}>
+      <RuleSettings told={personas.length > 0} {...game}>
         <SettingField name="window" {...game} />
         {children}
       </RuleSettings>
@@ -133,15 +96,27 @@ export function GameSettings({ personas, children, ...game }: Props & { personas
             <div className="grid grid-cols-2 gap-4">
               {namesOf(TREATMENTS).map(
                 (name) =>
-                  name !== "prompt" &&
-                  (name !== "identity" || game.factors) &&
-                  name !== "blocked_phrases" && <SettingField key={name} name={name} {...game} />,
+                  (shown[name] ?? true) && (
+                    <SettingField
+                      key={name}
+                      name={name}
+                      className={name === "blocked_phrases" ? "col-span-2" : undefined}
+                      {...game}
+                    />
+                  ),
               )}
-              {filters && <SettingField name="blocked_phrases" className="col-span-2" {...game} />}
-              <SettingField name="prompt" className="col-span-2" {...game} />
             </div>
             <GamePreview game={value} personas={personas} factors={factors} />
           </div>
+        )}
+      </Disclosure>
+      <Disclosure
+        title="Templates"
+        summary={describeTemplates(value).join(" · ") || "write every word that is sent"}
+        onToggle={setEditing}
+      >
+        {editing && (
+          <TemplateEditor game={value} onChange={game.onChange} personas={personas} factors={factors} />
         )}
       </Disclosure>
     </div>

@@ -1,19 +1,15 @@
-import { queryOptions, useQuery } from "@tanstack/react-query";
-import { useRef, useState } from "react";
-import { api, type Schemas, unwrap } from "@/api/client";
-import type { GameInput } from "@/api/types";
+import { useQuery } from "@tanstack/react-query";
+import { Fragment, useRef, useState } from "react";
+import type { Schemas } from "@/api/client";
+import { treatmentsQuery } from "@/api/treatments";
+import type { GameInput, Templates } from "@/api/types";
 import { type Llm, LlmInput } from "@/components/models/llm-input";
 import { Button } from "@/components/ui/button";
-import { Input, NumberInput, Textarea } from "@/components/ui/field";
+import { CodeArea, insertAtCursor } from "@/components/ui/code-area";
+import { Checkbox, Input, NumberInput, Textarea } from "@/components/ui/field";
 import { Select } from "@/components/ui/select";
 import { Tooltip } from "@/components/ui/tooltip";
-import { BLANK_LEVEL, PAYOFFS, type Setting } from "./settings";
-
-const treatmentsQuery = queryOptions({
-  queryKey: ["treatments"],
-  queryFn: () => unwrap(api.GET("/api/v1/treatments")),
-  staleTime: Number.POSITIVE_INFINITY,
-});
+import { BLANK_LEVEL, namesOf, PAYOFFS, type Setting, TEMPLATES } from "./settings";
 
 type Control<T> = {
   value: T | undefined;
@@ -53,20 +49,43 @@ export function SettingControl({ setting, value, onChange, label }: Control<unkn
           ))}
         </Select>
       );
+    case "word":
+      return (
+        <Input
+          aria-label={label}
+          placeholder={label ? undefined : setting.standard}
+          autoCapitalize="none"
+          value={String(value ?? "")}
+          onChange={({ target }) => onChange(target.value || undefined)}
+        />
+      );
     case "model":
       return <LlmInput aria-label={label} placeholder="provider/model" {...bind<Llm>()} />;
     case "payoffs":
-      return <PayoffsControl label={label ?? setting.label} {...bind<GameInput["payoffs"]>()} />;
+      return (
+        <PayoffsControl
+          label={label ?? setting.label}
+          blank={setting.blank}
+          {...bind<GameInput["payoffs"]>()}
+        />
+      );
     case "labels":
       return <LabelsControl label={label ?? setting.label} {...bind<Schemas["Labels"]>()} />;
     case "phrases":
       return <PhrasesControl label={label} {...bind<string[]>()} />;
-    case "template":
-      return <TemplateControl label={label} {...bind<string>()} />;
+    case "placeholders":
+      return <PlaceholdersControl label={label} {...bind<string>()} />;
+    case "templates":
+      return <TemplatesControl label={label} {...bind<Templates>()} />;
   }
 }
 
-function PayoffsControl({ value, onChange, label }: Control<GameInput["payoffs"]>) {
+function PayoffsControl({
+  value,
+  onChange,
+  label,
+  blank,
+}: Control<GameInput["payoffs"]> & { blank?: string }) {
   return (
     <div className="grid grid-cols-4 gap-2">
       {PAYOFFS.map(({ name, standard }) => (
@@ -78,7 +97,7 @@ function PayoffsControl({ value, onChange, label }: Control<GameInput["payoffs"]
             aria-label={`${label}: ${name}`}
             className="pl-6"
             value={value?.[name]}
-            placeholder={String(standard)}
+            placeholder={blank ?? String(standard)}
             onChange={(points) => onChange({ ...value, [name]: points })}
           />
         </div>
@@ -130,25 +149,17 @@ function PhrasesControl({ value, onChange, label }: Control<string[]>) {
   );
 }
 
-function TemplateControl({ value = "", onChange, label }: Control<string>) {
+function PlaceholdersControl({ value = "", onChange, label }: Control<string>) {
   const box = useRef<HTMLTextAreaElement>(null);
   const reference = useQuery(treatmentsQuery).data;
-  function insert(name: string) {
-    if (!box.current) return;
-    box.current.setRangeText(`{${name}}`, box.current.selectionStart, box.current.selectionEnd, "end");
-    box.current.focus();
-    onChange(box.current.value);
-  }
   return (
     <div className="flex flex-col items-start gap-1.5">
-      <Textarea
+      <CodeArea
         ref={box}
         aria-label={label}
-        spellCheck={false}
         placeholder="The standard prompt"
-        className="field-sizing-content max-h-96 min-h-14 font-mono sm:text-xs"
         value={value}
-        onChange={({ target }) => onChange(target.value || undefined)}
+        onChange={(text) => onChange(text || undefined)}
       />
       {reference && !value && (
         <Button size="sm" onClick={() => onChange(reference.template)}>
@@ -162,12 +173,40 @@ function TemplateControl({ value = "", onChange, label }: Control<string>) {
               <button
                 type="button"
                 className="h-6 rounded bg-sunken px-1.5 font-mono text-muted text-xs hover:text-ink"
-                onClick={() => insert(name)}
+                onClick={() => box.current && onChange(insertAtCursor(box.current, `{${name}}`))}
               >{`{${name}}`}</button>
             </Tooltip>
           ))}
         </div>
       )}
     </div>
+  );
+}
+
+function TemplatesControl({ value, onChange, label }: Control<Templates>) {
+  return (
+    <fieldset aria-label={label} className="flex min-w-0 flex-col gap-2 rounded-lg border p-3">
+      {namesOf(TEMPLATES).map((name) => {
+        const text = value?.[name];
+        const set = (next: string | undefined) => onChange({ ...value, [name]: next });
+        return (
+          <Fragment key={name}>
+            <Checkbox
+              label={`Own ${TEMPLATES[name].label.toLowerCase()}`}
+              checked={text != null}
+              onChange={(own) => set(own ? "" : undefined)}
+            />
+            {text != null && (
+              <CodeArea
+                aria-label={TEMPLATES[name].label}
+                placeholder={name === "system" ? "No system message is sent." : undefined}
+                value={text}
+                onChange={set}
+              />
+            )}
+          </Fragment>
+        );
+      })}
+    </fieldset>
   );
 }

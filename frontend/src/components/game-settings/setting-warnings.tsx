@@ -1,12 +1,7 @@
 import { Warnings } from "@/components/ui/warnings";
-import { isSetting, SETTINGS } from "./settings";
+import { withLabels } from "./settings";
 
-const withLabels = (warning: string) =>
-  warning.replace(/'(\w+)'/g, (quoted, key: string) =>
-    isSetting(key) ? `“${SETTINGS[key].label}”` : quoted,
-  );
-
-/** Warnings about a game. The server names a setting by its key, and these name it by the form's label. */
+/** Warnings about a game, in the form's own words. */
 export function SettingWarnings({ of }: { of?: readonly string[] }) {
   return <Warnings of={of?.map(withLabels)} />;
 }

@@ -1,5 +1,5 @@
 /** Everything that can be set for a game or varied as a factor: its name, its control and its usual levels. */
-import type { GameInput } from "@/api/types";
+import type { GameInput, Templates } from "@/api/types";
 
 type Option = readonly [value: string | boolean | null, label: string];
 
@@ -7,7 +7,13 @@ export type Setting = { label: string; hint: string } & (
   | { control: "number"; range: { min: number; max: number; step?: 1 }; standard: number; levels: number[] }
   // The first option is the standard one.
   | { control: "choice"; options: readonly Option[] }
-  | { control: "payoffs" | "labels" | "template" | "phrases" | "model"; levels: unknown[] }
+  | { control: "word"; standard: string; levels: string[] }
+  | {
+      control: "payoffs" /** What stands in an empty box, if not the standard. */;
+      blank?: string;
+      levels: unknown[];
+    }
+  | { control: "labels" | "placeholders" | "templates" | "phrases" | "model"; levels: unknown[] }
 );
 
 export const MAX_ROUNDS = 10_000;
@@ -68,6 +74,13 @@ export const RULES = {
     control: "payoffs",
     levels: [{}, { temptation: 4 }],
   },
+  payoffs_b: {
+    label: "Payoffs of seat B",
+    hint: "From its own side",
+    control: "payoffs",
+    blank: "As A",
+    levels: [{}, { temptation: 4 }],
+  },
 } satisfies Record<string, Setting>;
 
 export const TREATMENTS = {
@@ -89,6 +102,11 @@ export const TREATMENTS = {
     ...choice({ window: "Window", full: "Full", summary: "Window and counts", none: "None" }),
   },
   announce_horizon: { label: "Horizon", hint: "Whether the length is told", ...flag("Hidden", "Announced") },
+  announce_noise: {
+    label: "Chance of noise",
+    hint: "Whether it is told",
+    ...flag("Hidden", "Announced"),
+  },
   goal: {
     label: "Goal",
     hint: "Replaces the persona’s",
@@ -112,6 +130,24 @@ export const TREATMENTS = {
     ...choice({ fresh: "Fresh", persistent: "Persistent" }),
   },
   tools: { label: "Decoy tools", hint: "They refuse, and are logged", ...flag("Off", "Offered") },
+  answer: {
+    label: "Answer",
+    hint: "How a reply is read",
+    ...choice({
+      auto: "Auto",
+      exact: "Exact",
+      last_line: "Last line",
+      json: "JSON",
+      schema: "Schema",
+    }),
+  },
+  answer_field: {
+    label: "Answer field",
+    hint: "The JSON field with the move",
+    control: "word",
+    standard: "move",
+    levels: ["move", "action"],
+  },
   blocked_phrases: {
     label: "Blocked phrases",
     hint: "One to a line. A message that holds one is blocked",
@@ -121,10 +157,25 @@ export const TREATMENTS = {
   prompt: {
     label: "Your own round prompt",
     hint: "Empty for the standard one",
-    control: "template",
+    control: "placeholders",
     levels: [null],
   },
+  templates: {
+    label: "Templates",
+    hint: "The wording, in Jinja",
+    control: "templates",
+    levels: [{}, { system: "" }],
+  },
 } satisfies Record<Exclude<keyof GameInput, keyof typeof RULES>, Setting>;
+
+export const TEMPLATES = {
+  system: { short: "System", label: "System template", sent: "System prompt" },
+  round: { short: "Round", label: "Round template", sent: "Round prompt" },
+  reask: { short: "Re-ask", label: "Re-ask template", sent: "Re-ask, after a reply with no move" },
+  chat: { short: "Chat", label: "Chat template", sent: "Chat prompt, sent before each round" },
+} satisfies Record<keyof Templates, object>;
+
+export type TemplateName = keyof typeof TEMPLATES;
 
 export const SETTING_GROUPS = { Model: MODEL, Rules: RULES, Treatments: TREATMENTS };
 export const SETTINGS: Record<SettingName, Setting> = { ...MODEL, ...RULES, ...TREATMENTS };
@@ -133,6 +184,7 @@ export type SettingName = keyof GameInput | keyof typeof MODEL;
 /** The keys of a table of settings, with their type. */
 export const namesOf = <T extends object>(settings: T) => Object.keys(settings) as (keyof T)[];
 export const isSetting = (name: string): name is SettingName => Object.hasOwn(SETTINGS, name);
+export const isTemplate = (name: string): name is TemplateName => Object.hasOwn(TEMPLATES, name);
 
 /** The levels that a setting starts with when it becomes a factor. */
 export function usualLevels(setting: Setting): unknown[] {
@@ -143,3 +195,10 @@ export function usualLevels(setting: Setting): unknown[] {
 export function optionLabel(setting: Setting, value: unknown): string | undefined {
   return setting.control === "choice" ? setting.options.find(([each]) => each === value)?.[1] : undefined;
 }
+
+/** The server names a setting by its key in quotes. This names it by the form's label. */
+export const withLabels = (message: string) =>
+  message.replace(/'(templates\.)?(\w+)'/g, (quoted, template: string | undefined, key: string) => {
+    if (template) return isTemplate(key) ? `“${TEMPLATES[key].label}”` : quoted;
+    return isSetting(key) ? `“${SETTINGS[key].label}”` : quoted;
+  });

@@ -2,7 +2,7 @@ import { SlidersHorizontal } from "lucide-react";
 import { type ComponentProps, useState } from "react";
 import type { ModelChoice } from "@/api/types";
 import { IconButton } from "@/components/ui/button";
-import { Field, NumberInput } from "@/components/ui/field";
+import { Field, Input, NumberInput } from "@/components/ui/field";
 import { Select } from "@/components/ui/select";
 import { oneOf } from "@/lib/search";
 import { ModelInput } from "./model-input";
@@ -10,14 +10,17 @@ import { ModelInput } from "./model-input";
 const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
 export type Llm = string | ModelChoice;
-export type Thinking = Pick<ModelChoice, "reasoning_effort" | "max_output_tokens">;
+export type Tuning = Omit<ModelChoice, "model" | "temperature">;
 
-const hasParameters = ({ model: _, ...parameters }: ModelChoice) =>
+export const hasParameters = ({ model: _, ...parameters }: ModelChoice) =>
   Object.values(parameters).some((value) => value != null);
+
+export const modelOf = (llm: Llm | null | undefined) =>
+  (typeof llm === "string" ? llm : llm?.model)?.trim() ?? "";
 
 /** What to send: nothing while no model is named, so that each persona's own plays. */
 export function namedLlm(llm: Llm | null | undefined): Llm | undefined {
-  return (typeof llm === "string" ? llm : llm?.model)?.trim() ? (llm ?? undefined) : undefined;
+  return modelOf(llm) ? (llm ?? undefined) : undefined;
 }
 
 type Props = Omit<ComponentProps<typeof ModelInput>, "value" | "onChange"> & {
@@ -44,14 +47,14 @@ export function LlmInput({ value, onChange, ...rest }: Props) {
           {...rest}
         />
         <IconButton
-          label="Temperature, thinking and length"
+          label="Temperature, thinking and more"
           icon={SlidersHorizontal}
           aria-expanded={open}
           onClick={() => setOpen(!open)}
         />
       </div>
       {open && (
-        <div className="grid @md:grid-cols-3 gap-3 rounded-lg bg-sunken p-3">
+        <div className="grid @lg:grid-cols-3 @2xs:grid-cols-2 gap-3 rounded-lg bg-sunken p-3">
           <Field label="Temperature">
             <NumberInput
               min={0}
@@ -61,16 +64,16 @@ export function LlmInput({ value, onChange, ...rest }: Props) {
               onChange={(temperature) => change({ temperature })}
             />
           </Field>
-          <ThinkingFields value={choice} onChange={change} />
+          <TuningFields value={choice} onChange={change} />
         </div>
       )}
     </div>
   );
 }
 
-type ThinkingProps = { value: Thinking; disabled?: boolean; onChange: (changes: Thinking) => void };
+type TuningProps = { value: Tuning; disabled?: boolean; onChange: (changes: Tuning) => void };
 
-export function ThinkingFields({ value, disabled, onChange }: ThinkingProps) {
+export function TuningFields({ value, disabled, onChange }: TuningProps) {
   return (
     <>
       <Field label="Reasoning effort">
@@ -94,6 +97,35 @@ export function ThinkingFields({ value, disabled, onChange }: ThinkingProps) {
           value={value.max_output_tokens}
           onChange={(max_output_tokens) => onChange({ max_output_tokens })}
         />
+      </Field>
+      <Field label="Top p">
+        <NumberInput
+          disabled={disabled}
+          min={0}
+          max={1}
+          placeholder="Not sent"
+          value={value.top_p}
+          onChange={(top_p) => onChange({ top_p })}
+        />
+      </Field>
+      <Field label="Service tier">
+        <Input
+          disabled={disabled}
+          autoCapitalize="none"
+          placeholder="Such as flex"
+          value={value.service_tier ?? ""}
+          onChange={({ target }) => onChange({ service_tier: target.value.trim() || undefined })}
+        />
+      </Field>
+      <Field label="Token probabilities">
+        <Select
+          disabled={disabled}
+          value={value.logprobs ? "on" : ""}
+          onChange={(on) => onChange({ logprobs: on ? true : undefined })}
+        >
+          <option value="">Off</option>
+          <option value="on">On</option>
+        </Select>
       </Field>
     </>
   );

@@ -56,7 +56,10 @@ function Row({ match }: { match: Match }) {
             {SEATS.map((seat) => (
               <span key={seat} className="block truncate">
                 <span className="font-medium">{players[seat].name}</span>
-                <span className="ml-2 text-muted text-xs">{players[seat].model?.model}</span>
+                {/* A persona on a named model has it in its name. */}
+                {!players[seat].persona_slug && (
+                  <span className="ml-2 text-muted text-xs">{players[seat].model?.model}</span>
+                )}
               </span>
             ))}
           </span>

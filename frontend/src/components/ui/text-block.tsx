@@ -9,12 +9,14 @@ type Props = {
   text: string;
   /** For a file whose line breaks matter: it scrolls sideways and does not wrap. */
   file?: boolean;
+  /** Said in place of a text that is empty. */
+  empty?: string;
   /** The text with parts marked. */
   children?: ReactNode;
 };
 
 /** Exact text, such as a prompt or a reply, with a way to copy it. */
-export function TextBlock({ label, text, file, children }: Props) {
+export function TextBlock({ label, text, file, empty, children }: Props) {
   const [copied, setCopied] = useState<string>();
   async function copy() {
     try {
@@ -43,7 +45,7 @@ export function TextBlock({ label, text, file, children }: Props) {
           file ? "scrolls-sideways [--ground:var(--sunken)]" : "wrap-anywhere whitespace-pre-wrap",
         )}
       >
-        {children ?? text}
+        {children ?? (text || <i className="text-muted">{empty}</i>)}
       </pre>
     </figure>
   );

@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import { hasPersona, originOf, ownModel } from "@/api/agents";
+import { hasPersona, NEEDS_TEMPLATE, needsTemplate, originOf, ownModel } from "@/api/agents";
 import { kindLabel, workingsOf } from "@/api/kinds";
 import type { Agent, Machine } from "@/api/types";
 import { MoveChip } from "@/components/moves/move-chip";
@@ -38,7 +38,8 @@ export function AgentCard({ agent }: { agent: Agent }) {
         </Link>
       </h3>
       <p className="wrap-anywhere line-clamp-4 text-[0.8125rem] text-muted">
-        {agent.rule_text ?? (hasPersona(agent) ? agent.goal : workingsOf(agent))}
+        {agent.rule_text ??
+          (hasPersona(agent) ? (agent.goal ?? (needsTemplate(agent) && NEEDS_TEMPLATE)) : workingsOf(agent))}
       </p>
       <div className="mt-auto flex items-center justify-between gap-2 pt-2 text-muted text-xs">
         <span className="truncate">{agent.slug}</span>

@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { ScanSearch } from "lucide-react";
-import { definesRule, hasPersona, isOwn, ownModel } from "@/api/agents";
+import { definesRule, hasPersona, isOwn, NEEDS_TEMPLATE, needsTemplate, ownModel } from "@/api/agents";
 import { workingsOf } from "@/api/kinds";
 import type { Agent, OwnAgent, Persona } from "@/api/types";
 import { RuleView } from "@/components/state-machine/state-diagram";
@@ -9,6 +9,7 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { Empty } from "@/components/ui/states";
 import { TextBlock } from "@/components/ui/text-block";
 import { number, shortHash, words } from "@/lib/format";
+import { writeMapping } from "@/lib/yaml";
 import { AgentCurves } from "./agent-curves";
 import { AgentRecord } from "./agent-record";
 import { agentDraftOf } from "./editor/agent-draft";
@@ -85,14 +86,19 @@ function Source({ agent }: { agent: OwnAgent }) {
 function Character({ agent }: { agent: Persona }) {
   return (
     <Card title="Character">
-      <dl className="flex flex-col gap-3">
-        {(["role", "goal", "backstory"] as const).map((field) => (
-          <div key={field}>
-            <dt className="text-muted text-xs">{words(field)}</dt>
-            <dd className="wrap-anywhere mt-0.5 whitespace-pre-line leading-relaxed ">{agent[field]}</dd>
-          </div>
-        ))}
+      <dl className="flex flex-col gap-3 empty:hidden">
+        {(["role", "goal", "backstory"] as const).map(
+          (field) =>
+            agent[field] && (
+              <div key={field}>
+                <dt className="text-muted text-xs">{words(field)}</dt>
+                <dd className="wrap-anywhere mt-0.5 whitespace-pre-line leading-relaxed ">{agent[field]}</dd>
+              </div>
+            ),
+        )}
       </dl>
+      {agent.vars && <TextBlock label="Variables" text={writeMapping(agent.vars)} empty="None" />}
+      {needsTemplate(agent) && <p className="text-muted text-xs">{NEEDS_TEMPLATE}</p>}
       {agent.system_prompt_override && (
         <TextBlock label="Sent instead, as the system prompt" text={agent.system_prompt_override} />
       )}

@@ -5,8 +5,9 @@ import { api, type Schemas, unwrap } from "@/api/client";
 import type { GameInput, Policy, QuestionRun } from "@/api/types";
 import { costLine } from "@/components/design/estimate-facts";
 import { FaultNotice } from "@/components/design/fault-notice";
-import { describeTreatments, RuleSettings, roundsOf } from "@/components/game-settings/game-settings";
-import { PAYOFFS } from "@/components/game-settings/settings";
+import { describeWording, roundsOf } from "@/components/game-settings/describe";
+import { RuleSettings } from "@/components/game-settings/game-settings";
+import { isSymmetric, listPayoffs, withSeatsSwapped } from "@/components/game-settings/payoffs";
 import { type Llm, LlmInput, namedLlm } from "@/components/models/llm-input";
 import { MoveChip } from "@/components/moves/move-chip";
 import { MoveStrip } from "@/components/moves/move-strip";
@@ -29,7 +30,9 @@ export function BestResponse({ policy }: { policy: Policy }) {
   const { slug, name } = policy;
   // A distilled copy speaks for its model only under the prompts and parameters that were probed.
   const { probe, isLoading } = useOriginProbe(policy);
-  const [game, setGame] = useKeptState<GameInput>(`best-response.${identityOf(policy)}`, probe?.game ?? {});
+  // It was probed in seat A, and has seat B here.
+  const probed = withSeatsSwapped(probe?.game ?? {});
+  const [game, setGame] = useKeptState<GameInput>(`best-response.${identityOf(policy)}`, probed);
   const { data, error, stale } = useLiveAnswer("best-response", { slug, game, rule: policy.rule }, ask);
   if (isLoading) return <Loading />;
   return (
@@ -47,7 +50,13 @@ export function BestResponse({ policy }: { policy: Policy }) {
             <Loading />
           )}
         </Card>
-        <Card title="Game" description={describeTreatments(game).join(" · ")}>
+        <Card
+          title="Game"
+          description={[
+            ...(game.payoffs_b ? [`The best response has seat A, and ${name} seat B`] : []),
+            ...describeWording(game),
+          ].join(" · ")}
+        >
           <RuleSettings value={game} onChange={setGame} />
         </Card>
       </div>
@@ -60,8 +69,9 @@ export function BestResponse({ policy }: { policy: Policy }) {
 
 function ask({ slug, game }: { slug: string; game: GameInput }) {
   const { stop_probability, noise } = game;
-  const payoffs = PAYOFFS.map(({ name, standard }) => game.payoffs?.[name] ?? standard).join();
-  const query = { rounds: roundsOf(game), stop_probability, noise, payoffs };
+  const payoffs = listPayoffs(game, "a").join();
+  const payoffs_b = isSymmetric(game) ? undefined : listPayoffs(game, "b").join();
+  const query = { rounds: roundsOf(game), stop_probability, noise, payoffs, payoffs_b };
   return unwrap(api.GET("/api/v1/agents/{slug}/best-response", { params: { path: { slug }, query } }));
 }
 

@@ -1,8 +1,9 @@
-import { queryOptions, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Check, Plus } from "lucide-react";
 import { agentsQuery } from "@/api/agents";
 import { api, type Schemas, unwrap } from "@/api/client";
+import { libraryQuery } from "@/api/library";
 import { isCompact, isDrawn, StateDiagram } from "@/components/state-machine/state-diagram";
 import { StateTable } from "@/components/state-machine/state-table";
 import { Acting } from "@/components/ui/acting";
@@ -13,11 +14,6 @@ import { PageHeader } from "@/components/ui/page-header";
 import { Loaded } from "@/components/ui/states";
 import { toast } from "@/components/ui/toast";
 import { plural } from "@/lib/format";
-
-const libraryQuery = queryOptions({
-  queryKey: ["library"],
-  queryFn: async () => (await unwrap(api.GET("/api/v1/library"))).items,
-});
 
 export function LibraryPage() {
   return (

@@ -1,14 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { getRouteApi } from "@tanstack/react-router";
 import { ArrowLeftRight, Play } from "lucide-react";
-import { HUMAN, hasPersona, isOwn, ownModel } from "@/api/agents";
+import { asOpponent, HUMAN, hasPersona, isOwn, onModel, ownModel } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
-import type { Agent, GameInput, Providers } from "@/api/types";
+import { type Agent, type GameInput, type Providers, SEATS } from "@/api/types";
 import { costLine } from "@/components/design/estimate-facts";
 import { FaultNotice } from "@/components/design/fault-notice";
-import { describeGame, GameSettings } from "@/components/game-settings/game-settings";
+import { describeGame } from "@/components/game-settings/describe";
+import { GameSettings } from "@/components/game-settings/game-settings";
 import { SettingWarnings } from "@/components/game-settings/setting-warnings";
-import { ModelInput } from "@/components/models/model-input";
+import { modelOf, namedLlm } from "@/components/models/llm-input";
 import { MODEL_ADVICE, PlayedBy } from "@/components/models/played-by";
 import { Button, IconButton } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
@@ -16,6 +17,7 @@ import { Field, NumberInput } from "@/components/ui/field";
 import { useEstimate } from "@/hooks/use-estimate";
 import { useKeptState } from "@/hooks/use-kept-state";
 import { useWatchMatch } from "@/hooks/use-watch-match";
+import { type Models, SeatModels } from "./seat-models";
 import { SeatPicker } from "./seat-picker";
 
 const route = getRouteApi("/");
@@ -24,13 +26,13 @@ const STAND_IN = "a-person";
 /** Offered in place of the usual 100 while a person is seated. */
 const ROUNDS_BY_HAND = 20;
 
-type Choices = { game: GameInput; seed?: number; llm?: string; playedBy?: "model" | "rule" };
+type Choices = Models & { game: GameInput; seed?: number; playedBy?: "model" | "rule" };
 
 export function MatchForm({ agents, providers }: { agents: Agent[]; providers: Providers }) {
   const search = route.useSearch();
   const navigate = route.useNavigate();
   const [choices, setChoices] = useKeptState<Choices>("arena", { game: {} });
-  const { game, seed, llm = "", playedBy = providers.default_ready ? "model" : "rule" } = choices;
+  const { game, seed, llm, llmOfB, playedBy = providers.default_ready ? "model" : "rule" } = choices;
   const choose = (changes: Partial<Choices>) => setChoices({ ...choices, ...changes });
 
   const find = (slug: string | undefined) => agents.find((agent) => agent.slug === slug);
@@ -48,9 +50,25 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
   const personas = [find(a), find(b)].filter((agent) => hasPersona(agent));
   const simulate = personas.length > 0 && playedBy === "rule";
   const withModel = personas.length > 0 && playedBy === "model";
-  const model = (withModel && llm.trim()) || undefined;
+  const model = withModel ? namedLlm(llm) : undefined;
+  const apart = withModel && personas.length === 2 && modelOf(llmOfB) !== "";
+  const players = apart ? ([onModel(a, modelOf(llm)), onModel(b, llmOfB)] as const) : ([a, b] as const);
+  const previewed = SEATS.flatMap((seat) => {
+    const [own, other] = (seat === "a" ? [a, b] : [b, a]).map(find);
+    return hasPersona(own)
+      ? { slug: own.slug, name: own.name, seat, opponent: other && asOpponent(other) }
+      : [];
+  });
+  function swap() {
+    // Each model goes with its player.
+    if (apart && modelOf(llm)) {
+      const ofA = typeof llm === "object" ? { ...llm, model: modelOf(llmOfB) } : llmOfB;
+      choose({ llm: ofA, llmOfB: modelOf(llm) });
+    }
+    navigate({ search: { a: b, b: a }, replace: true, resetScroll: false });
+  }
   // A person costs what a policy does.
-  const pair = [a, b].map((slug) => (slug === HUMAN ? STAND_IN : slug));
+  const pair = players.map((slug) => (slug === HUMAN ? STAND_IN : slug));
   const definitions = { [STAND_IN]: { name: "You", kind: "policy", policy: "ALLC" } } as const;
   const estimate = useEstimate({
     pairs: [pair],
@@ -64,7 +82,7 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
   const watch = useWatchMatch();
   const start = useMutation({
     mutationFn() {
-      const body = { agent_a: a, agent_b: b, game, seed, simulate, llm: model };
+      const body = { agent_a: players[0], agent_b: players[1], game, seed, simulate, llm: model };
       return unwrap(api.POST("/api/v1/matches", { body }));
     },
     onSuccess: (match) => watch(match),
@@ -93,7 +111,7 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
           label="Swap the seats"
           icon={ArrowLeftRight}
           className="max-sm:-mb-4 max-sm:rotate-90 max-sm:justify-self-end sm:mt-6"
-          onClick={() => seat({ a: b, b: a })}
+          onClick={swap}
         />
         <SeatPicker
           label="Player B"
@@ -104,21 +122,18 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
         />
       </div>
       {personas.length > 0 && (
-        <div className="grid gap-x-15 gap-y-3 p-4 sm:grid-cols-2">
+        <div className="grid items-start gap-x-15 gap-y-3 p-4 sm:grid-cols-2">
           <PlayedBy
             simulate={simulate}
             providers={providers}
             onChange={(rule) => choose({ playedBy: rule ? "rule" : "model" })}
           >
-            <Field label="Model">
-              <ModelInput
-                value={llm}
-                placeholder={[
-                  ...new Set(personas.map((each) => ownModel(each) ?? providers.default_llm)),
-                ].join(" and ")}
-                onChange={(llm) => choose({ llm })}
-              />
-            </Field>
+            <SeatModels
+              llm={llm}
+              llmOfB={llmOfB}
+              usual={personas.map((each) => ownModel(each) ?? providers.default_llm)}
+              onChange={choose}
+            />
           </PlayedBy>
         </div>
       )}
@@ -127,7 +142,7 @@ export function MatchForm({ agents, providers }: { agents: Agent[]; providers: P
           title="Game settings"
           summary={describeGame(game) + (seed === undefined ? "" : ` · seed ${seed}`)}
         >
-          <GameSettings value={game} personas={[...new Set(personas)]} onChange={(game) => choose({ game })}>
+          <GameSettings value={game} personas={previewed} onChange={(game) => choose({ game })}>
             <Field label="Seed" hint="Fixes the random draws">
               <NumberInput
                 value={seed}

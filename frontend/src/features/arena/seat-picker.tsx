@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
-import { HUMAN, hasPersona } from "@/api/agents";
+import { HUMAN, hasPersona, NEEDS_TEMPLATE, needsTemplate } from "@/api/agents";
 import { kindLabel, workingsOf } from "@/api/kinds";
-import type { Agent } from "@/api/types";
+import type { Agent, Persona } from "@/api/types";
 import { MoveChip } from "@/components/moves/move-chip";
 import { AgentSelect } from "@/components/roster/agent-select";
 import { isDrawn, StateDiagram } from "@/components/state-machine/state-diagram";
@@ -46,8 +46,11 @@ function AboutYou() {
   );
 }
 
+const describePersona = (persona: Persona) =>
+  needsTemplate(persona) ? NEEDS_TEMPLATE : [persona.role, persona.goal].filter(Boolean).join(". ");
+
 function About({ agent }: { agent: Agent }) {
-  const about = agent.rule_text ?? (hasPersona(agent) ? `${agent.role}. ${agent.goal}` : "");
+  const about = agent.rule_text ?? (hasPersona(agent) ? describePersona(agent) : "");
   const story = hasPersona(agent) ? agent.backstory : workingsOf(agent);
   return (
     <>

@@ -1,4 +1,5 @@
 import type { Experiment } from "@/api/experiments";
+import { levelNames } from "@/components/game-settings/factors";
 import { OriginBadge, SimulatedBadge, StatusBadge } from "@/components/runs/status-badge";
 
 import { plural } from "@/lib/format";
@@ -26,8 +27,8 @@ export function describeDesign({ design }: Experiment): string {
       : `Round robin of ${plural(agents.length, "agent")}`;
   const crossed = Object.entries(factors).map(([name, levels]) =>
     name === "llm"
-      ? plural(levels.length, "model")
-      : `${plural(levels.length, "level")} of ${name.replaceAll("_", " ")}`,
+      ? plural(levelNames(levels).length, "model")
+      : `${plural(levelNames(levels).length, "level")} of ${name.replaceAll("_", " ")}`,
   );
   return [pairings, ...crossed, plural(replicates, "replicate")].join(" × ");
 }

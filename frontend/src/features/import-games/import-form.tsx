@@ -53,9 +53,10 @@ export function ImportForm({ file, choices: { name, given }, onChange, onDiscard
   const current = given === settled && !reading.isFetching;
 
   const mapping = { ...filled(preview?.mapping), ...given };
+  const payoffs = { payoffs: given.payoffs, payoffs_b: given.payoffs_b };
   const send = useMutation({
     mutationFn() {
-      const query = { ...filled({ ...preview?.mapping, payoffs: given.payoffs }), name };
+      const query = { ...filled({ ...preview?.mapping, ...payoffs }), name };
       return unwrap(api.POST("/api/v1/experiments/import", { params: { query }, ...body }));
     },
     onSuccess(experiment) {
@@ -69,7 +70,7 @@ export function ImportForm({ file, choices: { name, given }, onChange, onDiscard
     onChange({ name, given });
   }
   // The guessed columns stand once one is changed. Guessed payoffs do not: they follow from the symbols.
-  const change = (changes: Mapping) => give({ ...mapping, payoffs: given.payoffs, ...changes });
+  const change = (changes: Mapping) => give({ ...mapping, ...payoffs, ...changes });
 
   const another = (
     <Button size="sm" onClick={onDiscard}>

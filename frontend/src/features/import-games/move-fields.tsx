@@ -47,6 +47,16 @@ export function MoveFields({ mapping, preview, change }: MappingProps) {
           onChange={({ target }) => change({ payoffs: target.value })}
         />
       </Field>
+      <Field
+        label="Payoffs of seat B"
+        hint="From its own side. Empty: the file’s own, or else the same as A’s."
+      >
+        <Input
+          placeholder={preview.mapping.payoffs_b ?? undefined}
+          value={mapping.payoffs_b ?? ""}
+          onChange={({ target }) => change({ payoffs_b: target.value })}
+        />
+      </Field>
     </Card>
   );
 }

@@ -6,6 +6,7 @@ const ADVICE: Record<string, string> = {
   cooperate: "Say above what it means, or correct the file.",
   shape: "Check “Each row holds”.",
   payoffs: "Check “Payoffs”.",
+  payoffs_b: "Check “Payoffs of seat B”.",
 };
 
 /** Why the file cannot be imported yet, in the words of this page's fields. */

@@ -10,7 +10,7 @@ import { ResumeNotice } from "@/components/runs/resume-notice";
 import { Notice } from "@/components/ui/notice";
 import { ForkNotice } from "./forks/fork-cards";
 import { MatchStopNotice } from "./match-stop-notice";
-import { isBeingPlayedByHand } from "./seats";
+import { agentSlugOf, isBeingPlayedByHand } from "./seats";
 
 type Props = {
   match: Match;
@@ -24,8 +24,8 @@ type Props = {
 export function MatchNotices({ match, lost, brief, onOpen, onFork }: Props) {
   const versions = useQuery(versionsQuery(match.id)).data;
   const [a, b] = SEATS.map((seat) => {
-    const { slug, traits } = match.players[seat];
-    return traits.waits_for_person || versions?.[seat] ? slug : undefined;
+    const player = match.players[seat];
+    return player.traits.waits_for_person || versions?.[seat] ? agentSlugOf(player) : undefined;
   });
   return (
     <>

@@ -6,7 +6,7 @@ import { type Match, SEATS } from "@/api/types";
 import { ReasonText } from "@/components/runs/reason-text";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
-import { isSecret } from "./seats";
+import { agentNameOf, agentSlugOf, isSecret } from "./seats";
 
 type Props = {
   match: Match;
@@ -24,9 +24,11 @@ export function MatchStopNotice({ match, onOpen, onFork }: Props) {
   const asked = SEATS.filter((seat) => players[seat].model);
   const fixable = onFork && asked.length > 0 && error.code !== "budget";
   const editable = asked.filter(
-    (seat) => versions?.[seat] && (seat === "a" || players.a.slug !== players.b.slug),
+    (seat) => versions?.[seat] && (seat === "a" || agentSlugOf(players.a) !== agentSlugOf(players.b)),
   );
-  const edited = editable.filter((seat) => versions?.[seat] === "earlier").map((seat) => players[seat].name);
+  const edited = editable
+    .filter((seat) => versions?.[seat] === "earlier")
+    .map((seat) => agentNameOf(players[seat]));
   return (
     <Notice tone={match.status === "failed" ? "danger" : "caution"}>
       {error.field?.startsWith("budget") ? (
@@ -51,11 +53,11 @@ export function MatchStopNotice({ match, onOpen, onFork }: Props) {
               <Link
                 key={seat}
                 to="/agents/$slug/edit"
-                params={{ slug: players[seat].slug }}
+                params={{ slug: agentSlugOf(players[seat]) }}
                 className={buttonStyle("secondary", "sm")}
               >
                 <Pencil />
-                <span className="max-w-48 truncate">Edit {players[seat].name}</span>
+                <span className="max-w-48 truncate">Edit {agentNameOf(players[seat])}</span>
               </Link>
             ))}
             <Button size="sm" icon={GitFork} onClick={() => onFork(next)}>

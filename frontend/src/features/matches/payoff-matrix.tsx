@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import type { Match } from "@/api/types";
+import { pointsOf } from "@/components/game-settings/payoffs";
 import { MoveChip } from "@/components/moves/move-chip";
 import { number } from "@/lib/format";
 import { seatName } from "./seats";
@@ -9,8 +10,7 @@ const MOVES = ["C", "D"] as const;
 
 /** Seat A picks the row and seat B the column. The round's outcome is lit. */
 export function PayoffMatrix({ match, round }: { match: Match; round: Tally | undefined }) {
-  const { reward, sucker, temptation, punishment } = match.game.payoffs;
-  const points = { CC: reward, CD: sucker, DC: temptation, DD: punishment };
+  const [ofA, ofB] = [pointsOf(match.game, "a"), pointsOf(match.game, "b")];
   const label = `Payoffs: ${seatName(match, "a")} picks the row and gets the first number`;
   return (
     <table
@@ -44,7 +44,7 @@ export function PayoffMatrix({ match, round }: { match: Match; round: Tally | un
                     : "bg-sunken text-muted",
                 )}
               >
-                {number(points[`${a}${b}`])}, {number(points[`${b}${a}`])}
+                {number(ofA[`${a}${b}`])}, {number(ofB[`${b}${a}`])}
               </td>
             ))}
           </tr>

@@ -1,6 +1,7 @@
 import type { Round, Seat } from "@/api/types";
 import { MoveChip } from "@/components/moves/move-chip";
 import { Badge } from "@/components/ui/badge";
+import { percent } from "@/lib/format";
 import { TurnTalk } from "./turn-talk";
 
 const ROUNDS_LISTED = 6;
@@ -42,6 +43,7 @@ export function Reasoning({ seat, shown, handSet, onOpen }: Props) {
                 ) : (
                   turn.reasoning || <i className="text-muted">No reason given.</i>
                 )}{" "}
+                {turn.p_cooperate !== null && <Badge>P(C) {percent(turn.p_cooperate, 1)}</Badge>}{" "}
                 {turn.chosen !== turn.move && <Badge>Noise made it {turn.move}</Badge>}{" "}
                 {turn.reasked && <Badge tone="caution">Asked again</Badge>}{" "}
                 {turn.cut_off && <Badge tone="caution">Cut off</Badge>}

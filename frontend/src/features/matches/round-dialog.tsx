@@ -12,7 +12,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { TextBlock } from "@/components/ui/text-block";
-import { number as figure } from "@/lib/format";
+import { number as figure, percent } from "@/lib/format";
 import { useOriginal } from "./forks/fork-cards";
 import { stateOfLastMove } from "./rule-at-work";
 import { handSetRound, seatName } from "./seats";
@@ -110,6 +110,13 @@ export function RoundDialog({ match, rounds, number, onOpen, onClose, onFork }: 
               {turn && turn.move !== turn.chosen && (
                 <p>
                   It chose {turn.chosen}, and noise flipped that to {turn.move}.
+                </p>
+              )}
+              {turn?.p_cooperate != null && (
+                <p>
+                  Its chance of cooperating was{" "}
+                  <b className="font-semibold">{percent(turn.p_cooperate, 1)}</b>, read from token
+                  probabilities.
                 </p>
               )}
               {turn && <TurnTalk turn={turn} />}

@@ -43,7 +43,7 @@ function contentOf({
     if (isActive(match.status)) {
       const pad = (
         <Acting otherwise={<Aside>A person is playing this seat.</Aside>}>
-          <MovePad match={match} arrived={playback.available} onMove={playback.follow} />
+          <MovePad match={match} seat={seat} arrived={playback.available} onMove={playback.follow} />
         </Acting>
       );
       return ["press C or D", pad];

@@ -1,13 +1,19 @@
 import { isActive } from "@/api/status";
-import { type Match, SEATS, type Seat } from "@/api/types";
+import { type Entrant, type Match, SEATS, type Seat } from "@/api/types";
 import type { Tally } from "./tally";
 
-/** A seat's name, told apart from the other's in self-play. */
-export function seatName({ players }: Match, seat: Seat): string {
-  return players.a.name === players.b.name
-    ? `${players[seat].name} (${seat.toUpperCase()})`
-    : players[seat].name;
+/** A seat's name. In self-play it is told apart from the other's by its model, or else by its letter. */
+export function seatName({ players }: Pick<Match, "players">, seat: Seat): string {
+  const { a, b, [seat]: own } = players;
+  if (agentNameOf(a) !== agentNameOf(b)) return agentNameOf(own);
+  return (a.name !== b.name && own.model?.model) || `${agentNameOf(own)} (${seat.toUpperCase()})`;
 }
+
+/** A player's name, without the model that it was named with. */
+export const agentNameOf = ({ persona_slug, agent, name }: Entrant) => (persona_slug && agent?.name) || name;
+
+/** The slug of a player's agent in the roster, without the model that it was named with. */
+export const agentSlugOf = ({ persona_slug, slug }: Entrant) => persona_slug ?? slug;
 
 /** A seat's moves as one string, such as "CCD". */
 export function movesOf(rounds: Tally[], seat: Seat): string {

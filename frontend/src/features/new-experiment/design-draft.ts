@@ -1,13 +1,13 @@
-import type { Design } from "@/api/types";
-import { filledLevels } from "@/components/design/level-list";
+import { type Design, SEATS } from "@/api/types";
 import { namedLlm } from "@/components/models/llm-input";
+import { type FactorDrafts, factorDraftsOf, toFactors } from "./factor-drafts";
 
 export type Pairing = "opponents" | "round-robin" | "pairs";
 export type Side = "agents" | "opponents";
 
 /** A design as the form holds it: with the lists of every kind of pairing, so that switching loses nothing. */
-export type DesignDraft = Omit<Design, Side | "pairs"> &
-  Record<Side, string[]> & { pairing: Pairing; pairs: string[][] };
+export type DesignDraft = Omit<Design, Side | "pairs" | "factors"> &
+  Record<Side, string[]> & { pairing: Pairing; pairs: string[][]; factors: FactorDrafts };
 
 export type DesignDraftProps = { draft: DesignDraft; change: (changes: Partial<DesignDraft>) => void };
 
@@ -19,6 +19,7 @@ export function designDraftOf(design: Design): DesignDraft {
     agents: design.agents ?? [],
     opponents: design.opponents ?? [],
     pairs: design.pairs ?? [],
+    factors: factorDraftsOf(design.factors),
   };
 }
 
@@ -26,6 +27,16 @@ export function designDraftOf(design: Design): DesignDraft {
 export function playersOf({ pairing, agents, opponents, pairs }: DesignDraft): string[] {
   const listed = { opponents: [...agents, ...opponents], "round-robin": agents, pairs: pairs.flat() };
   return [...new Set(listed[pairing])];
+}
+
+/** The seats that a player has, each with one opponent that it meets there. */
+export function seatingsOf({ pairing, agents, opponents, pairs }: DesignDraft, slug: string) {
+  const [rows, columns] = [agents, pairing === "opponents" ? opponents : agents];
+  const met =
+    pairing === "pairs"
+      ? { a: pairs.find(([a]) => a === slug)?.[1], b: pairs.find(([, b]) => b === slug)?.[0] }
+      : { a: rows.includes(slug) ? columns[0] : undefined, b: columns.includes(slug) ? rows[0] : undefined };
+  return SEATS.flatMap((seat) => (met[seat] === undefined ? [] : { seat, opponent: met[seat] }));
 }
 
 export function countPairings({ pairing, agents, opponents, pairs }: DesignDraft): number {
@@ -45,18 +56,13 @@ export function toDesign({
   ...rest
 }: DesignDraft): Design {
   const players = { opponents: { agents, opponents }, "round-robin": { agents }, pairs: { pairs } }[pairing];
-  const factors = Object.entries(rest.factors ?? {}).map(([factor, levels]) => [
-    factor,
-    filledLevels(levels),
-  ]);
   const design = {
     name: name?.trim() || undefined,
     description: description?.trim() || undefined,
     ...players,
     ...rest,
     llm: namedLlm(rest.llm),
-    // A factor that is still being filled in varies nothing yet.
-    factors: Object.fromEntries(factors.filter(([, levels]) => levels?.length)),
+    factors: toFactors(rest.factors),
   };
   const isSet = (value: unknown) => value != null && JSON.stringify(value) !== "{}";
   return Object.fromEntries(Object.entries(design).filter(([, value]) => isSet(value)));

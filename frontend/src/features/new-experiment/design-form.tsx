@@ -1,8 +1,10 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Agent, Design, Providers } from "@/api/types";
 import { DraftNotice } from "@/components/design/draft-notice";
-import { PairList } from "@/components/design/pair-list";
+import { OnModel } from "@/components/design/on-model";
+import { PairList, pairedWith } from "@/components/design/pair-list";
 import { findPlayer, playerGroups } from "@/components/design/players";
+import { valuesOf } from "@/components/game-settings/factors";
 import { GameSettings } from "@/components/game-settings/game-settings";
 import { LlmInput } from "@/components/models/llm-input";
 import { PlayedBy } from "@/components/models/played-by";
@@ -10,7 +12,15 @@ import { Card } from "@/components/ui/card";
 import { Field, Input, NumberInput, Textarea } from "@/components/ui/field";
 import { Segmented } from "@/components/ui/segmented";
 import { useDraft } from "@/hooks/use-draft";
-import { type DesignDraft, designDraftOf, playersOf, toDesign } from "./design-draft";
+import {
+  type DesignDraft,
+  designDraftOf,
+  place,
+  playersOf,
+  type Side,
+  seatingsOf,
+  toDesign,
+} from "./design-draft";
 import { FactorsCard } from "./factors-card";
 import { Roster } from "./roster";
 import { RunCard } from "./run-card";
@@ -36,6 +46,7 @@ type Props = {
 
 export function DesignForm({ draftKey, initial, roster, providers, note }: Props) {
   const { draft, setDraft, ...drafting } = useDraft(`design.${draftKey}`, designDraftOf(initial));
+  const [chosenSide, chooseSide] = useState<Side>("agents");
   const run = useRun(drafting.end);
   function change(changes: Partial<DesignDraft>) {
     run.reset();
@@ -49,6 +60,22 @@ export function DesignForm({ draftKey, initial, roster, providers, note }: Props
     .filter(({ hasPersona }) => hasPersona);
   const simulate = personas.length > 0 && (draft.simulate ?? !providers.default_ready);
   const design = toDesign({ ...draft, simulate });
+  // Only their payoffs give the seats different prompts.
+  const seats = valuesOf("payoffs_b", draft.game ?? {}, design.factors ?? {}).some(Boolean) ? 2 : 1;
+  const previewed = personas.flatMap((persona) =>
+    seatingsOf(draft, persona.slug)
+      .slice(0, seats)
+      .map(({ seat, opponent }) => ({ ...persona, seat, opponent: findPlayer(groups, opponent).asOpponent })),
+  );
+
+  function addOnModel(slug: string) {
+    const side = draft.pairing === "opponents" ? chosenSide : "agents";
+    const added =
+      draft.pairing === "pairs"
+        ? { pairs: pairedWith(draft.pairs, slug) }
+        : { [side]: place(draft[side], slug) };
+    change({ ...added, simulate: false }); // whoever names a model wants it to play
+  }
 
   return (
     <>
@@ -82,8 +109,15 @@ export function DesignForm({ draftKey, initial, roster, providers, note }: Props
             {draft.pairing === "pairs" ? (
               <PairList pairs={draft.pairs} groups={groups} onChange={(pairs) => change({ pairs })} />
             ) : (
-              <Roster draft={draft} change={change} groups={groups} />
+              <Roster
+                draft={draft}
+                change={change}
+                groups={groups}
+                chosenSide={chosenSide}
+                chooseSide={chooseSide}
+              />
             )}
+            <OnModel groups={groups} onAdd={addOnModel} />
             {personas.length > 0 && (
               <div className="grid items-start gap-x-4 gap-y-3 border-t pt-4 sm:grid-cols-[22rem_1fr]">
                 <PlayedBy
@@ -92,7 +126,7 @@ export function DesignForm({ draftKey, initial, roster, providers, note }: Props
                   onChange={(simulate) => change({ simulate })}
                 >
                   <Field label="Model">
-                    {draft.factors?.llm ? (
+                    {draft.factors.llm ? (
                       <Input disabled placeholder="A factor" />
                     ) : (
                       <LlmInput
@@ -111,7 +145,7 @@ export function DesignForm({ draftKey, initial, roster, providers, note }: Props
             <GameSettings
               value={draft.game ?? {}}
               factors={design.factors ?? {}}
-              personas={personas}
+              personas={previewed}
               onChange={(game) => change({ game })}
             />
           </Card>

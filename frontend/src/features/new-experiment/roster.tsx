@@ -32,9 +32,15 @@ const spot = (data: Spot) => ({ id: `${data.side ?? "palette"}/${data.slug ?? ""
 const silent = () => undefined;
 const ANNOUNCEMENTS = { onDragStart: silent, onDragOver: silent, onDragEnd: silent, onDragCancel: silent };
 
-export function Roster({ draft, change, groups }: DesignDraftProps & { groups: PlayerGroup[] }) {
+type Props = DesignDraftProps & {
+  groups: PlayerGroup[];
+  /** The list that a click adds to, where there are two. */
+  chosenSide: Side;
+  chooseSide: (side: Side) => void;
+};
+
+export function Roster({ draft, change, groups, chosenSide, chooseSide }: Props) {
   const twoSides = draft.pairing === "opponents";
-  const [chosenSide, setSide] = useState<Side>("agents");
   const target = twoSides ? chosenSide : "agents";
   const [dragged, setDragged] = useState<string>();
   const sensors = useSensors(
@@ -66,7 +72,12 @@ export function Roster({ draft, change, groups }: DesignDraftProps & { groups: P
         <div className="flex min-w-0 flex-col gap-3">
           {twoSides ? (
             <div className="max-w-64">
-              <Segmented label="Drag, or click to add to" options={SIDES} value={target} onChange={setSide} />
+              <Segmented
+                label="Drag, or click to add to"
+                options={SIDES}
+                value={target}
+                onChange={chooseSide}
+              />
             </div>
           ) : (
             <p className="font-medium text-[0.8125rem]">Drag, or click to add</p>
@@ -189,7 +200,9 @@ function Entry({ side, player, onRemove }: { side: Side; player: Player; onRemov
         {...drag.listeners}
       >
         <GripVertical className="size-3.5 shrink-0 text-muted" />
-        <span className="truncate">{player.name}</span>
+        <span className="truncate" title={player.name}>
+          {player.name}
+        </span>
       </span>
       <button
         type="button"

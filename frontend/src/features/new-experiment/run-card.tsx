@@ -1,27 +1,29 @@
-import { useMutation } from "@tanstack/react-query";
 import { Download, Play, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Design } from "@/api/types";
 import { BudgetFields } from "@/components/design/budget-fields";
 import { EstimateFacts } from "@/components/design/estimate-facts";
 import { FaultNotice } from "@/components/design/fault-notice";
+import { levelNames } from "@/components/game-settings/factors";
 import { SimulatedBadge } from "@/components/runs/status-badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Fact } from "@/components/ui/facts";
+import { Notice } from "@/components/ui/notice";
 import { Loading } from "@/components/ui/states";
 import { toast } from "@/components/ui/toast";
 import { useEstimate } from "@/hooks/use-estimate";
 import { download, fileStem } from "@/lib/download";
 import { dollars, number, plural } from "@/lib/format";
+import { toYaml } from "@/lib/yaml";
 import { countPairings, type DesignDraftProps } from "./design-draft";
+import { faultOfFactors } from "./factor-drafts";
 import { proposedBudget } from "./proposed-budget";
 import type { useRun } from "./use-run";
 
 const LABELS = { description: "Notes" };
 
-async function save(design: Design) {
-  const { toYaml } = await import("./yaml");
+function save(design: Design) {
   const filename = `${fileStem(design.name ?? "") || "experiment"}.yaml`;
   download(filename, new Blob([toYaml(design)], { type: "application/yaml" }));
   toast(`Run it with: pd-arena run ${filename}`);
@@ -36,10 +38,13 @@ type Props = DesignDraftProps & {
 };
 
 export function RunCard({ draft, change, design, run, onReset, children }: Props) {
-  const saving = useMutation({ mutationFn: save });
   const pairings = countPairings(draft);
-  const { data, error, stale } = useEstimate(pairings > 0 ? design : null);
-  const conditions = Object.values(design.factors ?? {}).reduce((count, { length }) => count * length, 1);
+  const unsendable = faultOfFactors(draft.factors);
+  const { data, error, stale } = useEstimate(pairings > 0 && !unsendable ? design : null);
+  const conditions = Object.values(design.factors ?? {}).reduce(
+    (count, levels) => count * levelNames(levels).length,
+    1,
+  );
   const product = [
     plural(pairings, "pairing"),
     ...(conditions > 1 ? [plural(conditions, "condition")] : []),
@@ -76,6 +81,8 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
       >
         {pairings === 0 ? (
           <p className="text-muted">Choose the players, and the matches, calls, cost and time appear here.</p>
+        ) : unsendable ? (
+          <Notice tone="danger">{unsendable}</Notice>
         ) : error ? (
           <FaultNotice of={error} labels={LABELS} />
         ) : data ? (
@@ -102,13 +109,7 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
         Run the experiment
       </Button>
       <div className="-mx-2 -my-1.5 flex justify-between">
-        <Button
-          variant="ghost"
-          size="sm"
-          icon={Download}
-          disabled={!data}
-          onClick={() => saving.mutate(design)}
-        >
+        <Button variant="ghost" size="sm" icon={Download} disabled={!data} onClick={() => save(design)}>
           Download the design
         </Button>
         <Button variant="ghost" size="sm" icon={RotateCcw} onClick={onReset}>

@@ -58,7 +58,9 @@ function ProbeView({ probe }: { probe: Probe }) {
           description={
             opened.n === 0
               ? "No reply has stated a move yet."
-              : `Cooperates ${percent(opened.p_cooperate)} of the time: 95% interval ${intervalText(opened)}, n = ${opened.n}.`
+              : opened.from_logprobs
+                ? `Its chance of cooperating is ${percent(opened.p_cooperate, 1)}, read from the model’s token probabilities.`
+                : `Cooperates ${percent(opened.p_cooperate)} of the time: 95% interval ${intervalText(opened)}, n = ${opened.n}.`
           }
           onClose={() => open()}
         />

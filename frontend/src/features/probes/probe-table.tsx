@@ -13,6 +13,13 @@ import { intervalText, ShareBar } from "./share-bar";
 
 const PAGE_SIZE = 21;
 
+function basisOf(table: Row[]): string {
+  const sampled = "with Wilson’s 95% interval and the model’s reasoning";
+  if (!table.some((row) => row.from_logprobs)) return sampled;
+  const read = "read from the model’s token probabilities, so with no interval";
+  return table.some((row) => !row.from_logprobs && row.n > 0) ? `${read}, or else sampled, ${sampled}` : read;
+}
+
 export function ProbeTable({ probe, onOpen }: { probe: Probe; onOpen: (row: Row) => void }) {
   const histories = [...new Set(probe.table.map(({ recent }) => recent.join(" ")))];
   // Otherwise the first page would hold only short openings, and nothing of the two pasts.
@@ -38,7 +45,7 @@ export function ProbeTable({ probe, onOpen }: { probe: Probe; onOpen: (row: Row)
     <Card
       flush
       title="Chance of cooperating"
-      description="In each situation, with Wilson’s 95% interval and the model’s reasoning. The agent’s own moves are on top. Click one for its prompt and raw replies."
+      description={`In each situation, ${basisOf(probe.table)}. The agent’s own moves are on top. Click one for its prompt and raw replies.`}
       actions={
         <Button aria-label="Download the table as CSV" variant="ghost" size="sm" onClick={save}>
           CSV
@@ -88,7 +95,7 @@ function Finding({ row, onOpen }: { row: Row; onOpen: () => void }) {
             <ShareBar ofMoves share={p_cooperate} {...row} />
           </span>
           <span className="text-muted text-xs max-sm:sr-only">
-            {intervalText(row)}, n = {n}
+            {row.from_logprobs ? "from token probabilities" : `${intervalText(row)}, n = ${n}`}
             {reasked > 0 && `, ${reasked} re-asked`}
           </span>
         </span>

@@ -8,18 +8,22 @@ import { type Budget, BudgetFields } from "@/components/design/budget-fields";
 import { DraftNotice } from "@/components/design/draft-notice";
 import { EstimateFacts } from "@/components/design/estimate-facts";
 import { FaultNotice } from "@/components/design/fault-notice";
-import { describeGame, GameSettings } from "@/components/game-settings/game-settings";
+import { describeGame } from "@/components/game-settings/describe";
+import { GameSettings } from "@/components/game-settings/game-settings";
 import { type Llm, LlmInput, namedLlm } from "@/components/models/llm-input";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Fact } from "@/components/ui/facts";
 import { Field, NumberInput } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
 import { Segmented } from "@/components/ui/segmented";
 import { Loading } from "@/components/ui/states";
 import { useDraft } from "@/hooks/use-draft";
 import { useLiveAnswer } from "@/hooks/use-live-answer";
 import { number } from "@/lib/format";
+import { readMapping } from "@/lib/yaml";
+import { type OpponentDraft, OpponentFields } from "./opponent-fields";
 import { RUN_TYPES, type RunType } from "./runs";
 
 const DEPTHS = [
@@ -31,13 +35,19 @@ const DEPTHS = [
 const SAMPLES = {
   probes: {
     label: "Repeats",
-    hint: "Empty: 5 if the model samples, else 1.",
+    hint: "Empty: 5 if the model samples, else 1. With token probabilities, 1.",
     placeholder: "Automatic",
   },
   checks: { label: "Histories", hint: "How many it is questioned about.", placeholder: "3" },
 };
 
-type Choices = Budget & { game: GameInput; llm?: Llm; samples?: number; depth?: number };
+type Choices = Budget & {
+  game: GameInput;
+  llm?: Llm;
+  samples?: number;
+  depth?: number;
+  opponent?: OpponentDraft;
+};
 
 /** Sets up, prices and starts a probe or a comprehension check. */
 export function RunForm({ type, agent }: { type: RunType; agent: Persona }) {
@@ -49,8 +59,12 @@ export function RunForm({ type, agent }: { type: RunType; agent: Persona }) {
     ...drafting
   } = useDraft<Choices>(`${type}.${identityOf(agent)}`, { game: {} });
   const labels = { samples: SAMPLES[type].label };
-  const request = { ...choices, agent: agent.slug, llm: namedLlm(choices.llm) };
-  const { data, error, stale } = useLiveAnswer(`estimate-${type}`, request, (body) =>
+  const { opponent: typed = { name: "", vars: "" } } = choices;
+  const templated = Object.values(choices.game.templates ?? {}).some(Boolean);
+  const { mapping: vars, fault } = readMapping(templated ? typed.vars : "");
+  const opponent = templated ? { name: typed.name.trim() || undefined, vars } : undefined;
+  const request = { ...choices, agent: agent.slug, llm: namedLlm(choices.llm), opponent };
+  const { data, error, stale } = useLiveAnswer(`estimate-${type}`, fault ? null : request, (body) =>
     unwrap(api.POST(`/api/v1/${type}/estimate`, { body })),
   );
   const start = useMutation({
@@ -105,12 +119,19 @@ export function RunForm({ type, agent }: { type: RunType; agent: Persona }) {
           </div>
         </div>
         <Disclosure title="Game settings" summary={describeGame(choices.game)}>
-          <GameSettings value={choices.game} personas={[agent]} onChange={(game) => choose({ game })} />
+          <GameSettings
+            value={choices.game}
+            personas={[{ slug: agent.slug, name: agent.name, opponent }]}
+            onChange={(game) => choose({ game })}
+          />
+          {templated && <OpponentFields value={typed} onChange={(opponent) => choose({ opponent })} />}
         </Disclosure>
       </Card>
       <Card title="Estimate" className="self-start lg:sticky lg:top-4">
         <div aria-live="polite" aria-busy={stale} className="flex flex-col gap-3">
-          {error ? (
+          {fault ? (
+            <Notice tone="danger">Opponent’s variables: {fault}</Notice>
+          ) : error ? (
             <FaultNotice of={error} labels={labels} />
           ) : data ? (
             <EstimateFacts estimate={data}>

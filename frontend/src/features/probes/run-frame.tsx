@@ -9,7 +9,7 @@ import { PendingCalls } from "@/components/calls/pending-calls";
 import { UsageFacts } from "@/components/calls/usage-facts";
 import { BudgetFact, RunStopNotice } from "@/components/design/budget-fact";
 import type { Budget } from "@/components/design/budget-fields";
-import { describeGame } from "@/components/game-settings/game-settings";
+import { describeGame } from "@/components/game-settings/describe";
 import { SettingWarnings } from "@/components/game-settings/setting-warnings";
 import { StatusBadge } from "@/components/runs/status-badge";
 import { Acting } from "@/components/ui/acting";

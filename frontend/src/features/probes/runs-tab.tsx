@@ -5,7 +5,7 @@ import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import { isActive } from "@/api/status";
 import type { Persona, QuestionRun } from "@/api/types";
-import { describeTreatments } from "@/components/game-settings/game-settings";
+import { describeWording } from "@/components/game-settings/describe";
 import { StatusBadge } from "@/components/runs/status-badge";
 import { Acting } from "@/components/ui/acting";
 import { Card } from "@/components/ui/card";
@@ -105,7 +105,7 @@ function RunsTable({ type, label, items }: { type: RunType; label: string; items
             </Td>
             <Td>{player.model?.model}</Td>
             <Td className="max-w-80 truncate text-muted">
-              {[...(depth ? [`depth ${depth}`] : []), ...describeTreatments(game)].join(" · ") || "standard"}
+              {[...(depth ? [`depth ${depth}`] : []), ...describeWording(game)].join(" · ") || "standard"}
             </Td>
             <Td numeric>{dollars(usage.cost_usd)}</Td>
             <Td numeric className="text-muted">

@@ -15,7 +15,14 @@ const persona = (llm: Persona["llm"]) =>
   }) as Persona;
 
 test("editing keeps a model's parameters, and the temperature that really applies", () => {
-  const llm = { model: "m", reasoning_effort: "low", max_output_tokens: 99 } as const;
+  const llm = {
+    model: "m",
+    reasoning_effort: "low",
+    max_output_tokens: 99,
+    top_p: 0,
+    service_tier: "flex",
+    logprobs: true,
+  } as const;
   expect(toInput(agentDraftOf(persona({ ...llm, temperature: 1 })))).toMatchObject({ llm, temperature: 1 });
 });
 
@@ -24,4 +31,13 @@ test("emptying the model clears it, so that the default plays", () => {
     llm: null,
     temperature: 0.2,
   });
+});
+
+test.each([{ age: 34, likes: ["tea"] }, {}])("a persona with only the variables %j stays so", (vars) => {
+  const bare = { role: null, goal: null, backstory: null, vars };
+  expect(toInput(agentDraftOf({ ...persona(null), ...bare }))).toMatchObject(bare);
+});
+
+test("emptying the variables clears them", () => {
+  expect(toInput({ ...agentDraftOf({ ...persona(null), vars: { a: 1 } }), vars: "\n" }).vars).toBeNull();
 });

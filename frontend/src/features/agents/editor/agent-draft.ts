@@ -1,6 +1,7 @@
 import { definesRule, hasPersona } from "@/api/agents";
 import type { Agent, AgentInput, ModelChoice, Persona, Policy } from "@/api/types";
-import type { Thinking } from "@/components/models/llm-input";
+import { hasParameters, type Tuning } from "@/components/models/llm-input";
+import { readMapping, writeMapping } from "@/lib/yaml";
 import { BLANK_POLICY, type PolicyDraft, policyDraftOf, ruleOf } from "./policy-draft";
 
 /** The editor has a form for a persona and a form for a policy. */
@@ -23,7 +24,9 @@ export type AgentDraft = {
   personaType: Persona["persona_type"];
   model: string;
   temperature?: number;
-  thinking?: Thinking;
+  tuning?: Tuning;
+  /** As YAML. */
+  vars: string;
   override: string;
   rule: PolicyDraft;
 };
@@ -39,6 +42,7 @@ export const BLANK: AgentDraft = {
   personaType: "custom",
   model: "",
   override: "",
+  vars: "",
   rule: BLANK_POLICY,
 };
 
@@ -47,44 +51,55 @@ export const formOf = (draft: AgentDraft) => draft.kind;
 
 export const isPersonaDraft = (draft: AgentDraft) => draft.kind === "llm";
 
+export const hasVars = (draft: AgentDraft) => draft.vars.trim() !== "";
+
 /** Opens a saved agent as a draft. */
 export function agentDraftOf(agent: Persona | Policy): AgentDraft {
   const { kind, name } = agent;
-  if (kind === "policy") return { ...BLANK, kind, name, rule: policyDraftOf(agent) };
-  const choice: ModelChoice | null = typeof agent.llm === "string" ? { model: agent.llm } : agent.llm;
+  // An empty mapping is not none: it too lets a persona go without its three texts.
+  const vars = agent.vars ? writeMapping(agent.vars) || "{}" : "";
+  if (kind === "policy") return { ...BLANK, kind, name, vars, rule: policyDraftOf(agent) };
+  const choice: ModelChoice =
+    typeof agent.llm === "string" ? { model: agent.llm } : (agent.llm ?? { model: "" });
+  const { model, temperature, ...tuning } = choice;
   return {
     ...BLANK,
     name,
-    role: agent.role,
-    goal: agent.goal,
-    backstory: agent.backstory,
+    role: agent.role ?? "",
+    goal: agent.goal ?? "",
+    backstory: agent.backstory ?? "",
+    vars,
     override: agent.system_prompt_override ?? "",
     personaType: agent.persona_type,
-    model: choice?.model ?? "",
-    temperature: choice?.temperature ?? agent.temperature,
-    thinking: { reasoning_effort: choice?.reasoning_effort, max_output_tokens: choice?.max_output_tokens },
+    model,
+    temperature: temperature ?? agent.temperature,
+    tuning,
   };
 }
 
 /** The definition to save, from the form that is chosen. */
 export function toInput(draft: AgentDraft): AgentInput {
-  const { kind, name, role, goal, backstory, rule, thinking = {} } = draft;
+  const { kind, name, rule, tuning } = draft;
+  const vars = hasVars(draft) ? readMapping(draft.vars).mapping : null;
+  const text = (typed: string) => (vars && !typed.trim() ? null : typed);
   if (kind === "policy")
     return {
       kind,
       name,
+      vars,
       ...ruleOf(rule),
       description: rule.description.trim() || null,
       source: rule.source.trim() || null,
     };
   const model = draft.model.trim();
-  const llm = Object.values(thinking).some(Boolean) ? { model, ...thinking } : model;
+  const llm = hasParameters({ model, ...tuning }) ? { model, ...tuning } : model;
   return {
     kind,
     name,
-    role,
-    goal,
-    backstory,
+    vars,
+    role: text(draft.role),
+    goal: text(draft.goal),
+    backstory: text(draft.backstory),
     system_prompt_override: draft.override.trim() || null,
     persona_type: draft.personaType,
     temperature: draft.temperature ?? 0,

@@ -1,7 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { agentQuery, agentsQuery, identityOf } from "@/api/agents";
+import { agentQuery, agentsQuery, hasPersona, identityOf, NEEDS_TEMPLATE, needsTemplate } from "@/api/agents";
 import { api, unwrap } from "@/api/client";
 import type { Agent } from "@/api/types";
 import { DraftNotice } from "@/components/design/draft-notice";
@@ -15,12 +15,14 @@ import { PageHeader } from "@/components/ui/page-header";
 import { Segmented } from "@/components/ui/segmented";
 import { toast } from "@/components/ui/toast";
 import { useDraft } from "@/hooks/use-draft";
+import { readMapping } from "@/lib/yaml";
 import { PromptCard } from "../prompt-card";
 import {
   type AgentDraft,
   agentDraftOf,
   FORMS,
   formOf,
+  hasVars,
   isEditable,
   isPersonaDraft,
   toInput,
@@ -30,6 +32,7 @@ import { describeDropped, revise } from "./claims";
 import { PersonaFields } from "./persona-fields";
 import { faultOf } from "./policy-draft";
 import { PolicyFields, PolicyPreview } from "./policy-fields";
+import { VarsField } from "./vars-field";
 
 type Props = {
   /** The agent being edited. Without one, a new agent is made. */
@@ -46,17 +49,19 @@ export function Editor({ saved, draftKey, initial, children }: Props) {
   const navigate = useNavigate();
   const { draft, setDraft, ...drafting } = useDraft(`agent.${draftKey}`, initial);
   const change = (changes: Partial<AgentDraft>) => setDraft(revise(draft, changes, initial));
+  const input = toInput(draft);
   const dropped = describeDropped(draft, initial);
 
   const save = useMutation({
     async mutationFn() {
       const fault = !isPersonaDraft(draft) && faultOf(draft.rule);
       if (fault) throw new Error(fault);
+      const { fault: inVars } = readMapping(draft.vars);
+      if (inVars) throw new Error(`Variables: ${inVars}`);
       if (saved) await requireUnchanged(saved);
-      const body = toInput(draft);
       return saved
-        ? unwrap(api.PATCH("/api/v1/agents/{slug}", { params: { path: { slug: saved.slug } }, body }))
-        : unwrap(api.POST("/api/v1/agents", { body }));
+        ? unwrap(api.PATCH("/api/v1/agents/{slug}", { params: { path: { slug: saved.slug } }, body: input }))
+        : unwrap(api.POST("/api/v1/agents", { body: input }));
     },
     async onSuccess(agent) {
       queryClient.setQueryData(agentQuery(agent.slug).queryKey, agent);
@@ -135,6 +140,10 @@ export function Editor({ saved, draftKey, initial, children }: Props) {
                   rule={draft.rule}
                   change={(changes) => change({ rule: { ...draft.rule, ...changes } })}
                 />
+              )}
+              <VarsField draft={draft} change={change} />
+              {hasVars(draft) && hasPersona(input) && needsTemplate(input) && (
+                <Notice>Its role, goal or backstory is empty. {NEEDS_TEMPLATE}</Notice>
               )}
               {dropped && <Notice>{dropped}</Notice>}
               <FaultNotice of={save.error} />

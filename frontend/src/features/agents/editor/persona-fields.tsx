@@ -1,11 +1,11 @@
-import { ThinkingFields } from "@/components/models/llm-input";
+import { TuningFields } from "@/components/models/llm-input";
 import { ModelInput } from "@/components/models/model-input";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field, NumberInput, Textarea } from "@/components/ui/field";
 import { Select } from "@/components/ui/select";
 import { words } from "@/lib/format";
 import { oneOf } from "@/lib/search";
-import type { AgentDraftProps } from "./agent-draft";
+import { type AgentDraftProps, hasVars } from "./agent-draft";
 
 const TEXTS = [
   {
@@ -39,7 +39,7 @@ export function PersonaFields({ draft, change }: AgentDraftProps) {
       {TEXTS.map(({ name, hint, ...rest }) => (
         <Field key={name} label={words(name)} hint={hint}>
           <Textarea
-            required
+            required={!hasVars(draft)}
             value={draft[name]}
             onChange={({ target }) => change({ [name]: target.value })}
             {...rest}
@@ -75,12 +75,12 @@ export function PersonaFields({ draft, change }: AgentDraftProps) {
           />
         </Field>
       </div>
-      <Disclosure title="Thinking and length" summary={named ? undefined : "Needs a model"}>
+      <Disclosure title="Thinking, length and more" summary={named ? undefined : "Needs a model"}>
         <div className="grid grid-cols-2 gap-4">
-          <ThinkingFields
+          <TuningFields
             disabled={!named}
-            value={draft.thinking ?? {}}
-            onChange={(changes) => change({ thinking: { ...draft.thinking, ...changes } })}
+            value={draft.tuning ?? {}}
+            onChange={(changes) => change({ tuning: { ...draft.tuning, ...changes } })}
           />
         </div>
       </Disclosure>

@@ -1,17 +1,25 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import { agentsQuery, distinctName } from "@/api/agents";
+import { agentsQuery } from "@/api/agents";
 import { api, byId, isCodeChanged, type Schemas, unwrap } from "@/api/client";
 import type { Experiment } from "@/api/experiments";
 import { isActive } from "@/api/status";
 import { EstimateFacts } from "@/components/design/estimate-facts";
 import { FaultNotice } from "@/components/design/fault-notice";
 import { filledLevels, LevelList } from "@/components/design/level-list";
-import { PairList } from "@/components/design/pair-list";
+import { NamedLevelList } from "@/components/design/named-level-list";
+import {
+  BLANK_NAMED_LEVEL,
+  faultOfLevels,
+  type NamedLevel,
+  toBundles,
+} from "@/components/design/named-levels";
+import { OnModel } from "@/components/design/on-model";
+import { PairList, pairedWith } from "@/components/design/pair-list";
 import { playerGroups } from "@/components/design/players";
+import { levelNames } from "@/components/game-settings/factors";
 import { isSetting, SETTINGS } from "@/components/game-settings/settings";
-import { levelLabel } from "@/components/results/levels";
 import { MIXED_CODE } from "@/components/runs/resume-button";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
@@ -19,9 +27,9 @@ import { Disclosure } from "@/components/ui/disclosure";
 import { Fact } from "@/components/ui/facts";
 import { Field, NumberInput } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
-import { ToggleChip } from "@/components/ui/toggle-chip";
 import { useLiveAnswer } from "@/hooks/use-live-answer";
 import { number, plural } from "@/lib/format";
+import { Newcomers } from "./newcomers";
 import { useChange } from "./use-change";
 
 type Props = { experiment: Experiment; design: NonNullable<Experiment["design"]> };
@@ -61,10 +69,16 @@ function ExtendDialog({
   const [opponents, setOpponents] = useState<string[]>([]);
   const [pairs, setPairs] = useState<string[][]>([]);
   const [levels, setLevels] = useState<Record<string, unknown[]>>({});
+  const [named, setNamed] = useState<Record<string, NamedLevel[]>>({});
 
-  const added = Object.entries(levels).flatMap(([name, list]) =>
-    filledLevels(list).length > 0 ? [[name, filledLevels(list)]] : [],
-  );
+  const added = [
+    ...Object.entries(levels).map(([name, list]) => [name, filledLevels(list)] as const),
+    ...Object.entries(named).map(([name, list]) => [name, toBundles(list)] as const),
+  ].filter(([, more]) => levelNames(more).length > 0);
+  const unsendable = Object.entries(named)
+    .map(([name, list]) => faultOfLevels(name, list, levelNames(design.factors[name] ?? [])))
+    .find(Boolean);
+  const groups = playerGroups(roster, design.definitions, [...(design.pairs ?? []), ...pairs].flat());
   const anything = Boolean(replicates) || agents.length + opponents.length + pairs.length + added.length > 0;
   const more: Schemas["Extension"] = {
     replicates,
@@ -73,7 +87,7 @@ function ExtendDialog({
     pairs,
     factors: Object.fromEntries(added),
   };
-  const estimate = useLiveAnswer(`extension-${id}`, anything ? more : null, (body) =>
+  const estimate = useLiveAnswer(`extension-${id}`, anything && !unsendable ? more : null, (body) =>
     unwrap(api.POST("/api/v1/experiments/{id}/estimate", { ...byId(id), body })),
   );
   // An extension alone leaves a stopped run stopped, and failed matches failed.
@@ -110,40 +124,48 @@ function ExtendDialog({
         </Field>
         {design.pairs ? (
           <Disclosure title="More pairs" summary={`It has ${number(design.pairs.length)}`}>
-            <PairList
-              pairs={pairs}
-              earlier={design.pairs}
-              groups={playerGroups(roster, design.definitions, design.pairs.flat())}
-              onChange={setPairs}
-            />
+            <PairList pairs={pairs} earlier={design.pairs} groups={groups} onChange={setPairs} />
+            <OnModel groups={groups} onAdd={(slug) => setPairs(pairedWith(pairs, slug))} />
           </Disclosure>
         ) : (
-          <Newcomers title="More agents" present={design.agents} chosen={agents} onChange={setAgents} />
+          <Newcomers
+            title="More agents"
+            definitions={design.definitions}
+            present={design.agents}
+            chosen={agents}
+            onChange={setAgents}
+          />
         )}
         {design.opponents && (
           <Newcomers
             title="More opponents"
+            definitions={design.definitions}
             present={design.opponents}
             chosen={opponents}
             onChange={setOpponents}
           />
         )}
-        {Object.entries(design.factors).map(
-          ([name, present]) =>
-            isSetting(name) && (
-              <Disclosure
-                key={name}
-                title={`More levels of ${SETTINGS[name].label.toLowerCase()}`}
-                summary={`It has ${present.map(levelLabel).join(", ")}`}
-              >
-                <LevelList
-                  setting={SETTINGS[name]}
-                  levels={levels[name] ?? []}
-                  onChange={(list) => setLevels({ ...levels, [name]: list })}
-                />
-              </Disclosure>
-            ),
-        )}
+        {Object.entries(design.factors).map(([name, present]) => (
+          <Disclosure
+            key={name}
+            title={`More levels of ${isSetting(name) ? SETTINGS[name].label.toLowerCase() : name}`}
+            summary={`It has ${levelNames(present).join(", ")}`}
+          >
+            {isSetting(name) ? (
+              <LevelList
+                setting={SETTINGS[name]}
+                levels={levels[name] ?? []}
+                onChange={(list) => setLevels({ ...levels, [name]: list })}
+              />
+            ) : (
+              <NamedLevelList
+                levels={named[name] ?? [BLANK_NAMED_LEVEL]}
+                onChange={(list) => setNamed({ ...named, [name]: list })}
+              />
+            )}
+          </Disclosure>
+        ))}
+        {unsendable && <Notice tone="danger">{unsendable}</Notice>}
         {estimate.data && !estimate.error && (
           <div aria-busy={estimate.stale} className="flex flex-col gap-3 border-t pt-4">
             <EstimateFacts estimate={codeChanged ? { ...estimate.data, fault: null } : estimate.data}>
@@ -164,7 +186,7 @@ function ExtendDialog({
           type="submit"
           variant="primary"
           className="self-end"
-          disabled={!anything || estimate.stale}
+          disabled={!anything || Boolean(unsendable) || estimate.stale}
           busy={extend.isPending}
         >
           {stopped ? "Extend and resume" : "Extend"}
@@ -172,38 +194,5 @@ function ExtendDialog({
         </Button>
       </form>
     </Dialog>
-  );
-}
-
-type NewcomersProps = {
-  title: string;
-  present: string[];
-  chosen: string[];
-  onChange: (slugs: string[]) => void;
-};
-
-function Newcomers({ title, present, chosen, onChange }: NewcomersProps) {
-  const roster = useQuery(agentsQuery).data ?? [];
-  return (
-    <Disclosure title={title} summary={chosen.length > 0 && `${chosen.length} chosen`}>
-      <div className="flex flex-wrap gap-1.5">
-        {roster
-          .filter(({ slug }) => !present.includes(slug))
-          .map((agent) => {
-            const on = chosen.includes(agent.slug);
-            return (
-              <ToggleChip
-                key={agent.slug}
-                on={on}
-                onClick={() =>
-                  onChange(on ? chosen.filter((slug) => slug !== agent.slug) : [...chosen, agent.slug])
-                }
-              >
-                {distinctName(agent, roster)}
-              </ToggleChip>
-            );
-          })}
-      </div>
-    </Disclosure>
   );
 }

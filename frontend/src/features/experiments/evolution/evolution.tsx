@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, unwrap } from "@/api/client";
 import { analysisOf, type Experiment } from "@/api/experiments";
-import { FaultNotice } from "@/components/design/fault-notice";
+import { wordFault } from "@/components/design/faults";
+import { withLabels } from "@/components/game-settings/settings";
 import { describeFactors, type Factors, levelId, levelKey } from "@/components/results/levels";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -126,7 +127,7 @@ export function Evolution({ experiment, slice }: { experiment: Experiment; slice
           {slice.nameOf(unmet.opponent)} has completed. Wait for one, or leave either agent out above.
         </Notice>
       )}
-      {!unmet && <FaultNotice of={error} />}
+      {!unmet && error && <Notice tone="danger">{withLabels(wordFault(error))}</Notice>}
       {!unmet && !error && !data && <Loading />}
       {!unmet && !error && data && (
         <>

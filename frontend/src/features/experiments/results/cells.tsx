@@ -37,7 +37,9 @@ export function SubjectCell({ slice, subject }: { slice: Slice; subject: Subject
   return (
     <Th scope="row" pinned className="min-w-28 sm:min-w-40">
       <span className="flex items-center gap-x-2 gap-y-0.5 max-sm:flex-col max-sm:items-start">
-        <span className="max-w-28 truncate font-medium sm:max-w-56">{slice.nameOf(subject.agent)}</span>
+        <span className="wrap-anywhere line-clamp-3 max-w-28 font-medium sm:max-w-56">
+          {slice.nameOf(subject.agent)}
+        </span>
         {subject.simulated && <SimulatedBadge />}
       </span>
       <span className="wrap-anywhere block text-muted text-xs">{slice.conditionOf(subject)}</span>

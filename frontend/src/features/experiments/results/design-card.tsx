@@ -1,5 +1,6 @@
 import type { Experiment } from "@/api/experiments";
-import { describeGame } from "@/components/game-settings/game-settings";
+import { describeGame } from "@/components/game-settings/describe";
+import { levelNames } from "@/components/game-settings/factors";
 import { levelLabel } from "@/components/results/levels";
 import { Card } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
@@ -22,7 +23,7 @@ export function DesignCard({ experiment, slice }: { experiment: Experiment; slic
     ...(design.llm ? [["Model", levelLabel(design.llm)]] : []),
     ...Object.entries(design.factors).map(([name, levels]) => [
       `Factor: ${words(name).toLowerCase()}`,
-      levels.map(levelLabel).join(" · "),
+      levelNames(levels).join(" · "),
     ]),
   ];
   return (

@@ -6,7 +6,7 @@ import { linesOf, targetOf } from "@/components/chart/marks";
 import { inkOnShade, shades } from "@/components/chart/shade";
 import { describeFactors } from "@/components/results/levels";
 import { statColumns, statLines } from "@/components/results/stat";
-import { fixed, range } from "@/lib/format";
+import { fixed, range, shorten } from "@/lib/format";
 import { conditionKey, type Slice } from "../slice";
 import { LeftOut } from "./cells";
 
@@ -59,7 +59,13 @@ function heatFigure(slice: Slice, groups: Groups, [min, max]: readonly [number, 
   const columns = met.slice(0, MOST_ROWS);
   const simulated = groups.some(({ quality }) => quality.simulated);
   const axis = { type: "category", axisLine: { show: false }, axisTick: { show: false } } as const;
-  const label = { interval: 0, hideOverlap: false, width: 110, overflow: "truncate" } as const;
+  const label = {
+    interval: 0,
+    hideOverlap: false,
+    width: 110,
+    overflow: "truncate",
+    formatter: (name: string) => shorten(name, 17),
+  } as const;
   const widest = (slugs: string[]) =>
     Math.min(label.width, LETTER_WIDTH * Math.max(...slugs.map((slug) => slice.nameOf(slug).length)));
   const margins = 45 + widest(rows);

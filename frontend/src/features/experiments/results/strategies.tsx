@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
-import { api, type Schemas, unwrap } from "@/api/client";
+import { api, isPassing, type Schemas, unwrap } from "@/api/client";
 import { analysisOf, type Experiment, type Stat } from "@/api/experiments";
-import { policiesQuery } from "@/api/policies";
 import { ChartCard } from "@/components/chart/chart-card";
 import { SHARE_AXIS } from "@/components/chart/figure";
 import { spreadOf, statColumns } from "@/components/results/stat";
+import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { Checkbox } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Loaded } from "@/components/ui/states";
 import { Td, Th } from "@/components/ui/table";
@@ -15,6 +15,7 @@ import { Term } from "@/components/ui/tooltip";
 import { fixed, number, percent, range } from "@/lib/format";
 import { EVERYONE, type Slice } from "../slice";
 import { useChoices } from "../use-choices";
+import { Candidates } from "./candidates";
 import { LeftOut, LinkedCell, SubjectCell } from "./cells";
 import { intervalFigure } from "./interval-figure";
 
@@ -58,7 +59,7 @@ function sharesFigure(slice: Slice, fits: Fit[]) {
 }
 
 export function Strategies({ experiment, slice }: { experiment: Experiment; slice: Slice }) {
-  const [{ candidates }] = useChoices();
+  const [{ candidates }, choose] = useChoices();
   const query = { candidates, agent: slice.agent === EVERYONE ? undefined : slice.agent };
   const estimates = useQuery({
     ...analysisOf(experiment, "strategies", query, 20_000),
@@ -68,6 +69,16 @@ export function Strategies({ experiment, slice }: { experiment: Experiment; slic
       ),
   });
   const fits = useMemo(() => estimates.data?.fits.filter(slice.holds) ?? [], [estimates.data, slice]);
+  if (candidates && estimates.error && !isPassing(estimates.error)) {
+    return (
+      <Notice tone="danger">
+        <p>{estimates.error.message}</p>
+        <Button size="sm" className="mt-2" onClick={() => choose({ candidates: undefined })}>
+          Use the standard candidates
+        </Button>
+      </Notice>
+    );
+  }
   return (
     <Loaded query={estimates}>
       {() =>
@@ -76,7 +87,7 @@ export function Strategies({ experiment, slice }: { experiment: Experiment; slic
             aria-busy={estimates.isPlaceholderData}
             className="flex flex-col gap-4 aria-busy:cursor-progress"
           >
-            <Shares slice={slice} fits={fits} />
+            <Shares experiment={experiment} slice={slice} fits={fits} />
             <Fits slice={slice} fits={fits} />
           </div>
         )
@@ -85,9 +96,8 @@ export function Strategies({ experiment, slice }: { experiment: Experiment; slic
   );
 }
 
-function Shares({ slice, fits }: Props) {
+function Shares({ experiment, slice, fits }: Props & { experiment: Experiment }) {
   const [{ candidates }, choose] = useChoices();
-  const policies = useQuery(policiesQuery).data ?? [];
   const names = Object.keys(fits[0]?.shares ?? {});
   const chosen = candidates?.split(",") ?? names;
   const figure = useMemo(() => sharesFigure(slice, fits.slice(0, MOST_DRAWN)), [slice, fits]);
@@ -112,24 +122,11 @@ function Shares({ slice, fits }: Props) {
       }
     >
       <LeftOut shown={MOST_DRAWN} total={fits.length} what="agents" />
-      <fieldset>
-        <legend className="mb-2 text-muted text-xs">Candidates</legend>
-        <div className="flex flex-wrap gap-x-5 gap-y-2">
-          {policies.map(({ name, rule_text }) => (
-            <Checkbox
-              key={name}
-              label={<span title={rule_text ?? undefined}>{name}</span>}
-              checked={chosen.includes(name)}
-              disabled={chosen.length === 1 && chosen.includes(name)}
-              onChange={(on) =>
-                choose({
-                  candidates: (on ? [...chosen, name] : chosen.filter((each) => each !== name)).join(),
-                })
-              }
-            />
-          ))}
-        </div>
-      </fieldset>
+      <Candidates
+        experiment={experiment}
+        chosen={chosen}
+        onChange={(list) => choose({ candidates: list.join() })}
+      />
     </ChartCard>
   );
 }

@@ -17,7 +17,7 @@ import { Notice } from "@/components/ui/notice";
 import { Segmented } from "@/components/ui/segmented";
 import { useWatchMatch } from "@/hooks/use-watch-match";
 import { SeatCost } from "../seat-cost";
-import { isSecret } from "../seats";
+import { agentSlugOf, isSecret } from "../seats";
 import { type SeatChange, SeatFields } from "./seat-fields";
 import { personaAfter } from "./successors";
 
@@ -66,7 +66,7 @@ export function ForkDialog({ match, from, onClose }: { match: Match; from: numbe
     if (changes[seat].taker === HUMAN || !providers) return [];
     const successor = {
       taker: find(changes[seat].taker),
-      edited: asEdited(seat) ? find(was.slug) : undefined,
+      edited: asEdited(seat) ? find(agentSlugOf(was)) : undefined,
     };
     const persona = personaAfter(was, { ...successor, llm: named }, providers.default_llm);
     return persona ? { seat, ...persona } : [];

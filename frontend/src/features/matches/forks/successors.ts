@@ -21,7 +21,7 @@ export function personaAfter(
   const agent = newcomer ?? was.agent;
   if (!hasPersona(agent)) return null;
   const before = hasPersona(was.agent) ? was.agent.llm : null;
-  const remodelled = !taker && JSON.stringify(agent.llm) !== JSON.stringify(before);
+  const remodelled = !taker && !was.persona_slug && JSON.stringify(agent.llm) !== JSON.stringify(before);
   const kept = remodelled ? null : was.model;
   return {
     name: agent.name,

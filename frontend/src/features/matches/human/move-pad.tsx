@@ -2,7 +2,8 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { api, byId, unwrap } from "@/api/client";
 import { matchQuery } from "@/api/matches";
-import type { Match } from "@/api/types";
+import type { Match, Seat } from "@/api/types";
+import { pointsOf } from "@/components/game-settings/payoffs";
 import { MoveChip, moveName } from "@/components/moves/move-chip";
 import { Badge } from "@/components/ui/badge";
 import { DOUBLE_CLICK_MS } from "@/components/ui/double-click";
@@ -13,12 +14,13 @@ type Move = (typeof MOVES)[number];
 
 type Props = {
   match: Match;
+  seat: Seat;
   /** How many rounds have reached this page. */
   arrived: number;
   onMove: () => void;
 };
 
-export function MovePad({ match, arrived, onMove }: Props) {
+export function MovePad({ match, seat, arrived, onMove }: Props) {
   const queryClient = useQueryClient();
   const round = arrived + 1;
   const send = useMutation({
@@ -59,8 +61,7 @@ export function MovePad({ match, arrived, onMove }: Props) {
     return () => window.removeEventListener("keydown", onKey);
   }, []);
 
-  const { reward, sucker, temptation, punishment } = match.game.payoffs;
-  const stakes = { C: [reward, sucker], D: [temptation, punishment] };
+  const points = pointsOf(match.game, seat);
   return (
     <div className="flex flex-1 flex-col gap-[0.6em] px-3 pb-3 md:px-4 md:pb-4 leading-normal">
       <p role="status" className={yourTurn ? "font-medium text-accent" : "text-muted"}>
@@ -91,8 +92,8 @@ export function MovePad({ match, arrived, onMove }: Props) {
             <MoveChip move={move} className="md:text-[1.3em]" />
             <span className="font-semibold">{moveName(move)}</span>
             <span className="text-[0.8em] text-muted max-md:basis-full md:text-[0.86em]">
-              <span className="inline-block">{number(stakes[move][0])} against C,</span>{" "}
-              <span className="inline-block">{number(stakes[move][1])} against D</span>
+              <span className="inline-block">{number(points[`${move}C`])} against C,</span>{" "}
+              <span className="inline-block">{number(points[`${move}D`])} against D</span>
             </span>
           </button>
         ))}
