@@ -1,7 +1,6 @@
 import { expect } from "@playwright/test";
 import { parse } from "yaml";
 import { downloaded, press } from "./support/actions";
-import { audit } from "./support/audit";
 import { MODEL, openedExperiment, openedMatch, test } from "./support/fixtures";
 
 const OTHER = "scripted/model-2";
@@ -46,7 +45,6 @@ test("two models meet in a Battle of the Sexes, in the user's own words", async 
   await template.fill("Tour\n{{ rond }}");
   await expect(editor.getByRole("alert")).toContainText(/Line 2 .*Did you mean 'round'/);
   await expect(editor.locator("pre")).toHaveText("<b>10</b>");
-  await audit(page);
   await template.fill(" <b>{{ payoffs.cc.own }}</b>\n");
   await editor.getByRole("radio", { name: "System" }).check();
   await editor.getByLabel("No system message").check();

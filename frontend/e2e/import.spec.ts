@@ -31,7 +31,7 @@ test("a file is mapped, outlives a reload, and has its faulty line or field name
   await expect(page.getByLabel("1 means")).toHaveValue("D");
   await page.getByLabel("Factors").selectOption("<b>arm</b>");
   await page.getByLabel("Name of Player A").fill("People");
-  await page.getByLabel("Payoffs").fill("10,8,5,0");
+  await page.getByLabel("Payoffs", { exact: true }).fill("10,8,5,0");
   await expect(page.getByText("Players: People")).toBeVisible();
   await page.getByLabel("Move of B").selectOption("period");
   await expect(page.getByRole("alert")).toContainText(/'period' does not look like moves.*Check “Move of B”/);

@@ -17,7 +17,10 @@ test("treatments change the previewed prompt, which is the one sent", async ({ p
   await expect(prompt).toContainText("You=Left, Opponent=Right");
   await page.getByLabel("Protocol").selectOption("Filtered");
   await expect(page.getByLabel("Blocked phrases")).toHaveValue(/or else/);
+  await page.getByText("Templates", { exact: true }).click();
+  await expect(page.getByLabel("Round template")).toHaveValue(/for two players/);
   await audit(page);
+  await page.getByText("Templates", { exact: true }).click();
 
   for (let left = 3; left > 0; left--) await page.getByLabel("Remove the last round").press("Enter");
   await expect(prompt).toContainText("round 1");

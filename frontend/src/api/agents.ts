@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, type Schemas, unwrap } from "./client";
-import type { Agent, AgentInput, Opponent, Persona, Policy } from "./types";
+import type { Agent, AgentInput, Opponent, OwnAgent, Persona, Policy } from "./types";
 
 /** In place of a slug, it seats a person. */
 export const HUMAN = "human";
@@ -80,7 +80,7 @@ export function splitPlayer(player: string): { slug: string; model?: string } {
 }
 
 /** What a template may tell the other seat of an agent. */
-export const asOpponent = (agent: Agent | AgentInput): Opponent => ({
+export const asOpponent = (agent: Agent | AgentInput | OwnAgent): Opponent => ({
   name: agent.name,
   vars: ("vars" in agent && agent.vars) || undefined,
 });

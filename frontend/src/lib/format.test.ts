@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ago, dollars, percent } from "./format";
+import { ago, dollars, percent, shorten } from "./format";
 
 test.each([
   [null, "unknown"],
@@ -21,4 +21,9 @@ test("ages count from the timestamp's own zone", () => {
   const now = Date.parse("2026-01-01T12:00:00Z");
   expect(ago("2026-01-01T12:55:00+01:00", now)).toBe("5 min ago");
   expect(ago("2026-01-01T12:00:09Z", now)).toBe("just now");
+});
+
+test("a long name keeps both ends, and a short one is left alone", () => {
+  expect(shorten("Selfish (ollama/llama3.2)", 17)).toBe("Selfish …lama3.2)");
+  expect(shorten("TFT", 3)).toBe("TFT");
 });

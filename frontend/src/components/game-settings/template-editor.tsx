@@ -42,7 +42,12 @@ export function TemplateEditor({ game, onChange, personas, factors }: Props) {
   const { data, error, stale } = usePrompts({
     ...(persona ? situationOf(persona) : { agent: ANY_PERSONA }),
     ...history,
-    game: { ...settings, prompt, templates },
+    // A persona may need a system template that is yet to be written, or that only a factor's levels hold.
+    game: {
+      ...settings,
+      prompt,
+      templates: name === "system" ? templates : { ...templates, system: templates?.system ?? "" },
+    },
   });
   const [lastGood, setLastGood] = useState(data);
   if (data && data !== lastGood) setLastGood(data);

@@ -16,7 +16,7 @@ import { DeleteButton } from "@/components/ui/delete-button";
 import { useWatchMatch } from "@/hooks/use-watch-match";
 import { ForksAtStake } from "./forks/fork-cards";
 import { SeatCost } from "./seat-cost";
-import { humanSeat, isSecret, seatName } from "./seats";
+import { humanSeat, isSecret, otherSeat, seatName } from "./seats";
 
 type Props = { match: Match; onResume: () => void; onFork?: () => void; onProject: () => void };
 
@@ -27,7 +27,8 @@ export function MatchActions({ match, onResume, onFork, onProject }: Props) {
   const [asking, ask] = useState<"cancel" | "rematch">();
   const paid = SEATS.flatMap((seat) => {
     const { agent, model } = match.players[seat];
-    return hasPersona(agent) && model ? { name: seatName(match, seat), agent, model } : [];
+    const opponent = match.players[otherSeat(seat)].agent;
+    return hasPersona(agent) && model ? { name: seatName(match, seat), agent, model, opponent } : [];
   });
   const playedHere = !match.origin || match.fork !== null;
   // Its seed is out, so the person could know what is to come.

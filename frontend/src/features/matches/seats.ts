@@ -38,3 +38,5 @@ export const isBeingPlayedByHand = (match: Match) => humanSeat(match) !== undefi
 /** Whether a person may still move, now or after Resume, and so must not learn what is to come. */
 export const isSecret = (match: Match) =>
   humanSeat(match) !== undefined && !["completed", "cancelled"].includes(match.status);
+
+export const otherSeat = (seat: Seat): Seat => (seat === "a" ? "b" : "a");

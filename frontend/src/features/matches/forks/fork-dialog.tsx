@@ -17,7 +17,7 @@ import { Notice } from "@/components/ui/notice";
 import { Segmented } from "@/components/ui/segmented";
 import { useWatchMatch } from "@/hooks/use-watch-match";
 import { SeatCost } from "../seat-cost";
-import { agentSlugOf, isSecret } from "../seats";
+import { agentSlugOf, isSecret, otherSeat } from "../seats";
 import { type SeatChange, SeatFields } from "./seat-fields";
 import { personaAfter } from "./successors";
 
@@ -69,7 +69,8 @@ export function ForkDialog({ match, from, onClose }: { match: Match; from: numbe
       edited: asEdited(seat) ? find(agentSlugOf(was)) : undefined,
     };
     const persona = personaAfter(was, { ...successor, llm: named }, providers.default_llm);
-    return persona ? { seat, ...persona } : [];
+    const opponent = find(changes[otherSeat(seat)].taker) ?? match.players[otherSeat(seat)].agent;
+    return persona ? { seat, opponent, ...persona } : [];
   });
   const hadModel = !recorded && SEATS.some((seat) => match.players[seat].model);
   const simulate =
