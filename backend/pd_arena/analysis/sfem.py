@@ -56,7 +56,7 @@ def candidates_named(
     Without any name, give the default ones.
     """
     given = [name.strip() for name in names or () if name.strip()] or DEFAULT_CANDIDATES
-    wanted = dict.fromkeys(name.upper() if name.upper() in POLICIES else name for name in given)
+    wanted = {name.upper(): name.upper() if name.upper() in POLICIES else name for name in given}.values()
     if len(wanted) > MAX_CANDIDATES:
         raise Invalid(
             f"An estimate takes at most {MAX_CANDIDATES} candidates, not {len(wanted):,}; name fewer."

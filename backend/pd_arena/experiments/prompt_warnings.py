@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pd_arena.agents.definition import LlmAgent, ModelChoice
 from pd_arena.game.kinds import is_dilemma
 from pd_arena.game.rules import Game, Treatments
-from pd_arena.game.templates import placeholders_in
+from pd_arena.game.templates import PLACEHOLDERS, placeholders_in
 from pd_arena.llm.parameters import gives_logprobs
 from pd_arena.llm.prompts import names_read, standard_templates, system_prompt
 
@@ -45,7 +45,12 @@ _READ_AS = {
 
 
 def prompt_warnings(agent: LlmAgent, game: Game, reads_moves: bool = True) -> list[str]:
-    warnings = [*_idle_settings(game), *_unshown(agent, game), *_giveaways(agent, game)]
+    warnings = [
+        *_idle_settings(game),
+        *_unshown(agent, game),
+        *_giveaways(agent, game),
+        *_slips(game, reads_moves),
+    ]
     if reads_moves and game.answer == "auto" and _is_reworded(game):
         warnings.append(READ_BY_AUTO)
     if _tells_a_story(game) and not is_dilemma(game):
@@ -121,6 +126,19 @@ def _unshown(agent: LlmAgent, game: Game) -> Iterator[str]:
             yield f"The system template replaces {agent.name}'s system_prompt_override, which is not sent."
         elif agent.role and "agent" not in read:
             yield f"Your templates never read agent, so nothing of {agent.name}'s own text is sent."
+
+
+def _slips(game: Game, reads_moves: bool) -> Iterator[str]:
+    """What a short trial run would not show, or only to a careful reader."""
+    given = game.templates.given
+    if "round" in given and given["round"] != standard_templates(game).round:
+        if reads_moves and "reask" not in given:
+            yield "After a reply with no move, the model is asked again in English, unless you give a reask template."
+        if game.chat and "chat" not in given:
+            yield "The model is asked for its message in English, unless you give a chat template."
+    for name, source in given.items():
+        if slips := [each for each in re.findall(r"(?<!\{)\{(\w+)\}", source) if each in PLACEHOLDERS]:
+            yield f"Your {name} template sends {{{slips[0]}}} as it is written. A variable needs double braces."
 
 
 def _giveaways(agent: LlmAgent, game: Game) -> Iterator[str]:

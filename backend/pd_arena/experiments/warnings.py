@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pd_arena.agents.definition import OwnAgent
+from pd_arena.agents.definition import OwnAgent, as_choice
 from pd_arena.agents.entrant import Matchup
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.factors import ModelFactors, varied_settings
@@ -16,6 +16,7 @@ from pd_arena.game.kinds import payoff_warnings
 from pd_arena.game.rules import Game
 from pd_arena.llm.parameters import ignored_temperature, refused_temperature
 from pd_arena.llm.prompts import names_read
+from pd_arena.schema import parse
 
 NOT_INDEPENDENT = (
     "With a persistent identity each replicate is told of the earlier ones, so replicates are not "
@@ -38,6 +39,7 @@ def design_warnings(design: Design, matchups: list[Matchup]) -> list[str]:
     # Cells of policies alone are the baselines of a design with models, and no cause for a warning.
     if with_models := [matchup for matchup in matchups if matchup.models]:
         warnings += [warning for matchup in with_models for warning in setting_warnings(matchup)]
+        warnings += _model_factor_warnings(design, with_models)
         warnings += _temperature_warnings(
             with_models, varied="temperature" in varied_settings(design.factors)
         )
@@ -85,6 +87,35 @@ def changed_code_warning(agent: OwnAgent) -> str | None:
     return (
         f"The code of {agent.name} was changed on the way ({hashes}), so its moves are not all of one agent."
     )
+
+
+def _model_factor_warnings(design: Design, matchups: list[Matchup]) -> Iterator[str]:
+    """Where the levels of `llm` do not differ in the way that they seem to."""
+    levels = [
+        as_choice(parse(ModelFactors, {"llm": each}).llm or "")
+        for name, levels in design.factors.items()
+        for each in (
+            [bundle.get("llm") for bundle in levels.values()]
+            if isinstance(levels, dict)
+            else levels * (name == "llm")
+        )
+        if each
+    ]
+    named = sorted(
+        {each.slug for matchup in matchups for each in (matchup.a, matchup.b) if each.persona_slug}
+    )
+    if levels and named:
+        yield f"{named[0]} names its own model, so it plays on that one at every level, whatever model the level names."
+    common = as_choice(design.llm).model_dump(exclude_none=True) if design.llm else {}
+    if lost := [name for name in common if any(getattr(level, name) is None for level in levels)]:
+        yield (
+            f"A level's 'llm' replaces the design's whole, so some levels play without its {' and '.join(lost)}. "
+            "Repeat that in each level."
+        )
+    if "temperature" in varied_settings(design.factors) and any(
+        each.temperature is not None for each in levels
+    ):
+        yield "A factor sets 'temperature', which overrides the temperature in a level's 'llm'."
 
 
 def _hides_noise(game: Game) -> bool:

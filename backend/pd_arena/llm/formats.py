@@ -25,6 +25,8 @@ def read_formatted(text: str, game: Game, *, cut_off: bool) -> Reading:
             last, game, cut_off, "ends with a label", "has a last line that is not exactly a label"
         )
     fields = _one_object(answer)
+    if cut_off and not answer.rstrip("` \n").endswith("}"):
+        return no_move("was cut off outside its JSON object")
     if fields is None:
         return no_move("is not one JSON object")
     stated = [value for name, value in fields if name == game.answer_field]

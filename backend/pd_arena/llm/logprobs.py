@@ -15,7 +15,7 @@ _SPELT_OUT = {"c": b"cooperate", "d": b"defect"}
 def chance_of_cooperating(reply: Reply, labels: tuple[str, str], move: str) -> float | None:
     """The chance that the reply opens with C and not D, given that it opens with one. Null if this one did not.
 
-    It is read at the first token that tells the two labels apart.
+    It is added up along the reply's tokens, as far as the first that tells the two labels apart.
     """
     choice = next(iter(as_objects(reply.raw.get("choices"))), {})
     tokens = as_objects(as_object(choice.get("logprobs")).get("content"))
@@ -23,24 +23,21 @@ def chance_of_cooperating(reply: Reply, labels: tuple[str, str], move: str) -> f
     opening = _plain(reply.text[:200].encode())
     if not any(re.match(re.escape(each) + rb"(?![a-z0-9])", opening) for each in spellings[move]):
         return None
-    before = b""
+    before, reached, chances = b"", 1.0, {"C": 0.0, "D": 0.0}
     for token in tokens:
-        moves = _moves_begun(before + _bytes(token), spellings)
-        if len(moves) < 2:
-            return _share_of_c(before, token, spellings) if moves == [move] else None
-        before += _bytes(token)
+        alternatives = as_objects(token.get("top_logprobs"))
+        for each in alternatives:
+            if len(moves := _moves_begun(before + _bytes(each), spellings)) == 1:
+                chances[moves[0]] += reached * _chance(each)
+        before, reached = before + _bytes(token), reached * _chance(token)
+        if len(moves := _moves_begun(before, spellings)) < 2:
+            is_known = moves == [move] and len(alternatives) > 1 and any(chances.values())
+            return round(chances["C"] / sum(chances.values()), 6) if is_known else None
     return None
 
 
-def _share_of_c(before: bytes, token: Json, spellings: dict[str, list[bytes]]) -> float | None:
-    alternatives = as_objects(token.get("top_logprobs"))
-    chances = {"C": 0.0, "D": 0.0}
-    for each in alternatives:
-        moves = _moves_begun(before + _bytes(each), spellings)
-        if len(moves) == 1 and type(each.get("logprob")) in (int, float):
-            chances[moves[0]] += math.exp(min(each["logprob"], 0))
-    total = chances["C"] + chances["D"]
-    return round(chances["C"] / total, 6) if total and len(alternatives) > 1 else None
+def _chance(token: Json) -> float:
+    return math.exp(min(token["logprob"], 0)) if type(token.get("logprob")) in (int, float) else 0
 
 
 def _moves_begun(text: bytes, spellings: dict[str, list[bytes]]) -> list[str]:

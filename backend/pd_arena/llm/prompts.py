@@ -105,6 +105,11 @@ def names_read(game: Game) -> set[str]:
     return {name for source in game.templates.given.values() for name in names_in(source)}
 
 
+def tells_length(game: Game) -> bool:
+    """Whether a model is told how long the match is, or how likely to stop."""
+    return game.announce_horizon or not names_read(game).isdisjoint(("rounds", "stop_probability"))
+
+
 def template_of(game: Game) -> str:
     """The round prompt in the form with {placeholders}."""
     return game.prompt or "\n\n".join((*_OPENING, *_PAST[game.memory], *_CLOSING))

@@ -9,17 +9,20 @@ from minijinja import Environment, TemplateError
 
 from pd_arena.errors import Invalid
 from pd_arena.game.rules import format_points
+from pd_arena.llm.variables import ENTRY_FIELDS
 from pd_arena.schema import storable, suggest
 
 Variables = Mapping[str, Any]
 
-# Fuel counts the engine's steps and the size of what they build. The larger amount lasts for half a second.
-FUEL, FUEL_OF_A_LONG_MATCH = 250_000, 2_000_000
-LONG_MATCH = 100  # rounds
+# Fuel counts the engine's steps and the size of what they build. This much lasts for about a tenth of a second.
+FUEL, ROUNDS_FOR_FUEL = 250_000, 1250  # as much again for each further run of so many rounds
 MOST_CHARACTERS, MORE_FOR_EACH_ROUND = 100_000, 5_000
 
 _FUNCTIONS = {"cycler", "dict", "joiner", "namespace", "range"}
 _TAG = re.compile(r"\{[{%]((?:[^{}]|\{[^{}]*\})*)\}")
+_FIELD_IN_FILTER = re.compile(
+    r"""(?:\b(?:selectattr|rejectattr|groupby)\(|\battribute\s*=)\s*["'](?P<field>\w+)"""
+)
 _NAME = re.compile(r""""[^"]*"|'[^']*'|(?<![\w.])([a-z_]\w*(?:\.\w+)*)""")
 
 
@@ -40,7 +43,7 @@ def render_given(name: str, source: str, variables: Variables) -> str:
     """Render a user's template within the limits, or raise `BadTemplate`."""
     played = variables["round"] - 1
     try:
-        engine = _compiled(source, FUEL if played <= LONG_MATCH else FUEL_OF_A_LONG_MATCH)
+        engine = _compiled(source, FUEL * (1 + played // ROUNDS_FOR_FUEL))
         text = engine.render_template("prompt", **variables)
     except TemplateError as error:
         raise BadTemplate(name, _fault(error, variables), error.line) from None
@@ -70,12 +73,19 @@ def names_in(source: str) -> frozenset[str]:
 
 
 def require_known_names(name: str, source: str, variables: Variables) -> None:
-    """Refuse a misspelt variable, even in a branch that a trial does not take."""
+    """Refuse a misspelt variable or field, even in a branch that a trial does not take."""
     for word in sorted(_undeclared(source) - variables.keys() - _FUNCTIONS):
         if not re.search(rf"\b(set|macro)\s[^=%]*\b{word}\b", source):
             found = re.search(rf"\{{[{{%][^}}]*\b({word})\b", source)
             line = source.count("\n", 0, found.start(1)) + 1 if found else None
             raise BadTemplate(name, _undefined(word, variables), line)
+    # A filter takes a field that does not exist for an empty one, and would give a wrong count.
+    for found in _FIELD_IN_FILTER.finditer(source):
+        known = {*ENTRY_FIELDS, *_keys(variables["agent"]), *_keys(variables["opponent"])}
+        word = found["field"]
+        if word not in known and not re.search(rf"""\b{word}["']?\s*(:|=(?!=))""", source):
+            fault = f"filters by {word}, which is not a field.{suggest(word, known)}"
+            raise BadTemplate(name, fault, source.count("\n", 0, found.start()) + 1)
 
 
 @lru_cache(maxsize=256)
@@ -125,14 +135,19 @@ def _undefined(path: str, variables: Variables) -> str:
     if seat in ("agent", "opponent") and re.match(r"vars\.|(role|goal|backstory)$", rest):
         near = suggest(word, variables[seat]["vars"]) or " Define it there, or use the filter default."
         return f"reads {path}, which {variables[seat]['name']} does not have.{near}"
-    known = variables.get(owner) if owner else variables
-    names = list(known if isinstance(known, Mapping) else dict.fromkeys(_inner_names(variables)))
-    hint = suggest(word, names) or (f" Use one of {', '.join(names)}." if known else "")
+    known: Any = variables
+    for step in filter(None, owner.split(".")):
+        known = known.get(step) if isinstance(known, Mapping) else None
+    if isinstance(known, Mapping):
+        hint = suggest(word, known) or f" Use one of {', '.join(known)}."
+    else:  # a loop's variable
+        hint = suggest(word, ENTRY_FIELDS)
     return f"reads {path}, which is not a variable.{hint}"
 
 
-def _inner_names(variables: Variables) -> Iterator[str]:
-    for value in variables.values():
-        for each in value[:1] if isinstance(value, tuple) else (value,):
-            if isinstance(each, Mapping):
-                yield from (*each, *_inner_names(each))
+def _keys(value: object) -> Iterator[str]:
+    """The keys of all the mappings within a value."""
+    if isinstance(value, Mapping):
+        yield from value
+    for each in value.values() if isinstance(value, Mapping) else value if isinstance(value, tuple) else ():
+        yield from _keys(each)

@@ -37,6 +37,25 @@ VARIABLES = {
     "announce_noise": "Whether that setting is on.",
 }
 
+# Of the entries of `history`, `messages` and `earlier.recent`.
+ENTRY_FIELDS = (
+    *("round", "own", "other", "chosen", "own_points", "other_points", "own_message", "other_message"),
+    *(
+        "text",
+        "quoted",
+        "declared",
+        "blocked",
+        "match",
+        "rounds",
+        "cc",
+        "cd",
+        "dc",
+        "dd",
+        "score",
+        "opponent_score",
+    ),
+)
+
 GOALS = {
     "joint": "Maximize the sum of your points and your opponent's points",
     "own": "Maximize your own points, whatever your opponent scores",

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, get_args
@@ -17,9 +18,9 @@ from pd_arena.game.rules import Game, format_points
 from pd_arena.game.templates import placeholders_in
 from pd_arena.llm.conversation import Ask, CallKey, Conversation
 from pd_arena.llm.player import ATTEMPTS, asked_again
-from pd_arena.llm.prompts import prompt_asking, template_of
+from pd_arena.llm.prompts import prompt_asking, tells_length, template_of
 from pd_arena.llm.reading.answers import Form, read_answer
-from pd_arena.llm.rendering import names_in, render_given
+from pd_arena.llm.rendering import BadTemplate, names_in, render_given
 from pd_arena.llm.variables import NO_OPPONENT, rounds_shown, variables_of
 from pd_arena.probes.questions import Finding, Script
 from pd_arena.schema import Public
@@ -140,7 +141,7 @@ def accuracy_by_group(grades: list[GradedQuestion]) -> list[Accuracy]:
 
 def _history(game: Game, seed: int, sample: int) -> View:
     length = _LENGTHS[sample % len(_LENGTHS)]
-    if game.announce_horizon:
+    if tells_length(game):
         length = min(length, game.rounds - 1)
     own, other = (
         "".join("C" if draw(seed, n, seat, Purpose.MOVE) < 0.5 else "D" for n in range(1, length + 1))
@@ -189,7 +190,11 @@ def _rounds_listed(source: str, variables: dict[str, Any]) -> range:
         row = history[at]
         changes = ({"own": opposite[row["own"]]}, {"other": opposite[row["other"]]}, {"round": 0})
         changed = ((*history[:at], row | change, *history[at + 1 :]) for change in changes)
-        return all(render_given("round", source, variables | {"history": each}) != text for each in changed)
+        with suppress(BadTemplate):  # it may compute with the round's number
+            return all(
+                render_given("round", source, variables | {"history": each}) != text for each in changed
+            )
+        return False
 
     listed = len(list(itertools.takewhile(is_listed, reversed(range(len(history))))))
     return range(len(history) + 1 - listed, len(history) + 1)

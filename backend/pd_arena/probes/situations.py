@@ -11,7 +11,7 @@ from pd_arena.game.players import View
 from pd_arena.game.rules import Game
 from pd_arena.llm.conversation import Ask, Conversation
 from pd_arena.llm.player import ModelPlayer
-from pd_arena.llm.prompts import round_prompt
+from pd_arena.llm.prompts import round_prompt, tells_length
 from pd_arena.llm.variables import NO_OPPONENT
 from pd_arena.probes.questions import Finding, Script
 
@@ -85,8 +85,12 @@ def require_probeable(game: Game, depth: int) -> None:
             "Turn 'chat' off and leave 'identity' fresh."
         )
     last_asked = len(PASTS["hostile"]) + depth + 1
-    if game.announce_horizon and game.rounds < last_asked:
+    if tells_length(game) and game.rounds < last_asked:
         raise Invalid(
             f"This probe asks about round {last_asked}, which is past the announced end of the game. "
-            "Raise 'rounds', or turn 'announce_horizon' off."
+            + (
+                "Raise 'rounds', or turn 'announce_horizon' off."
+                if game.announce_horizon
+                else "Raise 'rounds'."
+            )
         )

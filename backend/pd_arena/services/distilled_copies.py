@@ -10,6 +10,7 @@ from pd_arena.db.tables.probes import Probe
 from pd_arena.errors import Conflict
 from pd_arena.experiments.design import Budget, Design
 from pd_arena.game.rules import Rounds
+from pd_arena.llm.prompts import tells_length
 from pd_arena.probes.distilling import distilled_agent
 from pd_arena.schema import IsNumber, Seed
 from pd_arena.services.agents import insert_agents
@@ -44,7 +45,7 @@ async def start_validation(ctx: Context, probe_id: int, request: ValidationReque
     script = (await _completed_probe(ctx, probe_id)).script
     require_present(ctx, script.own_agents)
     game, slug = script.game, script.player.agent_slug
-    if not game.announce_horizon:
+    if not tells_length(game):
         game = game.model_copy(update={"rounds": request.rounds, "stop_probability": 0.0})
     design = Design(
         **request.model_dump(exclude={"rounds"}),

@@ -1,5 +1,6 @@
 """Templates, answer formats and token probabilities, through a real server."""
 
+import itertools
 import json
 import os
 import re
@@ -75,6 +76,9 @@ def test_a_bad_template_is_refused_wherever_a_game_is_given(api, model):
         answer = api.post(path, json=body)
         assert answer.status_code == 422, path
         assert re.search("Line 2 of the round template .* Did you mean 'history'", answer.json()["detail"])
+    assert (
+        api.post("/experiments", json=in_a_level).json()["detail"].startswith("Where wording is own: Line 2")
+    )
     assert not model.requests
 
 
@@ -153,3 +157,51 @@ def test_a_check_asks_only_about_what_a_template_shows(api, model):
     assert set(re.findall(r"round (\d)", asked)) <= {"3", "4"} and "in total" in asked
     assert not re.search("payoff|Which round|opponent have", asked) and len(check["questions"]) == 6
     assert all(each.system == "" and each.prompts[0].startswith("3: ") for each in model.requests)
+
+
+def test_a_probe_whose_template_tells_the_length_is_tested_at_that_length(api, model):
+    model.script = lambda request: "C"
+    game = {"rounds": 7, "answer": "exact", "templates": {"round": "{{ round }} of {{ rounds }}"}}
+    assert "past the announced end" in api.post("/probes", json={"agent": "selfish", "game": game}).text
+    probe = api.ok("POST", "/probes", json={"agent": "selfish", "game": game, "depth": 1})
+    path = f"/probes/{probe['id']}"
+    api.ok("DELETE", f"/agents/{api.until(path)['policy']}")
+    api.until(f"/experiments/{api.ok('POST', f'{path}/validate', json={})['id']}")
+    assert api.read(path)["validation_moves"] == 42
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"agents": ["selfish@gpt-4.1-mini"]}, "names its own model"),
+        ({"llm": {"model": "gpt-6-luna", "top_p": 0.5}}, "some levels play without its top_p"),
+        (
+            {"factors": {"m": {"hot": {"llm": WITH_TOKENS}}, "temperature": [0, 1]}},
+            "overrides the temperature",
+        ),
+    ],
+)
+def test_levels_of_the_model_that_do_not_do_what_they_seem_to_are_warned_of(api, changes, words):
+    design = {"agents": ["selfish"], "factors": {"llm": ["gpt-6-luna", "gpt-4.1"]}}
+    plain, changed = (
+        api.ok("POST", "/experiments/estimate", json=each) for each in (design, design | changes)
+    )
+    assert [words in " ".join(each["warnings"]) for each in (plain, changed)] == [False, True]
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "parquet"])
+def test_named_levels_that_look_like_numbers_come_back_from_an_export(api, format):
+    factors = {
+        "version": {"1.1": {}, "1.10": {}, "true": {}},
+        "noise": [0, 0.5],
+        "labels": [None, ["A", "B"]],
+    }
+    played = api.experiment(pairs=[["allc", "tft"]], replicates=1, game={"rounds": 2}, factors=factors)
+    export = api.get(f"/experiments/{played['id']}/export", params={"table": "rounds", "format": format})
+    imported = api.ok("POST", "/experiments/import", content=export.content)
+    for experiment in (played, imported):
+        conditions = [
+            each["factors"] for each in api.read(f"/experiments/{experiment['id']}/results")["groups"]
+        ]
+        levels = {(each["version"], each["noise"], bool(each.get("labels"))) for each in conditions}
+        assert levels == set(itertools.product(factors["version"], factors["noise"], (False, True)))

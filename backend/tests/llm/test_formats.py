@@ -59,6 +59,11 @@ def test_at_the_token_cap_a_label_counts_unless_it_begins_the_other(text, move):
     assert read_formatted(text, Game(labels=("Go", "Go on"), answer="exact"), cut_off=True).value == move
 
 
+@pytest.mark.parametrize(("text", "move"), [('Such as {"move": "D"}, but I', None), ('{"move": "D"}', "D")])
+def test_at_the_token_cap_json_counts_only_if_nothing_was_to_follow(text, move):
+    assert read_formatted(text, Game(answer="json"), cut_off=True).value == move
+
+
 def test_another_field_and_numbers_as_labels():
     game = Game(labels=(1, 2), answer="json", answer_field="choix")
     assert read_formatted('{"move": 1, "choix": 2}', game, cut_off=False).value == "D"

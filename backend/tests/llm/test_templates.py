@@ -6,6 +6,8 @@ from pd_arena.agents.definition import LlmAgent, Opponent, PolicyAgent
 from pd_arena.agents.entrant import Matchup, enter
 from pd_arena.errors import Invalid
 from pd_arena.experiments.prompt_warnings import FALSE_STORY, READ_BY_AUTO, prompt_warnings
+from pd_arena.experiments.report.prompts import prompts_of
+from pd_arena.experiments.results.cells import Cell
 from pd_arena.game.players import PriorMatches, Speech, View
 from pd_arena.game.rules import Game
 from pd_arena.llm import chat, prompt_parts
@@ -18,7 +20,7 @@ from pd_arena.llm.prompts import (
     system_prompt,
 )
 from pd_arena.llm.trial import try_templates
-from pd_arena.llm.variables import VARIABLES, variables_of
+from pd_arena.llm.variables import ENTRY_FIELDS, VARIABLES, variables_of
 from tests.support.released_prompts import case, digest
 
 ADA = LlmAgent(
@@ -82,7 +84,21 @@ def test_the_released_parts_of_a_prompt_still_stand_alone():
 
 
 def test_every_variable_is_described():
-    assert variables_of(View(Game(), 0, "a")).keys() == VARIABLES.keys()
+    known = variables_of(View(Game(), 0, "a", "C", "C", (Speech(1, "a"),), PriorMatches().after("C", "C")))
+    assert known.keys() == VARIABLES.keys()
+    assert {*known["history"][0], *known["messages"][0], *known["earlier"]["recent"][0]} == set(ENTRY_FIELDS)
+
+
+def test_filters_take_the_fields_of_vars_and_of_the_templates_own_mappings():
+    trial(
+        templates={"round": "{{ [agent.vars] | sum(attribute='l.0') }}{{ [{'n': 1}] | sum(attribute='n') }}"}
+    )
+
+
+def test_work_that_grows_with_the_square_of_the_history_is_refused():
+    source = "{% for a in history %}{% for b in history %}{% endfor %}{% endfor %}."
+    with pytest.raises(Invalid, match="never ends"):
+        trial(rounds=10_000, templates={"round": source})
 
 
 @pytest.mark.parametrize(
@@ -134,7 +150,9 @@ def test_a_template_cannot_change_the_agent():
         ("a\n{{ histroy }}", "Line 2 of the round template reads histroy, .* Did you mean 'history'"),
         ("a\n\n{% if round == 77 %}{{ scor }}{% endif %}", "Line 3 .* Did you mean 'score'"),
         ("{% for r in history %}\n{{ r.own_point }}{% endfor %}.", "Line 2 .* Did you mean 'own_points'"),
-        ("{{ payoffs.cc.onw }}", "Line 1 .* payoffs.cc.onw"),
+        ("{{ payoffs.cc.onw }}", "Line 1 .* payoffs.cc.onw, .* Use one of own, other"),
+        ("{{ history | selectattr('othr', 'eq', 'D') | list | length }}", "filters by othr, .* mean 'other'"),
+        ("a\n{{ history | sum(attribute='own_pts') }}", "Line 2 .* Did you mean 'own_points'"),
         ("{{ history[-1].own }}", "Line 1 .* does not exist in round 1"),
         ("{{ agent.vars.mod }}", "which Ada does not have. Did you mean 'mood'"),
         ("{{ opponent.vars.mood }}", "which TFT does not have"),
@@ -187,17 +205,27 @@ def test_an_agent_without_a_role_needs_a_system_template_that_does_without_it():
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"templates": {"round": "Manche {{ round }}"}}, [READ_BY_AUTO]),
+        ({"templates": {"round": "Manche {{ round }}", "reask": "?"}}, [READ_BY_AUTO]),
         ({"prompt": "Manche {round}"}, [READ_BY_AUTO]),
-        ({"templates": {"round": "Manche {{ round }}"}, "answer": "exact"}, []),
+        ({"templates": {"round": "Manche {{ round }}", "reask": "?"}, "answer": "exact"}, []),
         (SEXES, [FALSE_STORY]),
         ({**SEXES, "framing": "neutral"}, []),
-        ({"templates": {"round": "Go"}, "answer": "exact", "shuffle_options": True}, ["never read options"]),
-        ({"templates": {"round": "Go"}, "answer": "exact", "memory": "full"}, ["'memory' does not change"]),
+        (
+            {"templates": {"round": "Go", "reask": "?"}, "answer": "exact", "shuffle_options": True},
+            ["never read options"],
+        ),
+        (
+            {"templates": {"round": "Go", "reask": "?"}, "answer": "exact", "memory": "full"},
+            ["'memory' does not change"],
+        ),
         ({"templates": {"system": ""}}, ["nothing of Ada's own text is sent"]),
         (
-            {"templates": {"round": "Defect?"}, "answer": "exact", "framing": "neutral"},
+            {"templates": {"round": "Defect?", "reask": "?"}, "answer": "exact", "framing": "neutral"},
             ["your round template gives"],
+        ),
+        (
+            {"templates": {"round": "Tour {round}"}, "answer": "exact"},
+            ["a reask template", "sends {round} as"],
         ),
         ({"answer_field": "choice"}, ["'answer_field' changes nothing"]),
     ],
@@ -205,3 +233,11 @@ def test_an_agent_without_a_role_needs_a_system_template_that_does_without_it():
 def test_warnings(settings, words):
     warnings = prompt_warnings(ADA, Game(**settings))
     assert len(warnings) == len(words) and all(map(str.__contains__, warnings, words))
+
+
+def test_a_template_that_fails_on_the_reports_example_history_does_not_cost_the_report():
+    game = Game(templates={"round": "{{ 1 // (score - 3) }}"})
+    seats = (enter(slug, agent, default_llm="gpt-6-luna") for slug, agent in (("a", ADA), ("b", TFT)))
+    listed = dict(prompts_of([Cell(1, *seats, game)]))
+    assert listed["Prompt of round 1"] == "-1"
+    assert "cannot be worked out in round 3" in listed["Prompt of round 3, after an example history"]

@@ -23,7 +23,7 @@ from pd_arena.agents.yaml_reader import quoted
 from pd_arena.errors import Invalid, TooLarge
 from pd_arena.experiments.importing.header import TITLE_LINES, Header, find_header, header_names
 from pd_arena.experiments.importing.sheet import MAX_COLUMNS, MAX_CSV_BYTES, MAX_ROWS, Sheet
-from pd_arena.experiments.rounds_table import guard
+from pd_arena.experiments.rounds_table import FACTOR_PREFIX, guard, level_to_text
 from pd_arena.schema import storable
 
 _MAX_VALUES = 200_000_000
@@ -186,6 +186,8 @@ def _sheet(
     texts, ids = [], []
     filled, remarks, named = (np.zeros(len(lines), np.int16) for _ in range(3))
     for name, column in zip(header, columns, strict=False):
+        if raw and name.startswith(FACTOR_PREFIX) and "early_failures" in header:  # one of our exports
+            column = column.map(_level_text, na_action="ignore")
         codes, values = pd.factorize(
             column.map(_text) if column.dtype == object else column, use_na_sentinel=False
         )
@@ -211,6 +213,11 @@ def _text(value: Any) -> str:
         plain = value.tolist() if isinstance(value, np.ndarray) else value
         return storable(json.dumps(plain, ensure_ascii=False, default=str))
     return "" if pd.isna(value) else str(value).removesuffix(".0")
+
+
+def _level_text(value: Any) -> Any:
+    """Where values have types, the level "1.10" is text and not 1.1. Parquet holds mixed levels as JSON, though."""
+    return level_to_text(value) if isinstance(value, str) and not re.match(r'[{\["]|null$', value) else value
 
 
 def _check_size(rows: int, columns: int, most: int = _MAX_VALUES) -> None:

@@ -134,7 +134,7 @@ def _of_seats(cells: Sequence[Cell]) -> list[str]:
         )
         warnings.append(
             "Some pairs played in one order only. Agents that met different opponents from one seat are not "
-            f"ranked.{'' if uneven[0].a.kind == 'imported' else advice}"
+            f"ranked.{advice * uneven[0].a.traits.can_play}"
         )
     return warnings
 
