@@ -77,6 +77,7 @@ def _refuse_slips(model: type[BaseModel], unknown: list[str]) -> None:
         for name, field in model.model_fields.items()
         if isinstance(field.default, BaseModel)
         for inner in type(field.default).model_fields
+        if f"{inner}s" not in model.model_fields  # 'round' is likelier a slip for 'rounds' than a template
     }
     for key in unknown:
         if hint := nested.get(key) or suggest(key, model.model_fields):

@@ -8,7 +8,7 @@ from pd_arena.game.kinds import is_dilemma
 from pd_arena.game.rules import Game, Treatments
 from pd_arena.game.templates import PLACEHOLDERS, placeholders_in
 from pd_arena.llm.parameters import gives_logprobs
-from pd_arena.llm.prompts import names_read, standard_templates, system_prompt
+from pd_arena.llm.prompts import names_read, standard_templates, system_prompt, template_of
 
 FOR_MODELS = ("window", *Treatments.model_fields)
 
@@ -79,7 +79,8 @@ def changed_settings(game: Game) -> list[str]:
 def _is_reworded(game: Game) -> bool:
     given = {name: source for name, source in game.templates.given.items() if source and name != "chat"}
     standard = dict(standard_templates(game)) if given else {}
-    return bool(game.prompt) or any(source != standard[name] for name, source in given.items())
+    own_prompt = game.prompt not in (None, template_of(game.model_copy(update={"prompt": None})))
+    return own_prompt or any(source != standard[name] for name, source in given.items())
 
 
 def _tells_a_story(game: Game) -> bool:

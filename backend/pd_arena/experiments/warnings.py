@@ -23,6 +23,11 @@ NOT_INDEPENDENT = (
     "independent and intervals may be too narrow."
 )
 
+ONE_ORDER = (
+    "The seats have different payoffs, and a round robin seats each pair in one order only, so the agents cannot be "
+    "ranked. For both orders, name the same agents as opponents too."
+)
+
 UNTOLD_NOISE = (
     "Noise flips moves, and a model is not told so: after a flip its history shows a move that it did not choose, "
     "with no reason given. Turn 'announce_noise' on if it should know."
@@ -34,6 +39,9 @@ def design_warnings(design: Design, matchups: list[Matchup]) -> list[str]:
     warnings = [warning for each in games.values() for warning in payoff_warnings(each)]
     own = {slug: agent for each in matchups for slug, agent in each.own_agents.items()}
     warnings += filter(None, map(changed_code_warning, own.values()))
+    is_round_robin = design.pairs is None and design.opponents is None and len(design.agents) > 1
+    if is_round_robin and not all(each.symmetric for each in games.values()):
+        warnings.append(ONE_ORDER)
     if design.pairs is not None and design.agents:
         warnings.append("'agents' changes nothing beside 'pairs': only the listed pairs play.")
     # Cells of policies alone are the baselines of a design with models, and no cause for a warning.

@@ -58,7 +58,7 @@ def try_templates(matchups: Iterable[Matchup]) -> None:
             ]
             if not named:
                 raise
-            raise Invalid(f"Where {' and '.join(named)}: {error}", field="factors") from None
+            raise Invalid(f"Where {' and '.join(named)}: {error}", field=error.field) from None
 
 
 def try_game(

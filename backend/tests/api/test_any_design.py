@@ -124,6 +124,16 @@ def test_a_round_records_the_models_own_chance(api, model):
     ]
 
 
+def test_the_chance_survives_export_and_import(api, model):
+    model.script = forgives_in_part
+    played = api.experiment(pairs=[["alld", "selfish"]], replicates=1, game={"rounds": 2}, llm=WITH_TOKENS)
+    export = api.get(f"/experiments/{played['id']}/export", params={"table": "rounds"})
+    imported = api.ok("POST", "/experiments/import", content=export.content)
+    again = api.get(f"/experiments/{imported['id']}/export", params={"table": "rounds", "format": "jsonl"})
+    rows = map(json.loads, again.text.splitlines())
+    assert [(row["p_cooperate_a"], row["p_cooperate_b"]) for row in rows] == [(None, 0.9), (None, 0.3)]
+
+
 def test_with_token_probabilities_a_probe_makes_one_call_a_situation(api, model):
     def probe(llm):
         started = api.ok("POST", "/probes", json={"agent": "forgiving", "depth": 1, "llm": llm})

@@ -185,4 +185,4 @@ def test_the_treatment_guide_holds_a_template_that_gives_the_standard_prompt(api
     guide = api.read("/treatments")
     games = (guide["defaults"], {"prompt": guide["template"]})
     first, second = (api.ok("POST", "/agents/selfish/prompt", json={"game": game}) for game in games)
-    assert first == second
+    assert all(first[name] == second[name] for name in ("system", "prompt", "chat_prompt", "warnings"))

@@ -26,11 +26,21 @@ def warnings(agents, factors=None, **game):
         (["plain"], {"protocol": "schema"}, "where 'chat' is off"),
         (["plain"], {"blocked_phrases": ["deal"]}, "where 'protocol' is not filtered"),
         (["plain"], {"window": 3, "memory": "full"}, "'window' changes nothing"),
-        (["plain"], {"prompt": "{options}?", "announce_horizon": True}, "has no {horizon}"),
+        (
+            ["plain"],
+            {"prompt": "{options}?", "answer": "exact", "announce_horizon": True},
+            "has no {horizon}",
+        ),
+        (["plain"], {"prompt": "{options}?"}, "not the standard English ones"),
+        (["plain", "tft"], {"payoffs_b": {"temptation": 4}}, "each pair in one order only"),
         (["plain"], {"identity": "persistent"}, "not independent"),
         (["kind"], {"framing": "neutral"}, 'Kind\'s own text gives the game away with "Cooperate"'),
         (["plain"], {"framing": "neutral", "labels": ["C", "D"]}, "'labels' gives the game away"),
-        (["plain"], {"framing": "neutral", "prompt": "{intro} A dilemma."}, "your 'prompt' gives"),
+        (
+            ["plain"],
+            {"framing": "neutral", "prompt": "{intro} A dilemma.", "answer": "exact"},
+            "your 'prompt' gives",
+        ),
     ],
 )
 def test_one_warning_for_each_cause(agents, game, words):
@@ -42,9 +52,10 @@ def test_one_warning_for_each_cause(agents, game, words):
     ("agents", "game"),
     [
         (["tft"], {"noise": 0.1}),
+        (["plain"], {"noise": 0.1, "announce_noise": True}),
         (["plain", "tft"], {"framing": "neutral", "tools": True}),
         (["kind"], {"framing": "neutral", "goal": "own"}),
-        (["plain"], {"framing": "neutral", "prompt": "{intro} {cooperate} or {defect}?"}),
+        (["plain"], {"framing": "neutral", "prompt": "{intro} {cooperate} or {defect}?", "answer": "exact"}),
     ],
 )
 def test_settings_that_do_their_job_give_none(agents, game):
