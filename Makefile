@@ -84,8 +84,9 @@ ready: $(APP) $(WEB)
 ready-to-develop: $(DEV) ready
 	@:
 
+# Many tests wait for a server or a timer, so three at once keep two cores busy.
 test-python:
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 test-web:
 	$(NPM) test

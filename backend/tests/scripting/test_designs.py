@@ -34,7 +34,7 @@ def test_named_levels_are_one_label_from_the_design_to_an_import(model):
         "replicates": 2,
         "factors": {"tone": levels},
     }
-    design["game"] = {"rounds": 1, "answer": "exact", "templates": {"system": ""}}
+    design["game"] = {"rounds": 1, "answer": "exact", "templates": {"system": "", "reask": "Again"}}
     expected, run = pa.estimate(design), pa.run(design)
     assert expected.calls == len(model.requests) == 8
     assert {(each.model, each.prompt, each.body["temperature"]) for each in model.requests} == {
