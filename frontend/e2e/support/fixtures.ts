@@ -57,7 +57,8 @@ export const test = base.extend<PerTest, Shared>({
       context.on("weberror", (error) => faults.push(String(error.error())));
       context.on("console", (message) => {
         const status = Number(/responded with a status of (\d+)/.exec(message.text())?.[1]);
-        if (message.type() === "error" && !statuses.includes(status)) faults.push(message.text());
+        if (message.type() === "error" && !statuses.includes(status))
+          faults.push(`${message.text()} at ${message.location().url}`);
       });
       await use(statuses);
       expect(faults).toEqual([]);

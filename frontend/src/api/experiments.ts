@@ -21,7 +21,8 @@ export const experimentQuery = (id: number) =>
 
 /**
  * Options for anything worked out from an experiment's matches. It is fetched again every `everyMs` while
- * they are played, and once more, under a new key, when they stop.
+ * they are played, and once more, under a new key, when they stop. Give the request the query's `signal`:
+ * a browser queues requests for one address, so those that nobody waits for would delay the next.
  */
 export function analysisOf(
   { id, status, progress }: Experiment,

@@ -30,7 +30,8 @@ export function ExperimentPage() {
 function ExperimentView({ experiment, lost }: { experiment: Experiment; lost: boolean }) {
   const results = useQuery({
     ...analysisOf(experiment, "results", null, 1500),
-    queryFn: () => unwrap(api.GET("/api/v1/experiments/{id}/results", byId(experiment.id))),
+    queryFn: ({ signal }) =>
+      unwrap(api.GET("/api/v1/experiments/{id}/results", { ...byId(experiment.id), signal })),
   });
 
   return (

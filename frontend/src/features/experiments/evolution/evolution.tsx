@@ -59,9 +59,12 @@ export function Evolution({ experiment, slice }: { experiment: Experiment; slice
   const { data, error, isPlaceholderData } = useQuery({
     ...analysisOf(experiment, "evolution", query, 15_000),
     enabled: !unmet,
-    queryFn: () =>
+    queryFn: ({ signal }) =>
       unwrap(
-        api.GET("/api/v1/experiments/{id}/evolution", { params: { path: { id: experiment.id }, query } }),
+        api.GET("/api/v1/experiments/{id}/evolution", {
+          signal,
+          params: { path: { id: experiment.id }, query },
+        }),
       ),
   });
 

@@ -67,8 +67,13 @@ export function Compare({ experiment, slice }: { experiment: Experiment; slice: 
   const comparison = useQuery({
     ...analysisOf(experiment, "compare", query, 10_000),
     enabled: way !== undefined,
-    queryFn: () =>
-      unwrap(api.GET("/api/v1/experiments/{id}/compare", { params: { path: { id: experiment.id }, query } })),
+    queryFn: ({ signal }) =>
+      unwrap(
+        api.GET("/api/v1/experiments/{id}/compare", {
+          signal,
+          params: { path: { id: experiment.id }, query },
+        }),
+      ),
   });
 
   if (!way) {

@@ -64,10 +64,11 @@ export function OverRounds({ experiment, slice }: { experiment: Experiment; slic
   const against = useQuery({
     ...analysisOf(experiment, "timelines", opponent, 3000),
     enabled: opponent !== undefined,
-    queryFn: async () =>
+    queryFn: async ({ signal }) =>
       (
         await unwrap(
           api.GET("/api/v1/experiments/{id}/timelines", {
+            signal,
             params: { path: { id: experiment.id }, query: { opponent } },
           }),
         )

@@ -63,9 +63,12 @@ export function Strategies({ experiment, slice }: { experiment: Experiment; slic
   const query = { candidates, agent: slice.agent === EVERYONE ? undefined : slice.agent };
   const estimates = useQuery({
     ...analysisOf(experiment, "strategies", query, 20_000),
-    queryFn: () =>
+    queryFn: ({ signal }) =>
       unwrap(
-        api.GET("/api/v1/experiments/{id}/strategies", { params: { path: { id: experiment.id }, query } }),
+        api.GET("/api/v1/experiments/{id}/strategies", {
+          signal,
+          params: { path: { id: experiment.id }, query },
+        }),
       ),
   });
   const fits = useMemo(() => estimates.data?.fits.filter(slice.holds) ?? [], [estimates.data, slice]);
