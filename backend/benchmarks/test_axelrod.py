@@ -52,6 +52,16 @@ def test_every_deterministic_strategy_makes_the_same_moves(announced, temptation
     }
 
 
+def test_a_strategy_in_seat_b_plays_by_that_seats_payoffs():
+    game = {"rounds": ROUNDS, "payoffs_b": {"temptation": 2, "sucker": 2}}
+    own, other = (
+        moves_in_axelrod(axelrod.Adaptive, OPPONENTS["uneven"], math.inf, matrix)
+        for matrix in (axelrod.Game(t=2, s=2), axelrod.Game())
+    )
+    with pytest.warns(UserWarning, match="no Prisoner's Dilemma"):
+        assert pa.play(uneven, "axelrod:Adaptive", game=game).moves_b == own != other
+
+
 def test_every_other_strategy_plays_and_the_seed_fixes_its_moves():
     agents = [slug_of(each) for each in FAIR if each not in DETERMINISTIC]
     design = {"agents": agents, "opponents": [uneven], "replicates": 1, "game": {"rounds": 20, "noise": 0.1}}

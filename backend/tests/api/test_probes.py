@@ -47,6 +47,16 @@ def test_a_secret_rule_is_recovered_with_fidelity_1(api, model, persona, secret)
     assert ("A grudge" in shown["verdict"]) == (secret == "GRIM")
 
 
+def test_a_probed_agent_keeps_its_payoffs_when_it_meets_the_best_response(api, model, persona):
+    model.script = lambda request: "D"
+    game = {"payoffs": {"punishment": 2}, "payoffs_b": {"punishment": 1.5}}
+    copy = probe(api, persona, depth=1, game=game)["policy"]
+    started = api.ok("POST", f"/agents/{copy}/best-response/play", json={"rounds": 2})
+    match = api.until(f"/matches/{started['id']}")
+    assert (match["agent_b"], match["score_a"], match["score_b"]) == (persona, 3, 4)
+    assert [match["factors"][f"predicted_score_{seat}"] for seat in "ab"] == [3, 4]
+
+
 def test_a_model_that_forgives_by_chance_is_explained(api, model, persona):
     asked = Counter()
 
