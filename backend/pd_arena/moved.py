@@ -28,6 +28,7 @@ MOVED = {
     "experiments.expansion": "agents.entrant",
     "experiments.forecast": "experiments.forecast Sample=CallSample",
     "experiments.importing.settings": "experiments.importing.settings Player=ImportedPlayer",
+    "experiments.importing.sheet": "experiments.importing.readers Sheet=CsvSheet",
     "experiments.inquiries": "probes",
     "experiments.inquiries.comprehension": "probes.comprehension",
     "experiments.inquiries.distilling": "probes.distilling Likeness=NearbyStrategy",
@@ -143,6 +144,10 @@ MOVED = {
     "store.views.matches": "views.matches",
     "store.views.profiles": "views.profiles",
     "store.views.rounds": "views.rounds Stretch=RoundsRead",
+    # In these, only the names of arguments changed.
+    "cli.watching": "",
+    **{f"api.routes.{name}": "" for name in ("agents", "experiments", "exports", "imports", "matches")},
+    **{f"api.routes.{name}": "" for name in ("planning", "probes", "results", "session", "system")},
 }
 _ARGUMENTS = {
     "lab": "ctx",
@@ -155,7 +160,7 @@ _PACKAGE = "pd_arena."
 
 
 class OldPaths:
-    """Finds and loads the modules in `MOVED`. One that still exists only gains its old names."""
+    """Finds and loads the modules in `MOVED`. One that still exists only gains its old names and arguments."""
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if not name.startswith(_PACKAGE) or name.removeprefix(_PACKAGE) not in MOVED:
@@ -176,6 +181,9 @@ class OldPaths:
         if spec and spec.loader_state:
             module.__loader__ = spec.loader = spec.loader_state
             spec.loader_state.exec_module(module)
+            for name, function in inspect.getmembers(module, inspect.isfunction):
+                if function.__module__ == module.__name__ and name[0] != "_":
+                    setattr(module, name, _with_old_arguments(function))
         else:
             warnings.warn(
                 f"{module.__name__} has moved to {', '.join(places)}.", DeprecationWarning, stacklevel=2

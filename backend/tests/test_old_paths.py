@@ -18,8 +18,7 @@ RELEASED = {module: names for module, *names in map(str.split, LINES)}
 # The machinery of jobs and transactions, which only a running worker could use.
 WITHDRAWN = re.compile(
     r"pd_arena\.(runtime\.(caller|dispatch|gate|human|inquiry_loop|match_loop|scheduler|shards)"
-    r"|store\.(admission|settlement|database\.patiently|feed\.(listen|Feed\.publish_all)|parcels\.Batch|playing\.Progress)"
-    r"|experiments\.importing\.sheet\.Sheet(?=\())\b"  # only `open_sheet` makes one
+    r"|store\.(admission|settlement|database\.patiently|feed\.(listen|Feed\.publish_all)|parcels\.Batch|playing\.Progress))\b"
 )
 
 
@@ -36,10 +35,7 @@ def faults_of(module, names):
         if arguments:
             takes = list(inspect.signature(found).parameters)
             old = arguments.split(",")
-            # A route or a command gets its context by position.
-            renames = module.startswith(("pd_arena.api.routes", "pd_arena.cli")) or hasattr(
-                found, "__wrapped__"
-            )
+            renames = hasattr(found, "__wrapped__")
             if [
                 _ARGUMENTS.get(each, each) if renames and each not in takes else each for each in old
             ] != takes[: len(old)]:
@@ -51,9 +47,18 @@ def test_every_released_function_and_class_is_found_with_its_arguments():
     assert [fault for module, names in RELEASED.items() for fault in faults_of(module, names)] == []
 
 
+def test_a_sheet_is_made_from_its_released_arguments():
+    with pytest.warns(DeprecationWarning, match="CsvSheet"):
+        from pd_arena.experiments.importing.sheet import Sheet
+
+    sheet = Sheet(content=b"Title\na;b\nC;D\n\nD;D\n", delimiter=";", header=["a", "b"], header_line=2)
+    assert list(sheet.rows()) == [(3, ["C", "D"]), (5, ["D", "D"])]
+
+
 def test_an_old_program_runs_and_is_told_the_new_names(tmp_path):
     program = f"""
 import asyncio, dataclasses
+from pd_arena.api.routes import matches as routes
 from pd_arena.game.record import Record
 from pd_arena.runtime.lab import open_lab
 from pd_arena.runtime.matches import *
@@ -67,6 +72,7 @@ async def main():
             match = await start_match(lab=lab, request=MatchRequest(agent_a="tft", agent_b="alld", game=dict(rounds=3)))
             while match.status != "completed":
                 match = await lab.db.read(views.show_match, match_id=match.id)
+            assert await routes.get_match(lab=lab, id=match.id) == match
             print(match.moves_a, Record(match.moves_a).moves("a"))
 
 asyncio.run(main())

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from pd_arena.agents.yaml_reader import quoted
 from pd_arena.errors import Invalid
-from pd_arena.experiments.importing.sheet import Sheet
+from pd_arena.experiments.importing.sheet import TextSheet
 
 T = TypeVar("T", covariant=True)
 U = TypeVar("U")
@@ -89,6 +89,6 @@ def together(columns: Sequence[Column[U]]) -> Column[tuple[U, ...]]:
     return Column(", ".join(column.name for column in columns), values, ids, first.lines, first.field)
 
 
-def read_columns(sheet: Sheet, positions: Iterable[int]) -> dict[int, Column[str]]:
+def read_columns(sheet: TextSheet, positions: Iterable[int]) -> dict[int, Column[str]]:
     whole = {i: Column(sheet.header[i], sheet.texts[i], sheet.ids[i], sheet.lines) for i in positions}
     return {index: column.take(slice(None)) for index, column in whole.items()}

@@ -14,7 +14,7 @@ from pd_arena.errors import Invalid
 from pd_arena.experiments.importing import values
 from pd_arena.experiments.importing.columns import Column, Rows
 from pd_arena.experiments.importing.mapping import OF_POINTS, ColumnMapping, fold
-from pd_arena.experiments.importing.sheet import MAX_ROWS, Sheet
+from pd_arena.experiments.importing.sheet import MAX_ROWS, TextSheet
 from pd_arena.experiments.importing.symbols import MoveSymbols
 from pd_arena.experiments.importing.table import Table
 from pd_arena.experiments.rounds_table import TURN_FIELDS, unguard
@@ -22,7 +22,7 @@ from pd_arena.game.rules import MAX_ROUNDS
 from pd_arena.schema import storable
 
 
-def with_shape(sheet: Sheet, mapping: ColumnMapping) -> ColumnMapping:
+def with_shape(sheet: TextSheet, mapping: ColumnMapping) -> ColumnMapping:
     """Choose the shape `matches` if none is given, no column counts rounds, and a cell holds several moves."""
     columns = dict(zip(map(fold, sheet.header), sheet.texts, strict=False))
     if mapping.shape or mapping.round or "round" in columns:

@@ -22,7 +22,7 @@ from pd_arena.agents.decoding import decode_text
 from pd_arena.agents.yaml_reader import quoted
 from pd_arena.errors import Invalid, TooLarge
 from pd_arena.experiments.importing.header import TITLE_LINES, Header, find_header, header_names
-from pd_arena.experiments.importing.sheet import MAX_COLUMNS, MAX_CSV_BYTES, MAX_ROWS, Sheet
+from pd_arena.experiments.importing.sheet import MAX_COLUMNS, MAX_CSV_BYTES, MAX_ROWS, TextSheet
 from pd_arena.experiments.rounds_table import FACTOR_PREFIX, guard, level_to_text
 from pd_arena.schema import storable
 
@@ -33,7 +33,15 @@ _JSON = re.compile(rb"\s*(\[\s*\{|\{\s*\n|\{.*+(\s*\Z|\s*\{))")
 _EXTENT = re.compile(rb'<dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"')
 
 
-def read_sheet(data: bytes, headings: set[str]) -> Sheet:
+class CsvSheet(TextSheet):
+    """A sheet of UTF-8 CSV whose delimiter and header the caller already knows."""
+
+    def __init__(self, content: bytes, delimiter: str, header: list[str], header_line: int) -> None:
+        sheet = _csv_beneath(content, Header(header, header_line, delimiter))
+        super().__init__(header, sheet.texts, sheet.ids, sheet.lines)
+
+
+def read_sheet(data: bytes, headings: set[str]) -> TextSheet:
     """Read a file of any supported format, which is told from the bytes since a request has no file name."""
     if data.startswith(b"PAR1"):
         sheet = _parquet(data)
@@ -47,7 +55,7 @@ def read_sheet(data: bytes, headings: set[str]) -> Sheet:
     return sheet
 
 
-def sheet_of_records(numbered: Iterable[tuple[int, dict[str, Any]]]) -> Sheet:
+def sheet_of_records(numbered: Iterable[tuple[int, dict[str, Any]]]) -> TextSheet:
     """Make a sheet from JSON objects, each with its line."""
     frames, rest = [], iter(numbered)
     keys: set[str] = set()
@@ -63,7 +71,7 @@ def sheet_of_records(numbered: Iterable[tuple[int, dict[str, Any]]]) -> Sheet:
     )
 
 
-def _json_lines(content: bytes) -> Sheet:
+def _json_lines(content: bytes) -> TextSheet:
     def record(number: int, line: str) -> dict[str, Any]:
         try:
             if isinstance(found := json.loads(line), dict):
@@ -78,7 +86,7 @@ def _json_lines(content: bytes) -> Sheet:
     return sheet_of_records((n, record(n, line)) for n, line in enumerate(_lines(content), 1) if line.strip())
 
 
-def _csv(content: bytes, headings: set[str]) -> Sheet:
+def _csv(content: bytes, headings: set[str]) -> TextSheet:
     csv.field_size_limit(MAX_CSV_BYTES)  # a model's reasoning can outgrow the default
     top = list(itertools.islice(_lines(content), TITLE_LINES))
     candidates = (
@@ -87,8 +95,11 @@ def _csv(content: bytes, headings: set[str]) -> Sheet:
         for delimiter in ",;\t|"
         for cells in csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True)
     )
-    header = find_header(candidates, headings)
-    body = content[len("".join(top[: header.line]).encode()) :]
+    return _csv_beneath(content, find_header(candidates, headings))
+
+
+def _csv_beneath(content: bytes, header: Header) -> TextSheet:
+    body = content[len("".join(itertools.islice(_lines(content), header.line)).encode()) :]
     lines, width = _measure(body, header)
     _check_size(len(lines), width)
     chunks = pd.read_csv(
@@ -129,7 +140,7 @@ def _measure(body: bytes, header: Header) -> tuple["array[int]", int]:
     return lines[:-1], widest
 
 
-def _parquet(data: bytes) -> Sheet:
+def _parquet(data: bytes) -> TextSheet:
     try:
         import pyarrow.parquet
     except ImportError:
@@ -152,7 +163,7 @@ def _parquet(data: bytes) -> Sheet:
         return _sheet(header_names(names), columns, np.arange(1, rows + 1), raw=True)
 
 
-def _workbook(data: bytes, headings: set[str]) -> Sheet:
+def _workbook(data: bytes, headings: set[str]) -> TextSheet:
     with _reading("an .xlsx workbook", CalamineError, zipfile.BadZipFile):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(part.file_size for part in archive.infolist()) > 3 * MAX_CSV_BYTES:
@@ -180,7 +191,7 @@ def _workbook(data: bytes, headings: set[str]) -> Sheet:
 
 def _sheet(
     header: list[str], columns: Iterable["pd.Series[Any]"], lines: ArrayLike, *, raw: bool = False
-) -> Sheet:
+) -> TextSheet:
     """Without blank rows, comments, or the header again. `raw` text has no spreadsheet guard to undo."""
     lines = np.asarray(lines, np.int32)
     texts, ids = [], []
@@ -200,7 +211,7 @@ def _sheet(
         remarks += np.array([text[:1] == "#" for text in bare], np.bool_)[codes]
         named += np.array([text == name for text in bare], np.bool_)[codes]
     kept = (filled > np.minimum(remarks, 1)) & (named < len(header))
-    return Sheet(header, texts, [each[kept] for each in ids], lines[kept])
+    return TextSheet(header, texts, [each[kept] for each in ids], lines[kept])
 
 
 def _text(value: Any) -> str:

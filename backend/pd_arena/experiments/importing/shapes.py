@@ -6,13 +6,13 @@ from pd_arena.errors import Invalid
 from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.experiments.importing.match_rows import split_matches
 from pd_arena.experiments.importing.player_rows import join_players
-from pd_arena.experiments.importing.sheet import Sheet
+from pd_arena.experiments.importing.sheet import TextSheet
 from pd_arena.experiments.importing.symbols import MoveSymbols
 from pd_arena.experiments.importing.table import Table
 from pd_arena.experiments.rounds_table import EMPTY_PAIRINGS, unguard
 
 
-def open_table(sheet: Sheet, mapping: ColumnMapping) -> Table:
+def open_table(sheet: TextSheet, mapping: ColumnMapping) -> Table:
     """The file's rounds, and as `unplayed` its matches that have none."""
     table = Table(sheet, mapping)
     if mapping.by_player:

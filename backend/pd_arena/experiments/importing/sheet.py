@@ -14,7 +14,7 @@ MAX_ROWS = 10_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class TextSheet:
     header: list[str]
     texts: list[list[str]]  # each column's distinct values
     ids: list[NDArray[np.integer]]  # and which of them each row has
@@ -27,7 +27,7 @@ class Sheet:
             yield int(line), [texts[ids[row]] for texts, ids in zip(self.texts, self.ids, strict=True)]
 
 
-def open_sheet(data: bytes, headings: set[str]) -> Sheet:
+def open_sheet(data: bytes, headings: set[str]) -> TextSheet:
     """Read CSV, JSON Lines, Parquet or a workbook. `headings` are folded names that mark the header."""
     from pd_arena.experiments.importing.readers import read_sheet  # pandas is slow to load
 

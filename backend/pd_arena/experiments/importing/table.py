@@ -8,7 +8,7 @@ from typing import TypeVar
 from pd_arena.experiments.importing import values
 from pd_arena.experiments.importing.columns import Column, Rows, read_columns, together
 from pd_arena.experiments.importing.mapping import ColumnMapping, lay_out
-from pd_arena.experiments.importing.sheet import Sheet
+from pd_arena.experiments.importing.sheet import TextSheet
 
 H = TypeVar("H", bound=Hashable)
 
@@ -16,7 +16,7 @@ H = TypeVar("H", bound=Hashable)
 class Table:
     """The columns by our names, at first with the file's own rows, which `open_table` turns into rounds."""
 
-    def __init__(self, sheet: Sheet, mapping: ColumnMapping) -> None:
+    def __init__(self, sheet: TextSheet, mapping: ColumnMapping) -> None:
         layout = lay_out(sheet.header, mapping)
         used = {*layout.factors.values(), *(index for group in layout.columns.values() for index in group)}
         read = read_columns(sheet, used)
