@@ -237,6 +237,66 @@ _add_probe_command(
 
 
 @app.command()
+def verify(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder from --out, or its zip file.")],
+    as_json: Json = False,
+) -> None:
+    """Check offline that a saved run's figures follow from its raw replies."""
+    from pd_arena.cli.verify import verify
+
+    verify(folder, as_json)
+
+
+@app.command()
+def audit(
+    experiment_id: Annotated[int, typer.Argument(metavar="ID", help="The experiment's number.")],
+    sample: Annotated[
+        int | None, typer.Option(metavar="N", help="How many replies to draw. [default: 200]")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Fixes which replies are drawn.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The sheet to write. Fill in its column `move`.")
+    ] = None,
+    score: Annotated[Path | None, typer.Option(metavar="FILE", help="A filled sheet to score.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Have a person label a blind sample of replies, to measure how often the reader errs."""
+    from pd_arena.cli.audit import audit
+
+    audit(experiment_id, sample=sample, seed=seed, out=out, score=score, as_json=as_json)
+
+
+@app.command()
+def battery(
+    models: Annotated[
+        list[str] | None, typer.Argument(metavar="MODEL...", help="Each as provider/model.")
+    ] = None,
+    estimate: Estimate = False,
+    budget_usd: Annotated[
+        float | None, typer.Option(metavar="USD", help="Pause a model before it costs more than this.")
+    ] = None,
+    budget_calls: Annotated[
+        int | None, typer.Option(metavar="N", help="Likewise, in calls. [default: 8,000]")
+    ] = None,
+    max_output_tokens: Annotated[int | None, typer.Option(metavar="N", help="The cap on each reply.")] = None,
+    resume: Annotated[
+        int | None, typer.Option(metavar="ID", help="Go on with a battery that stopped, or show it again.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder for the saved runs and the page of models.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Characterise models with the standard battery."""
+    from pd_arena.cli.battery import battery
+
+    limits = {"budget_usd": budget_usd, "budget_calls": budget_calls}
+    battery(
+        models or [], limits, max_output_tokens, estimate=estimate, resume=resume, out=out, as_json=as_json
+    )
+
+
+@app.command()
 def doctor() -> None:
     """Check the database, providers and models, at no cost."""
     from pd_arena.cli.doctor import doctor

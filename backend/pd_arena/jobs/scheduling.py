@@ -20,7 +20,7 @@ from pd_arena.experiments.design import Design
 from pd_arena.experiments.factors import varied_settings
 from pd_arena.game.draws import match_seed
 from pd_arena.game.players import PriorMatches
-from pd_arena.jobs.status import add_jobs, set_status, shard_ids
+from pd_arena.jobs.status import add_jobs, probes_of, set_status, shard_ids
 from pd_arena.schema import ACTIVE
 
 SHARD_MATCHES = 17_000
@@ -34,7 +34,7 @@ def schedule(session: Session, experiment_id: int) -> None:
     """Add as many matches and shards as an experiment has room for, or mark it completed."""
     experiment = get(session, Experiment, experiment_id)
     announce(session, topic("experiment", experiment_id))
-    if experiment.status != "running" or experiment.design is None:
+    if experiment.status != "running" or experiment.design is None or experiment.elsewhere:
         return
     pinned_worker = get(session, Ledger, experiment.ledger_id).home
     under_way = (
@@ -47,7 +47,7 @@ def schedule(session: Session, experiment_id: int) -> None:
     while len(shards) < OPEN_SHARDS and (shard := _next_shard(session, experiment_id)):
         shards.append(shard.id)
     add_jobs(session, "shard", shards, urgent=False, pinned_worker=pinned_worker)
-    if not (active or added or shards):
+    if not (active or added or shards or probes_of(session, experiment, ACTIVE)):
         set_status(session, experiment, "completed")
 
 

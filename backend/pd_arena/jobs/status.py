@@ -152,13 +152,23 @@ def shard_ids(session: Session, experiment_id: int) -> list[int]:
     return list(session.exec(select(Shard.id).where(Shard.experiment_id == experiment_id)))
 
 
+def probes_of(session: Session, experiment: Experiment, statuses: Collection[Status] = ()) -> list[Probe]:
+    """The probe and the check of a battery, or those of them that have one of these statuses."""
+    if experiment.battery is None:
+        return []
+    query = select(Probe).where(Probe.experiment_id == experiment.id).order_by(col(Probe.id))
+    return [probe for probe in session.exec(query) if not statuses or probe.status in statuses]
+
+
 def stop_experiment(session: Session, experiment: Experiment, status: Status, reason: Reason | None) -> None:
     set_status(session, experiment, status, reason)
     drop_jobs(session, "shard", shard_ids(session, experiment.id))
-    if status == "cancelled":
-        stop_matches(session, unfinished_matches(session, experiment.id, (*ACTIVE, "paused")), status, None)
-    else:
-        stop_matches(session, unfinished_matches(session, experiment.id, ACTIVE), "paused", reason)
+    stopped: tuple[Status, ...] = (*ACTIVE, "paused")
+    if status != "cancelled":
+        stopped, status = ACTIVE, "paused"
+    stop_matches(session, unfinished_matches(session, experiment.id, stopped), status, reason)
+    for probe in probes_of(session, experiment, stopped):
+        stop_probe(session, probe, status, reason)
 
 
 def stop_probe(session: Session, probe: Probe, status: Status, reason: Reason | None) -> None:
@@ -178,7 +188,9 @@ def stop_owner(session: Session, job: Job, why: Stop) -> None:
     elif job.kind == "shard":
         experiment_id = get(session, Shard, job.owner_id).experiment_id
     else:
-        stop_probe(session, get(session, Probe, job.owner_id), why.status, why.reason)
+        probe = get(session, Probe, job.owner_id)
+        stop_probe(session, probe, why.status, why.reason)
+        experiment_id = probe.experiment_id if why.spreads else None
     if experiment_id is not None:
         stop_experiment(session, get(session, Experiment, experiment_id), why.status, why.reason)
 

@@ -13,8 +13,9 @@ from pd_arena.agents.entrant import Matchup
 from pd_arena.calls.budgets import change_limits, open_ledger, reopen_ledger
 from pd_arena.db.database import announce, topic
 from pd_arena.db.rows import add, get, remove
-from pd_arena.db.tables.calls import Ledger
+from pd_arena.db.tables.calls import Call, Ledger
 from pd_arena.db.tables.games import Experiment, new_cell
+from pd_arena.db.tables.probes import FindingRow, Probe
 from pd_arena.db.tables.work import Shard, WorkerRow
 from pd_arena.errors import Conflict
 from pd_arena.experiments.design import Budget, Design
@@ -27,6 +28,7 @@ from pd_arena.jobs.scheduling import schedule
 from pd_arena.jobs.status import (
     add_jobs,
     drop_jobs,
+    probes_of,
     set_status,
     shard_ids,
     stop_experiment,
@@ -43,7 +45,7 @@ from pd_arena.services.providers import model_names, require_known_models, requi
 from pd_arena.settings import Settings, limit_name
 from pd_arena.views import experiments as views
 from pd_arena.views.calls import PendingCall, pending_calls_of
-from pd_arena.views.experiments import ExperimentPublic, cells_of, design_of
+from pd_arena.views.experiments import ExperimentPublic, cells_of, design_of, playable_design
 
 # Matches of functions can take under a millisecond, so they are scheduled and saved by the hundred.
 QUICK_MATCHES_AT_ONCE = 512
@@ -101,7 +103,11 @@ async def start_experiment(ctx: Context, design: Design) -> int:
 async def plan_extension(ctx: Context, experiment_id: int, more: Extension) -> tuple[Design, ExperimentPlan]:
     """The design as it is, and the plan of the whole extended experiment."""
     experiment = await ctx.db.read(get, Experiment, experiment_id)
-    design = design_of(experiment)
+    design = playable_design(experiment)
+    if experiment.battery is not None:
+        raise Conflict(
+            f"Experiment {experiment_id} is a battery, whose design is frozen. Duplicate it to play more."
+        )
     return design, await plan(ctx, extended(design, more, experiment.roster), experiment)
 
 
@@ -246,12 +252,13 @@ def _lay_out(session: Session, experiment: Experiment, plan: ExperimentPlan, mat
 def set_budget(session: Session, experiment_id: int, budget: Budget) -> None:
     """Change only the limits that `budget` names. Null lifts one."""
     experiment = get(session, Experiment, experiment_id)
-    experiment.design = design_of(experiment).model_copy(update=budget.model_dump(exclude_unset=True))
+    experiment.design = playable_design(experiment).model_copy(update=budget.model_dump(exclude_unset=True))
     was, why = experiment.error, change_limits(session, experiment.ledger_id, budget, experiment.error)
     set_status(session, experiment, experiment.status, why)
-    for match in unfinished_matches(session, experiment_id, ("paused",)):
-        if match.error == was:
-            set_status(session, match, "paused", why)
+    paused = unfinished_matches(session, experiment_id, ("paused",))
+    for part in (*paused, *probes_of(session, experiment, ("paused",))):
+        if part.error == was:
+            set_status(session, part, "paused", why)
 
 
 def mark_paused(session: Session, experiment_id: int) -> None:
@@ -276,15 +283,17 @@ def mark_resumed(
 ) -> None:
     """Go on, and give failed matches another try."""
     experiment = get(session, Experiment, experiment_id)
-    design_of(experiment)
+    playable_design(experiment)
     if experiment.status != "running":
         reopen_ledger(session, experiment.ledger_id, pinned_worker)
     set_status(session, experiment, "running")
     experiment.matches_at_once = matches_at_once
     matches = unfinished_matches(session, experiment_id, RESUMABLE)
-    for match in matches:
-        set_status(session, match, "queued")
+    probes = probes_of(session, experiment, RESUMABLE)
+    for part in (*matches, *probes):
+        set_status(session, part, "queued")
     add_jobs(session, "match", [match.id for match in matches], urgent=False, pinned_worker=pinned_worker)
+    add_jobs(session, "inquiry", [probe.id for probe in probes], urgent=False, pinned_worker=pinned_worker)
     schedule(session, experiment_id)
 
 
@@ -305,10 +314,21 @@ def adopt_experiment(session: Session, experiment_id: int, pinned_worker: str) -
         mark_resumed(session, experiment_id, experiment.matches_at_once, pinned_worker)
 
 
+def remove_questions(session: Session, probe_id: int) -> None:
+    """Delete a probe with its findings and calls, but not its ledger, which may be a battery's."""
+    drop_jobs(session, "inquiry", [probe_id])
+    remove(session, Call, Call.owner_kind == "inquiry", Call.owner_id == probe_id)
+    remove(session, FindingRow, FindingRow.inquiry_id == probe_id)
+    remove(session, Probe, Probe.id == probe_id)
+    announce(session, topic("inquiry", probe_id))
+
+
 def remove_experiment(session: Session, experiment_id: int) -> None:
     experiment = get(session, Experiment, experiment_id)
     drop_jobs(session, "shard", shard_ids(session, experiment_id))
     remove(session, Shard, Shard.experiment_id == experiment_id)
+    for probe in probes_of(session, experiment):
+        remove_questions(session, probe.id)
     delete_cells(session, experiment.ledger_id)
     remove(session, Experiment, Experiment.id == experiment_id)
     remove(session, Ledger, Ledger.id == experiment.ledger_id)

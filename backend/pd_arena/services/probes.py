@@ -9,15 +9,14 @@ from sqlmodel import Session
 from pd_arena.agents.definition import Definition
 from pd_arena.agents.entrant import Matchup
 from pd_arena.calls.budgets import change_limits, open_ledger, reopen_ledger
-from pd_arena.db.database import announce, topic
 from pd_arena.db.rows import add, remove
-from pd_arena.db.tables.calls import Call, Ledger
-from pd_arena.db.tables.probes import FindingRow, Probe
+from pd_arena.db.tables.calls import Ledger
+from pd_arena.db.tables.probes import Probe
 from pd_arena.errors import ArenaError, Conflict, Invalid
 from pd_arena.experiments.design import Budget
 from pd_arena.experiments.estimate import TOOL_CHARACTERS, UNKNOWN_EFFORT, budget_warnings
 from pd_arena.experiments.forecast import Demand, Forecast, forecast
-from pd_arena.jobs.status import add_jobs, drop_jobs, set_status, stop_probe
+from pd_arena.jobs.status import add_jobs, set_status, stop_probe
 from pd_arena.llm.endpoints import provider_of, setup_fault, split_model
 from pd_arena.llm.parameters import why_uncallable
 from pd_arena.llm.prompts import system_prompt
@@ -35,6 +34,7 @@ from pd_arena.schema import ACTIVE, RESUMABLE, Page, Reason, Status
 from pd_arena.services.agents import enrol_bundled, get_definition, look_up_agents
 from pd_arena.services.context import Context, reader
 from pd_arena.services.estimates import recorded_habits
+from pd_arena.services.experiments import remove_questions
 from pd_arena.services.own_agents import require_present
 from pd_arena.services.providers import require_prices
 from pd_arena.services.streams import follow_probe
@@ -216,22 +216,27 @@ def mark_resumed(session: Session, kind: Kind, probe_id: int, pinned_worker: str
 
 def set_budget(session: Session, kind: Kind, probe_id: int, budget: Budget) -> None:
     """Change only the limits that `budget` names. Null lifts one."""
-    probe = find_probe(session, kind, probe_id)
+    probe = _alone(session, kind, probe_id, "change the budget of")
     probe.error = change_limits(session, probe.ledger_id, budget, probe.error)
 
 
 def remove_probe(session: Session, kind: Kind, probe_id: int) -> None:
-    ledger_id = find_probe(session, kind, probe_id).ledger_id
-    drop_jobs(session, "inquiry", [probe_id])
-    remove(session, Call, Call.ledger_id == ledger_id)
-    remove(session, FindingRow, FindingRow.inquiry_id == probe_id)
-    remove(session, Probe, Probe.id == probe_id)
+    ledger_id = _alone(session, kind, probe_id, "delete").ledger_id
+    remove_questions(session, probe_id)
     remove(session, Ledger, Ledger.id == ledger_id)
-    announce(session, topic("inquiry", probe_id))
+
+
+def _alone(session: Session, kind: Kind, probe_id: int, action: str) -> Probe:
+    probe = find_probe(session, kind, probe_id)
+    if probe.experiment_id is not None:
+        raise Conflict(
+            f"{kind.capitalize()} {probe_id} is part of a battery, so {action} experiment {probe.experiment_id}."
+        )
+    return probe
 
 
 def _unfinished(session: Session, kind: Kind, probe_id: int, action: str) -> Probe:
-    probe = find_probe(session, kind, probe_id)
+    probe = _alone(session, kind, probe_id, action)
     if probe.status == "completed":
         raise Conflict(f"{kind.capitalize()} {probe_id} is completed, so there is nothing to {action}.")
     return probe

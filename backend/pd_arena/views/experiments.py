@@ -15,6 +15,7 @@ from pd_arena.db.tables.calls import Ledger
 from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
 from pd_arena.errors import Conflict
 from pd_arena.experiments.design import Design
+from pd_arena.experiments.elsewhere import Elsewhere
 from pd_arena.schema import Page, Public, Reason, Status
 from pd_arena.views.agents import took_part
 
@@ -41,7 +42,11 @@ class ExperimentPublic(Public):
     seed: int | None
     simulated: bool = Field(description="Its personas were played by their rules, not by models.")
     imported: bool
-    design: Design | None = Field(description="Posted again, it repeats the experiment. Null for an import.")
+    elsewhere: Elsewhere | None = Field(None, description="Given for a saved run that was imported whole.")
+    battery: int | None = Field(None, description="The version of the standard battery, if it is one.")
+    design: Design | None = Field(
+        description="Posted again, it repeats the experiment. Null for games that came from a table."
+    )
     warnings: list[str]
     version: str = Field(description="The version of PD Arena that started it.")
     created_at: datetime
@@ -78,7 +83,9 @@ def _show(session: Session, experiments: Sequence[Experiment]) -> list[Experimen
             budget_calls=ledger.budget_calls,
             seed=experiment.design.seed if experiment.design else None,
             simulated=_is_simulated(session, experiment),
-            imported=experiment.design is None,
+            imported=experiment.imported,
+            elsewhere=experiment.elsewhere,
+            battery=experiment.battery,
             design=experiment.design,
             warnings=experiment.warnings,
             version=experiment.version,
@@ -127,3 +134,12 @@ def design_of(experiment: Experiment) -> Design:
     if experiment.design is None:
         raise Conflict(f"Experiment {experiment.id} was imported from a file, so it cannot be played here.")
     return experiment.design
+
+
+def playable_design(experiment: Experiment) -> Design:
+    if experiment.elsewhere:
+        raise Conflict(
+            f"Experiment {experiment.id} was run elsewhere, so it cannot be played here. "
+            "Run its design as a new experiment."
+        )
+    return design_of(experiment)

@@ -57,6 +57,7 @@ class InquiryPublic(Public):
     budget_calls: int | None
     warnings: list[str]
     created_at: datetime
+    experiment: int | None = Field(None, description="The battery that it is a part of.")
 
 
 class ProbePublic(Validation, InquiryPublic):
@@ -176,6 +177,7 @@ def _summaries(session: Session, probes: Sequence[Probe]) -> list[InquiryPublic]
             budget_calls=ledgers[each.ledger_id].budget_calls,
             warnings=[*script_warnings(each.script), *refusals.get(each.id, [])],
             created_at=datetime.fromtimestamp(each.created_at, UTC),
+            experiment=each.experiment_id,
         )
         for each in probes
     ]

@@ -16,6 +16,7 @@ from pd_arena.db.tables.probes import FindingRow, Probe
 from pd_arena.db.tables.work import Job
 from pd_arena.errors import Invalid
 from pd_arena.game.play import all_to_the_end
+from pd_arena.jobs.scheduling import schedule
 from pd_arena.jobs.status import RunningJob, Stopped, drop_jobs, may_go_on, set_status
 from pd_arena.llm.conversation import Unreadable
 from pd_arena.llm.endpoints import split_model
@@ -75,7 +76,7 @@ async def play_probe(ctx: Context, calls: CallQueue, running: RunningJob) -> Non
         message = f"{len(unreadable)} of the situations gave no move. {unreadable[0]}"
         raise Stopped(failures.unreadable(message))
     copy = None
-    if script.kind == "probe":
+    if script.kind == "probe" and probe.experiment_id is None:  # batteries would crowd the roster
         copy = await asyncio.to_thread(distilled_agent, probe.id, script, findings)
     if not await ctx.db.write(complete_probe, job, copy, wait=True):
         raise Stopped
@@ -128,6 +129,8 @@ def save_findings(session: Session, found: list[Found]) -> list[None]:
             )
             probe.answered += 1
             announce(session, topic("inquiry", probe.id))
+            if probe.experiment_id is not None:
+                announce(session, topic("experiment", probe.experiment_id))
     return [None] * len(found)
 
 
@@ -137,6 +140,9 @@ def complete_probe(session: Session, job: Job, copy: PolicyAgent | None) -> bool
         return False
     if copy:
         keep_copy(session, job.owner_id, copy)
-    set_status(session, get(session, Probe, job.owner_id), "completed")
+    probe = get(session, Probe, job.owner_id)
+    set_status(session, probe, "completed")
     drop_jobs(session, job.kind, [job.owner_id])
+    if probe.experiment_id is not None:
+        schedule(session, probe.experiment_id)
     return True

@@ -33,6 +33,8 @@ def release(session: Session, job: Job, why: Stop | None = None) -> None:
     else:
         probe = get(session, Probe, job.owner_id)
         _queue_again(session, job, probe, probe.ledger_id)
+        if probe.experiment_id is not None:
+            schedule(session, probe.experiment_id)
 
 
 def _queue_again(session: Session, job: Job, owner: Match | Probe, ledger_id: int) -> None:

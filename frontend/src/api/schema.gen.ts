@@ -1972,6 +1972,11 @@ export interface components {
              */
             created_at: string;
             /**
+             * Experiment
+             * @description The battery that it is a part of.
+             */
+            experiment: number | null;
+            /**
              * Messages
              * @description What the agent was to answer.
              */
@@ -2057,6 +2062,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Experiment
+             * @description The battery that it is a part of.
+             */
+            experiment: number | null;
             /** Accuracy */
             accuracy: number | null;
             /**
@@ -2851,6 +2861,14 @@ export interface components {
             /** Rule Text */
             rule_text: string | null;
         };
+        /** Elsewhere */
+        Elsewhere: {
+            /**
+             * Experiment
+             * @description Its id where it ran.
+             */
+            experiment: number;
+        };
         /**
          * Entrant
          * @description An agent in a seat, with what makes its moves there.
@@ -3056,7 +3074,14 @@ export interface components {
             simulated: boolean;
             /** Imported */
             imported: boolean;
-            /** @description Posted again, it repeats the experiment. Null for an import. */
+            /** @description Given for a saved run that was imported whole. */
+            elsewhere: components["schemas"]["Elsewhere"] | null;
+            /**
+             * Battery
+             * @description The version of the standard battery, if it is one.
+             */
+            battery: number | null;
+            /** @description Posted again, it repeats the experiment. Null for games that came from a table. */
             design: components["schemas"]["Design-Output"] | null;
             /** Warnings */
             warnings: string[];
@@ -3849,6 +3874,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Experiment
+             * @description The battery that it is a part of.
+             */
+            experiment: number | null;
         };
         JsonValue: unknown;
         /**
@@ -5182,6 +5212,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Experiment
+             * @description The battery that it is a part of.
+             */
+            experiment: number | null;
             /**
              * Fidelity
              * @description The share of real moves that were the copy's likelier move. Null without matches.

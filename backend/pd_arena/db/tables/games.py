@@ -20,6 +20,7 @@ from pd_arena.db.tables.columns import (
 )
 from pd_arena.db.tables.interventions import OpenRound, StoredFork
 from pd_arena.experiments.design import Design
+from pd_arena.experiments.elsewhere import Elsewhere
 from pd_arena.game.moves import SEATS, Record, Seat
 from pd_arena.game.players import PriorMatches, Turn
 from pd_arena.game.rules import Game
@@ -45,6 +46,12 @@ class Experiment(SQLModel, table=True):
     version: str  # of PD Arena
     matches_at_once: int = 1  # as many as the providers take calls, so that started matches finish first
     created_at: float = Field(default_factory=time.time)
+    battery: int | None = None  # the version of the standard battery, if it is one
+    elsewhere: Elsewhere | None = optional_document(Elsewhere)
+
+    @property
+    def imported(self) -> bool:
+        return self.design is None or self.elsewhere is not None
 
     @property
     def own_agents(self) -> dict[str, OwnAgent]:

@@ -2,6 +2,7 @@
 
 import time
 
+import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
 from pd_arena.db.tables.columns import (
@@ -35,6 +36,8 @@ class Probe(SQLModel, table=True):
     policy: str | None = None  # the slug that a probe's distilled copy was given
     validation_id: int | None = big_integer(None)  # the latest experiment played to test that copy
     created_at: float = Field(default_factory=time.time)
+    # The battery that it is a part of. It then shares that experiment's ledger, and stops and resumes with it.
+    experiment_id: int | None = Field(default=None, sa_type=sa.BigInteger, index=True)
 
 
 class FindingRow(SQLModel, table=True):

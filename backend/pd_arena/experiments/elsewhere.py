@@ -1,0 +1,9 @@
+"""What is kept about a run that was played on another database and imported whole."""
+
+from pydantic import Field
+
+from pd_arena.schema import Public
+
+
+class Elsewhere(Public):
+    experiment: int = Field(description="Its id where it ran.")
