@@ -13,6 +13,7 @@ from pd_arena.errors import ArenaError as Error
 
 if TYPE_CHECKING:
     from pd_arena.game.observation import View
+    from pd_arena.scripting.batteries import battery, compare_models, models
     from pd_arena.scripting.checking import check_agent
     from pd_arena.scripting.experiments import estimate, import_games, load, run
     from pd_arena.scripting.matches import Match, play
@@ -25,10 +26,13 @@ __all__ = [
     "Match",
     "Run",
     "View",
+    "battery",
     "check_agent",
+    "compare_models",
     "estimate",
     "import_games",
     "load",
+    "models",
     "play",
     "probe",
     "run",
@@ -40,6 +44,7 @@ _MODULES = {
     "check_agent": "scripting.checking",
     "probe": "scripting.probes",
     "Run": "scripting.runs",
+    **dict.fromkeys(("battery", "compare_models", "models"), "scripting.batteries"),
     **dict.fromkeys(("Match", "play"), "scripting.matches"),
     **dict.fromkeys(("estimate", "import_games", "load", "run"), "scripting.experiments"),
 }

@@ -268,32 +268,33 @@ def audit(
 
 @app.command()
 def battery(
-    models: Annotated[
-        list[str] | None, typer.Argument(metavar="MODEL...", help="Each as provider/model.")
-    ] = None,
+    models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="Each as provider/model.")],
     estimate: Estimate = False,
     budget_usd: Annotated[
-        float | None, typer.Option(metavar="USD", help="Pause a model before it costs more than this.")
+        float | None, typer.Option(metavar="USD", help="Pause before the models together cost more.")
     ] = None,
     budget_calls: Annotated[
-        int | None, typer.Option(metavar="N", help="Likewise, in calls. [default: 8,000]")
+        int | None, typer.Option(metavar="N", help="Likewise, in calls. [default: 8,000 a model]")
     ] = None,
     max_output_tokens: Annotated[int | None, typer.Option(metavar="N", help="The cap on each reply.")] = None,
-    resume: Annotated[
-        int | None, typer.Option(metavar="ID", help="Go on with a battery that stopped, or show it again.")
+    reasoning_effort: Annotated[
+        str | None, typer.Option(metavar="LEVEL", help="How hard a model thinks, such as none or low.")
     ] = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Play a new battery although one is completed.")
+    ] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A folder for the saved runs and the page of models.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Characterise models with the standard battery."""
+    """Characterise models with the standard battery. One that stopped goes on."""
     from pd_arena.cli.battery import battery
 
     limits = {"budget_usd": budget_usd, "budget_calls": budget_calls}
-    battery(
-        models or [], limits, max_output_tokens, estimate=estimate, resume=resume, out=out, as_json=as_json
-    )
+    settings = {"max_output_tokens": max_output_tokens, "reasoning_effort": reasoning_effort}
+    choices = [{"model": name, **settings} for name in models]
+    battery(choices, limits, estimate=estimate, again=again, out=out, as_json=as_json)
 
 
 @app.command()

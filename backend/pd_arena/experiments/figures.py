@@ -24,7 +24,7 @@ from pd_arena.errors import Invalid
 from pd_arena.experiments import panels
 from pd_arena.experiments.panels import MOST_LINES, MOST_PANELS, condition_text
 from pd_arena.experiments.results.cells import Factors
-from pd_arena.experiments.results.document import Results, Subject
+from pd_arena.experiments.results.document import Curve, Results, Subject
 from pd_arena.experiments.results.evolution import Evolution
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes and marks differ too.
@@ -51,9 +51,15 @@ def curve(
     `agents` are slugs; left out, all but those that were only opponents. `factors` keeps the conditions that have
     these levels, as in `{"noise": 0.05}`.
     """
-    info, names = metric_named(metric), panels.names_in(results)
+    metric_named(metric)
     curves = panels.select(results, results.curves, agents, factors)
-    chosen = panels.curve_panels(panels.on_metric(each, metric, results.groups) for each in curves)
+    on_metric = [panels.on_metric(each, metric, results.groups) for each in curves]
+    return draw_curves(on_metric, panels.names_in(results), metric)
+
+
+def draw_curves(curves: Iterable[Curve], names: Mapping[str, str], metric: str = "cooperation") -> Figure:
+    """Draw curves from any source. `names` has what the legend calls each curve's agent."""
+    info, chosen = metric_named(metric), panels.curve_panels(curves)
     figure, grid = _line_grid(chosen, f"A curve needs '{metric}' against Random opponents of two α or more.")
     for axes, panel in zip(grid, chosen, strict=False):
         lines = []

@@ -152,7 +152,7 @@ def shard_ids(session: Session, experiment_id: int) -> list[int]:
     return list(session.exec(select(Shard.id).where(Shard.experiment_id == experiment_id)))
 
 
-def probes_of(session: Session, experiment: Experiment, statuses: Collection[Status] = ()) -> list[Probe]:
+def probes_of(session: Session, experiment: Experiment, statuses: tuple[Status, ...] = ()) -> list[Probe]:
     """The probe and the check of a battery, or those of them that have one of these statuses."""
     if experiment.battery is None:
         return []

@@ -156,7 +156,7 @@ def list_probe_calls(
 def _summaries(session: Session, probes: Sequence[Probe]) -> list[InquiryPublic]:
     ledgers = by_id(session, Ledger, [each.ledger_id for each in probes])
     roster = rows_of(session, [each.agent for each in probes])
-    _, refusals = usage_by_owner(session, "inquiry", [each.id for each in probes])
+    usages, refusals = usage_by_owner(session, "inquiry", [each.id for each in probes])
     return [
         InquiryPublic(
             id=each.id,
@@ -172,7 +172,7 @@ def _summaries(session: Session, probes: Sequence[Probe]) -> list[InquiryPublic]
             depth=each.script.depth or None,
             policy=copy_in_roster(session, each) if each.policy else None,
             progress=InquiryProgress(total=each.total, completed=each.answered),
-            usage=usage_of(ledgers[each.ledger_id]),
+            usage=usages.get(each.id, Usage()) if each.experiment_id else usage_of(ledgers[each.ledger_id]),
             budget_usd=ledgers[each.ledger_id].budget_usd,
             budget_calls=ledgers[each.ledger_id].budget_calls,
             warnings=[*script_warnings(each.script), *refusals.get(each.id, [])],
