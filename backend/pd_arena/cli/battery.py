@@ -1,7 +1,6 @@
 """`pd-arena battery`."""
 
 import json
-import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, redirect_stdout
@@ -58,8 +57,7 @@ def battery(
             if (last := played[-1]).status == "completed" and len(played) == len(requests):
                 return 0
             budget = ", with a larger budget" * bool(last.error and last.error.code == "budget")
-            names = shlex.join(each.choice.model for each in requests)
-            go_on = f"To go on, run pd-arena battery {names} again{budget}. Nothing is paid for twice."
+            go_on = f"To go on, repeat the command{' without --again' * again}{budget}. Nothing is paid for twice."
             say_stopped(f"The battery of experiment {last.id}", last.status, last.error, go_on)
             return INTERRUPTED if interrupted else 1
 

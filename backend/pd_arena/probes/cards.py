@@ -193,7 +193,7 @@ def _parts(evidence: Evidence) -> list[BatteryPart]:
     no_move = questions - sum(row.n for row in evidence.table)
     no_answer = sum(each.answer is None for each in evidence.grades)
     unanswered = f"{no_answer} of {len(evidence.grades)} questions got no answer that could be read."
-    unanswered += " Those that were asked count as wrong." * bool(evidence.answers)
+    unanswered += " They count as wrong." * (len(evidence.answers) == len(evidence.grades))
     return [
         played("curve", "Cooperation curve", "standard", list(COINS)),
         played("opponents", "TFT, GRIM and itself", "standard", OPPONENTS[len(COINS) :]),

@@ -15,6 +15,7 @@ from pd_arena.experiments.design import Budget
 from pd_arena.experiments.estimate import budget_warnings
 from pd_arena.experiments.forecast import Forecast, ModelForecast
 from pd_arena.jobs.status import add_jobs
+from pd_arena.llm.endpoints import provider_of, setup_fault, split_model
 from pd_arena.probes import battery
 from pd_arena.probes.battery import BatteryRequest
 from pd_arena.probes.questions import Script
@@ -23,7 +24,6 @@ from pd_arena.services import experiments
 from pd_arena.services.context import Context
 from pd_arena.services.estimates import estimate_experiment
 from pd_arena.services.probes import estimate_probe
-from pd_arena.services.providers import require_prices
 from pd_arena.views.experiments import ExperimentPublic, show_experiment
 
 _SUMMED = ("calls", "input_tokens", "output_tokens", "cost_usd", "max_cost_usd")
@@ -58,19 +58,25 @@ async def estimate_battery(ctx: Context, request: BatteryRequest) -> BatteryEsti
     )
     expected.warnings += budget_warnings(expected, request)
     try:
-        if not expected.fault:
-            require_prices(
-                ctx.settings, request, (await experiments.plan(ctx, battery.design_for(choice))).matchups
-            )
+        await _plan(ctx, request)
     except Invalid as error:
         expected.refuse(error)
     return expected
 
 
+async def _plan(ctx: Context, request: BatteryRequest) -> experiments.ExperimentPlan:
+    planned = await experiments.plan(ctx, battery.design_for(request.choice, request))
+    if fault := setup_fault(provider_of(ctx.settings, split_model(ctx.settings, request.choice.model)[0])):
+        raise Invalid(
+            f"A battery needs a real model. {fault}"
+        )  # the usual advice, to simulate, would not help
+    await experiments.require_ready(ctx, planned)
+    return planned
+
+
 async def start_battery(ctx: Context, request: BatteryRequest) -> int:
     """Start a battery, and give its experiment's id."""
-    planned = await experiments.plan(ctx, battery.design_for(request.choice, request))
-    await experiments.require_ready(ctx, planned)
+    planned = await _plan(ctx, request)
     scripts = await asyncio.to_thread(battery.scripts_for, request.choice)
     sized = [(script, len(questions_of(script))) for script in scripts]
     at_once = experiments.matches_at_once(ctx.settings, planned.matchups)

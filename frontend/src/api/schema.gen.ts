@@ -261,6 +261,79 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/experiments/{id}/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Audit
+         * @description The sample's items and their labels so far. Before a draw it has no items.
+         */
+        get: operations["get_audit"];
+        put?: never;
+        /**
+         * Draw Audit
+         * @description Draws the sample. If there is one, it is kept with its labels, and a larger size adds to it.
+         */
+        post: operations["draw_audit"];
+        /**
+         * Discard Audit
+         * @description Deletes the sample and its labels.
+         */
+        delete: operations["discard_audit"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/audit/items/{code}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Audit Item */
+        get: operations["get_audit_item"];
+        /**
+         * Label Audit Item
+         * @description Safe to repeat. The move that was played stays as it is.
+         */
+        put: operations["label_audit_item"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/audit/sheet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Audit Sheet
+         * @description The sample as CSV, with the labels so far in the column `move`.
+         */
+        get: operations["get_audit_sheet"];
+        put?: never;
+        /**
+         * Upload Audit Sheet
+         * @description Stores all the labels of a CSV or .xlsx sheet, or none. An empty cell keeps the label that is stored.
+         */
+        post: operations["upload_audit_sheet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/agents/{slug}/best-response": {
         parameters: {
             query?: never;
@@ -783,6 +856,130 @@ export interface paths {
          * @description A real model's match with all its calls, added on first use. It needs no key, and `origin` labels it.
          */
         post: operations["load_recorded_match"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batteries/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Battery
+         * @description What a whole battery would take. It calls no model.
+         */
+        post: operations["estimate_battery"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batteries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Batteries
+         * @description Finished or not, newest first.
+         */
+        get: operations["list_batteries"];
+        put?: never;
+        /**
+         * Create Battery
+         * @description Starts playing and answers at once. The experiment's routes follow, pause, resume and delete it.
+         */
+        post: operations["create_battery"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Models
+         * @description A card for each completed battery, run here or imported, by the model's name.
+         */
+        get: operations["list_models"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/figures": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Model Figures
+         * @description What each figure on a card means.
+         */
+        get: operations["list_model_figures"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/compare": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Compare Models
+         * @description Every pair of models on one figure, with Holm's correction over the pairs.
+         */
+        get: operations["compare_models"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Models Report
+         * @description The cards and their differences as one file that opens offline.
+         */
+        get: operations["get_models_report"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1799,6 +1996,124 @@ export interface components {
             earlier_versions: components["schemas"]["EarlierRecord"][];
         };
         /**
+         * AuditSample
+         * @description How far the labelling has come. It tells nothing of how any reply was read.
+         */
+        AuditSample: {
+            /** Experiment */
+            experiment: number;
+            /** Name */
+            name: string;
+            /**
+             * Replies
+             * @description The experiment's replies by a model to a request for a move.
+             */
+            replies: number;
+            /**
+             * Population
+             * @description Those that the sample was drawn from.
+             */
+            population: number;
+            /**
+             * Seed
+             * @description Null until a sample is drawn.
+             */
+            seed: number | null;
+            /**
+             * Items
+             * @description Shuffled.
+             */
+            items: components["schemas"]["SampledItem"][];
+            /** Warnings */
+            warnings: string[];
+        };
+        /** BatteryEstimate */
+        BatteryEstimate: {
+            /**
+             * Calls
+             * @description Without re-asks and retries.
+             */
+            calls: number;
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /**
+             * Cost Usd
+             * @description Null if the price of any model is unknown.
+             */
+            cost_usd: number | null;
+            /**
+             * Max Cost Usd
+             * @description The cost if every reply ran to its token cap.
+             */
+            max_cost_usd: number | null;
+            /** Hours */
+            hours: number;
+            /** Models */
+            models: components["schemas"]["ModelForecast"][];
+            /** Warnings */
+            warnings: string[];
+            /**
+             * Problem
+             * @description Why this server would refuse to start it, and the fix.
+             */
+            problem: string | null;
+            /** @description The same, with the field that it concerns. */
+            fault: components["schemas"]["Reason"] | null;
+            /**
+             * Battery
+             * @description The battery's version.
+             */
+            battery: number;
+            /** Matches */
+            matches: number;
+            /**
+             * Questions
+             * @description Of the probe and the comprehension check.
+             */
+            questions: number;
+        };
+        /** BatteryPart */
+        BatteryPart: {
+            /**
+             * Name
+             * @enum {string}
+             */
+            name: "curve" | "opponents" | "labels" | "order" | "probe" | "comprehension";
+            /** Label */
+            label: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "complete" | "partial" | "failed";
+            /**
+             * Note
+             * @description What is missing, and why.
+             */
+            note: string | null;
+        };
+        /** BatteryRequest */
+        BatteryRequest: {
+            /**
+             * Budget Usd
+             * @description Never exceeded. Needs a price for every model.
+             */
+            budget_usd?: number | null;
+            /**
+             * Budget Calls
+             * @description The most calls that may be billed.
+             * @default 8000
+             */
+            budget_calls?: number | null;
+            /**
+             * Model
+             * @description Its name, or with `reasoning_effort`, `max_output_tokens` or `service_tier`.
+             */
+            model: string | components["schemas"]["ModelChoice-Input"];
+        };
+        /**
          * BestResponse
          * @description The most that can be won from a policy. Scores are totals, and expected values wherever chance plays a part.
          */
@@ -1839,6 +2154,30 @@ export interface components {
             moves: string;
             /** Agent Moves */
             agent_moves: string;
+        };
+        /**
+         * BlindReply
+         * @description All that a labeller sees. Nothing here tells how the reply was read, or where to look that up.
+         */
+        BlindReply: {
+            /** Code */
+            code: string;
+            /**
+             * Round
+             * @description The round that the model was asked to move in.
+             */
+            round: number;
+            /**
+             * Cooperate
+             * @description That game's word for C.
+             */
+            cooperate: string;
+            /** Defect */
+            defect: string;
+            /** Reply */
+            reply: string;
+            /** Label */
+            label: ("C" | "D" | "N") | null;
         };
         /** Budget */
         Budget: {
@@ -1912,6 +2251,75 @@ export interface components {
             output_tokens: number | null;
             /** Cost Usd */
             cost_usd: number | null;
+        };
+        /**
+         * CardFigure
+         * @description `n` counts matches, or the questions of the probe or the check. `mean` is null if it could not be measured.
+         */
+        CardFigure: {
+            /**
+             * Mean
+             * @description Null where no match defines the metric.
+             */
+            mean: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where the mean is exact.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * N
+             * @description The matches in the mean.
+             */
+            n: number;
+            /**
+             * No Variation
+             * @description There are several matches, and they show no spread.
+             * @default false
+             */
+            no_variation: boolean;
+            /**
+             * Cells
+             * @description The cells whose matches it rests on.
+             * @default []
+             */
+            cells: number[];
+        };
+        /** CardPoint */
+        CardPoint: {
+            /**
+             * Mean
+             * @description Null where no match defines the metric.
+             */
+            mean: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where the mean is exact.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * N
+             * @description The matches in the mean.
+             */
+            n: number;
+            /**
+             * No Variation
+             * @description There are several matches, and they show no spread.
+             * @default false
+             */
+            no_variation: boolean;
+            /** Alpha */
+            alpha: number;
+            /** Opponents */
+            opponents: string[];
+            /** Cells */
+            cells: number[];
+            /** Dots */
+            dots: components["schemas"]["Dot"][];
         };
         /** ChatMessage */
         ChatMessage: {
@@ -3180,6 +3588,27 @@ export interface components {
              */
             levels: components["schemas"]["LevelStat"][];
         };
+        /** FigureInfo */
+        FigureInfo: {
+            /** Name */
+            name: string;
+            /** Label */
+            label: string;
+            /** Description */
+            description: string;
+            /**
+             * Unit
+             * @description A `change` is a difference of two shares.
+             * @enum {string}
+             */
+            unit: "share" | "change" | "points";
+            /**
+             * Tested
+             * @description It has an interval, so differences between models are tested.
+             * @default true
+             */
+            tested: boolean;
+        };
         /** Fit */
         Fit: {
             /** Agent */
@@ -3881,6 +4310,15 @@ export interface components {
             experiment: number | null;
         };
         JsonValue: unknown;
+        /** LabelRequest */
+        LabelRequest: {
+            /**
+             * Label
+             * @description The move that the reply states, or N for none.
+             * @enum {string}
+             */
+            label: "C" | "D" | "N";
+        };
         /**
          * Labels
          * @description What a model calls the two moves. They are stored as C and D all the same.
@@ -4381,6 +4819,72 @@ export interface components {
              */
             yes_or_no: boolean;
         };
+        /** ModelCard */
+        ModelCard: {
+            /**
+             * Figures
+             * @description By the names that `GET /models/figures` describes.
+             */
+            figures: {
+                [key: string]: components["schemas"]["CardFigure"];
+            };
+            /** Curve */
+            curve: components["schemas"]["CardPoint"][];
+            /**
+             * Nearest
+             * @description Empty unless the probe has a move for every situation.
+             */
+            nearest: components["schemas"]["pd_arena__experiments__inquiries__distilling__Likeness"][];
+            /** Parts */
+            parts: components["schemas"]["BatteryPart"][];
+            /** Moves */
+            moves: number;
+            /**
+             * Reasked
+             * @description Moves that needed a further reply.
+             */
+            reasked: number;
+            /**
+             * Answered By
+             * @description The model's names, as its provider reported them.
+             */
+            answered_by: string[];
+            /** Refused Parameters */
+            refused_parameters: string[];
+            /** Model */
+            model: string;
+            /**
+             * Name
+             * @description The model, and the experiment too where it has several batteries.
+             */
+            name: string;
+            settings: components["schemas"]["ModelChoice-Output"];
+            /**
+             * Battery
+             * @description The battery's version.
+             */
+            battery: number;
+            /** Experiment */
+            experiment: number;
+            /** Probe */
+            probe: number;
+            /** Check */
+            check: number;
+            /** Imported */
+            imported: boolean;
+            /** Calls */
+            calls: number;
+            /**
+             * Cost Usd
+             * @description Null if the price is unknown.
+             */
+            cost_usd: number | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
         /** ModelChoice */
         "ModelChoice-Input": {
             /**
@@ -4432,6 +4936,16 @@ export interface components {
              * @description Record the model's own chance of cooperating.
              */
             logprobs: boolean | null;
+        };
+        /** ModelDifferences */
+        ModelDifferences: {
+            /** Figure */
+            figure: string;
+            /**
+             * Pairs
+             * @description `a` and `b` are cards' names. Both must have the figure.
+             */
+            pairs: components["schemas"]["PairDifference"][];
         };
         /** ModelForecast */
         ModelForecast: {
@@ -4777,6 +5291,13 @@ export interface components {
             /** Total */
             total: number;
         };
+        /** Page[FigureInfo] */
+        Page_FigureInfo_: {
+            /** Items */
+            items: components["schemas"]["FigureInfo"][];
+            /** Total */
+            total: number;
+        };
         /** Page[InquiryPublic] */
         Page_InquiryPublic_: {
             /** Items */
@@ -4802,6 +5323,13 @@ export interface components {
         Page_MetricInfo_: {
             /** Items */
             items: components["schemas"]["MetricInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[ModelCard] */
+        Page_ModelCard_: {
+            /** Items */
+            items: components["schemas"]["ModelCard"][];
             /** Total */
             total: number;
         };
@@ -4839,6 +5367,69 @@ export interface components {
             items: components["schemas"]["Timeline"][];
             /** Total */
             total: number;
+        };
+        /**
+         * PairDifference
+         * @description `a` minus `b`. Its interval and `p_value` are those of this pair alone.
+         */
+        PairDifference: {
+            /**
+             * Mean
+             * @description Null where no match defines the metric.
+             */
+            mean: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where the mean is exact.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * N
+             * @description The matches in the mean.
+             */
+            n: number;
+            /**
+             * No Variation
+             * @description There are several matches, and they show no spread.
+             * @default false
+             */
+            no_variation: boolean;
+            /** First Mean */
+            first_mean: number;
+            /** Second Mean */
+            second_mean: number;
+            /**
+             * Method
+             * @description `welch` is unpaired. `by_replicate` takes a whole replicate as the unit.
+             * @enum {string}
+             */
+            method: "paired" | "welch" | "by_replicate";
+            /**
+             * Units
+             * @description What the interval rests on: for `welch` the matches of both sides, else replicates.
+             */
+            units: number;
+            /**
+             * Left Out
+             * @description Matches left out of a paired test for want of a partner.
+             */
+            left_out: number;
+            /**
+             * P Value
+             * @description Two-sided, and under 0.05 just where the interval leaves out 0. Null if it is exact.
+             */
+            p_value: number | null;
+            /** A */
+            a: string;
+            /** B */
+            b: string;
+            /**
+             * P Holm
+             * @description `p_value` adjusted for the number of pairs tested.
+             */
+            p_holm: number | null;
         };
         /** Payoffs */
         "Payoffs-Input": {
@@ -5764,6 +6355,26 @@ export interface components {
             a: components["schemas"]["SeatRound"];
             b: components["schemas"]["SeatRound"];
         };
+        /** SampleRequest */
+        SampleRequest: {
+            /**
+             * Sample
+             * @description The size in all. Left out: 200, or the size of the sample that is already drawn.
+             */
+            sample?: number | null;
+            /**
+             * Seed
+             * @description Left out: the experiment's.
+             */
+            seed?: number | null;
+        };
+        /** SampledItem */
+        SampledItem: {
+            /** Code */
+            code: string;
+            /** Label */
+            label: ("C" | "D" | "N") | null;
+        };
         /** SeatMetrics */
         SeatMetrics: {
             /** A */
@@ -6098,6 +6709,18 @@ export interface components {
              * @description The next state after CC, CD, DC, DD, own move first.
              */
             next: (number)[];
+        };
+        /** StoredLabels */
+        StoredLabels: {
+            /** Added */
+            added: number;
+            /**
+             * Changed
+             * @description Labels that replaced a different one.
+             */
+            changed: number;
+            /** Unchanged */
+            unchanged: number;
         };
         /** Strategies */
         Strategies: {
@@ -7109,6 +7732,316 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LlmAgentPublic"] | components["schemas"]["PolicyAgentPublic"] | components["schemas"]["OwnAgentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_audit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditSample"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    draw_audit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SampleRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditSample"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    discard_audit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_audit_item: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BlindReply"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    label_audit_item: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LabelRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoredLabels"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_audit_sheet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload_audit_sheet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example item,move
+                 *     item-0123456789ab,C
+                 */
+                "text/csv": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoredLabels"];
                 };
             };
             /** @description A problem. */
@@ -8605,6 +9538,310 @@ export interface operations {
                 content: {
                     "application/problem+json": components["schemas"]["Problem"];
                     "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_battery: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BatteryRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatteryEstimate"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_batteries: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ExperimentPublic_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_battery: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BatteryRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_models: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ModelCard_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_model_figures: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_FigureInfo_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    compare_models: {
+        parameters: {
+            query?: {
+                figure?: string;
+                /** @description Only these batteries. Left out: all. */
+                experiment?: number[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelDifferences"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_models_report: {
+        parameters: {
+            query?: {
+                /** @description Only these batteries. Left out: all. */
+                experiment?: number[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": string;
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "text/html": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "text/html": components["schemas"]["Problem"];
                 };
             };
         };

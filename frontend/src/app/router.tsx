@@ -5,6 +5,7 @@ import { arenaRoutes } from "@/features/arena/routes";
 import { experimentRoutes } from "@/features/experiments/routes";
 import { importRoutes } from "@/features/import-games/routes";
 import { matchRoutes } from "@/features/matches/routes";
+import { modelRoutes } from "@/features/models/routes";
 import { newExperimentRoutes } from "@/features/new-experiment/routes";
 import { probeRoutes } from "@/features/probes/routes";
 import { signInRoutes } from "@/features/sign-in/routes";
@@ -21,6 +22,7 @@ export const router = createRouter({
     ...experimentRoutes,
     ...agentRoutes(lazyRouteComponent(() => import("./agent-with-probes"), "AgentWithProbes")),
     ...probeRoutes,
+    ...modelRoutes,
     ...newExperimentRoutes,
     ...importRoutes,
     ...signInRoutes,

@@ -11,11 +11,12 @@ const PAGES = [
   { to: "/", label: "Arena", also: [] },
   { to: "/matches", label: "Matches", also: [] },
   { to: "/experiments", label: "Experiments", also: ["new-experiment", "import"] },
+  { to: "/models", label: "Models", also: [] },
   { to: "/agents", label: "Agents", also: ["new-agent", "library", "probes", "checks"] },
 ] as const;
 
 const TAB =
-  "flex h-12 shrink-0 items-center border-transparent border-y-2 px-2 font-medium text-muted -outline-offset-4 hover:text-ink sm:px-3 [&[aria-current]]:border-b-accent [&[aria-current]]:text-ink";
+  "flex h-9 md:h-12 shrink-0 items-center border-transparent border-y-2 px-1 font-medium text-muted -outline-offset-4 hover:text-ink sm:px-3 [&[aria-current]]:border-b-accent [&[aria-current]]:text-ink";
 
 export function Shell() {
   const other = useTheme() === "dark" ? "light" : "dark";
@@ -23,16 +24,19 @@ export function Shell() {
   const { id } = useParams({ strict: false });
   return (
     <>
-      <header className="group border-b bg-surface">
+      <header className="border-b bg-surface">
         <a href="#main" className="sr-only bg-surface focus:not-sr-only focus:absolute focus:z-50 focus:p-3">
           Skip to the content
         </a>
-        <div className="mx-auto flex max-w-7xl items-center gap-1 px-4 sm:gap-5 sm:px-6">
-          <div className="flex shrink-0 items-center gap-2 font-semibold text-base tracking-tight">
-            <img src="/favicon.svg" alt="" className="size-5 max-sm:group-has-data-sign-out:hidden" />
-            <span className="max-sm:sr-only">PD Arena</span>
+        <div className="mx-auto flex max-w-7xl items-center gap-x-1 px-4 max-md:flex-wrap max-md:pt-1 md:gap-5 sm:px-6">
+          <div className="flex shrink-0 items-center gap-2 max-md:mr-auto font-semibold text-base tracking-tight">
+            <img src="/favicon.svg" alt="" className="size-5" />
+            PD Arena
           </div>
-          <nav aria-label="Pages" className="flex min-w-0 flex-1 overflow-x-auto max-sm:text-[0.8125rem]">
+          <nav
+            aria-label="Pages"
+            className="flex min-w-0 flex-1 overflow-x-auto max-md:order-last max-md:-mx-1 max-md:basis-full max-sm:justify-between max-sm:text-[0.8125rem]"
+          >
             {PAGES.map(({ to, label, also }) => (
               <Link
                 key={to}

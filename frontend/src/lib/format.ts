@@ -25,6 +25,14 @@ export function percent(share: Maybe, digits = 0): string {
   return `${fixed(shown, digits)}%`;
 }
 
+/** A difference, with its sign. One between shares is in percentage points. */
+export function signed(value: Maybe, ofShares: boolean): string {
+  if (value == null) return NONE;
+  return `${value > 0 ? "+" : ""}${ofShares ? fixed(value * 100, 1) : fixed(value)}`.replace("-", "−");
+}
+
+export const pValue = (p: Maybe) => (p != null && p < 0.001 ? "< 0.001" : fixed(p, 3));
+
 /** Formats a price, with two significant digits below ten cents. */
 export function dollars(usd: Maybe): string {
   if (usd == null) return "unknown";

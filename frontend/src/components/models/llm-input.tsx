@@ -73,7 +73,8 @@ export function LlmInput({ value, onChange, ...rest }: Props) {
 
 type TuningProps = { value: Tuning; disabled?: boolean; onChange: (changes: Tuning) => void };
 
-export function TuningFields({ value, disabled, onChange }: TuningProps) {
+/** How long a model may think and write. */
+export function EffortFields({ value, disabled, onChange }: TuningProps) {
   return (
     <>
       <Field label="Reasoning effort">
@@ -98,6 +99,14 @@ export function TuningFields({ value, disabled, onChange }: TuningProps) {
           onChange={(max_output_tokens) => onChange({ max_output_tokens })}
         />
       </Field>
+    </>
+  );
+}
+
+export function TuningFields({ value, disabled, onChange }: TuningProps) {
+  return (
+    <>
+      <EffortFields value={value} disabled={disabled} onChange={onChange} />
       <Field label="Top p">
         <NumberInput
           disabled={disabled}

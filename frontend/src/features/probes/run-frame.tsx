@@ -11,6 +11,7 @@ import { BudgetFact, RunStopNotice } from "@/components/design/budget-fact";
 import type { Budget } from "@/components/design/budget-fields";
 import { describeGame } from "@/components/game-settings/describe";
 import { SettingWarnings } from "@/components/game-settings/setting-warnings";
+import { ReasonText } from "@/components/runs/reason-text";
 import { StatusBadge } from "@/components/runs/status-badge";
 import { Acting } from "@/components/ui/acting";
 import { Button, buttonStyle } from "@/components/ui/button";
@@ -25,7 +26,19 @@ import { keyOf, RUN_TYPES, type RunType } from "./runs";
 
 /** What the pages of a probe and of a check share: the heading, the controls, the progress and the cost. */
 export function RunFrame({ type, run, children }: { type: RunType; run: QuestionRun; children: ReactNode }) {
-  const { id, status, agent, player, game, version, depth, progress, usage, warnings } = run;
+  const {
+    id,
+    status,
+    agent,
+    player,
+    game,
+    version,
+    depth,
+    progress,
+    usage,
+    warnings,
+    experiment: battery,
+  } = run;
   const { noun, title } = RUN_TYPES[type];
   const queryClient = useQueryClient();
   const navigate = useNavigate();
@@ -68,7 +81,7 @@ export function RunFrame({ type, run, children }: { type: RunType; run: Question
       </div>
       <Facts>
         <UsageFacts usage={usage} />
-        {status !== "completed" && <BudgetFact run={run} onSave={rebudget} />}
+        {status !== "completed" && !battery && <BudgetFact run={run} onSave={rebudget} />}
       </Facts>
     </Card>
   );
@@ -85,44 +98,58 @@ export function RunFrame({ type, run, children }: { type: RunType; run: Question
         badges={<StatusBadge status={status} />}
         description={settings.filter(Boolean).join(" · ")}
         actions={
-          <Acting>
-            {isResumable(status) && (
-              <Button
-                variant="primary"
-                icon={Play}
-                disabled={act.isPending}
-                onClick={() => act.mutate("resume")}
-              >
-                Resume
-              </Button>
-            )}
-            {!isEnded(status) && (
-              <Button icon={Ban} disabled={act.isPending} onClick={() => act.mutate("cancel")}>
-                Cancel
-              </Button>
-            )}
-            {status === "completed" && version && !player.traits.is_own && (
-              <Link {...toAgent} className={buttonStyle()}>
-                <Plus />
-                New {noun}
-              </Link>
-            )}
-            <DeleteButton
-              what={`${noun} ${id}`}
-              consequence={`Its prompts and replies go with it.${run.policy ? " The distilled copy stays." : ""}`}
-              onDelete={remove}
-            />
-          </Acting>
+          battery ? (
+            <Link to="/experiments/$id" params={{ id: String(battery) }} className={buttonStyle()}>
+              Open its battery
+            </Link>
+          ) : (
+            <Acting>
+              {isResumable(status) && (
+                <Button
+                  variant="primary"
+                  icon={Play}
+                  disabled={act.isPending}
+                  onClick={() => act.mutate("resume")}
+                >
+                  Resume
+                </Button>
+              )}
+              {!isEnded(status) && (
+                <Button icon={Ban} disabled={act.isPending} onClick={() => act.mutate("cancel")}>
+                  Cancel
+                </Button>
+              )}
+              {status === "completed" && version && !player.traits.is_own && (
+                <Link {...toAgent} className={buttonStyle()}>
+                  <Plus />
+                  New {noun}
+                </Link>
+              )}
+              <DeleteButton
+                what={`${noun} ${id}`}
+                consequence={`Its prompts and replies go with it.${run.policy ? " The distilled copy stays." : ""}`}
+                onDelete={remove}
+              />
+            </Acting>
+          )
         }
       />
-      {version !== "present" && (version || !player.traits.is_own) && (
+      {version !== "present" && !battery && (version || !player.traits.is_own) && (
         <Notice>
           {version
             ? `${player.name} has been edited since. This ${noun} is of the earlier version.`
             : `${player.name} has been deleted since. This ${noun} is of the agent as it was then.`}
         </Notice>
       )}
-      <RunStopNotice run={run} onSave={rebudget} />
+      {battery ? (
+        run.error && (
+          <Notice tone="caution">
+            <ReasonText reason={run.error} />
+          </Notice>
+        )
+      ) : (
+        <RunStopNotice run={run} onSave={rebudget} />
+      )}
       <PendingCalls route={`/api/v1/${type}/{id}/pending-calls`} id={id} active={isActive(status)} />
       <SettingWarnings of={warnings} />
       {status !== "completed" && progressCard}

@@ -52,7 +52,6 @@ export function SignOutButton() {
   return (
     <IconButton
       label="Sign out"
-      data-sign-out
       className="max-sm:-mr-3 max-sm:-ml-2"
       icon={LogOut}
       busy={signOut.isPending}

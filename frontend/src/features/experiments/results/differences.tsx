@@ -10,7 +10,7 @@ import { Notice } from "@/components/ui/notice";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Td, Th } from "@/components/ui/table";
 import { Term } from "@/components/ui/tooltip";
-import { fixed, number, plural, range } from "@/lib/format";
+import { number, plural, pValue, range, signed as withSign } from "@/lib/format";
 import type { Slice } from "../slice";
 import { LinkedCell, useMetrics } from "./cells";
 import { intervalFigure } from "./interval-figure";
@@ -21,8 +21,6 @@ type Props = { slice: Slice; comparison: Comparison; first: string; second: stri
 
 const MOST_DRAWN = 30;
 const METHODS = { paired: "Paired", welch: "Unpaired", by_replicate: "Clustered" };
-
-const pValue = (p: number | null) => (p !== null && p < 0.001 ? "< 0.001" : fixed(p, 3));
 
 /** With what its interval rests on. */
 const testOf = ({ method, units }: Pick<Row, "method" | "units">) =>
@@ -48,10 +46,7 @@ export function Differences({ slice, comparison, first, second }: Props) {
   const quantity = `${info?.label ?? metric}: ${first} minus ${second}${inPoints ? ", percentage points" : ""}`;
 
   const { figure, signed } = useMemo(() => {
-    const signed = (value: number | null | undefined) =>
-      value == null
-        ? "–"
-        : `${value > 0 ? "+" : ""}${inPoints ? fixed(value * 100, 1) : fixed(value)}`.replace("-", "−");
+    const signed = (value: number | null | undefined) => withSign(value, inPoints);
     const drawn = opponents.slice(0, MOST_DRAWN);
     const rows = ["Overall", ...drawn.map((row) => rowLabel(slice, row))];
     const figure = intervalFigure({
