@@ -81,12 +81,13 @@ MOVED = {
     "runtime.rehearsal": "services.agent_preview services.probes probes.questions probes.requests views.probes "
     "chat=chat_with",
     "runtime.responses": "services.best_response",
-    "runtime.results": "services.results",
+    "runtime.results": "services.results services.reports",
     "runtime.roster": "services.agents",
     "runtime.shift": "jobs.status game.play Shift=RunningJob",
     "runtime.streams": "services.streams",
     "runtime.summaries": "services.summaries",
     "runtime.worker": "worker.worker",
+    "services.results": "services.reports",
     "store": "db",
     "store.agents": "services.agents views.agents seed_agents=insert_default_agents "
     "add_from_library=insert_from_library add_agents=insert_agents delete_agent=remove_agent "

@@ -18,7 +18,7 @@ from pd_arena.scripting.agents import read_file
 from pd_arena.services.context import Context
 from pd_arena.services.experiments import design_file_of
 from pd_arena.services.exports import export
-from pd_arena.services.results import report_of
+from pd_arena.services.reports import report_of
 from pd_arena.views.experiments import ExperimentPublic
 
 _TABLES: dict[str, tuple[Table, Format]] = {

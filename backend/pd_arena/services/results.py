@@ -1,7 +1,8 @@
-"""What an experiment found: results, comparisons, strategies, evolution and the report."""
+"""What an experiment found: results, comparisons, strategies and evolution."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from sqlmodel import Session, col, select
 
@@ -9,11 +10,7 @@ from pd_arena.agents.definition import Definition, OwnAgent, plays_alike
 from pd_arena.agents.slugs import split_slug
 from pd_arena.db.rows import get
 from pd_arena.db.tables.games import CellRow, Experiment
-from pd_arena.experiments.design_writer import write_design
 from pd_arena.experiments.importing.points import ASSUMED
-from pd_arena.experiments.report.games import games_of
-from pd_arena.experiments.report.page import MOST_EVOLUTIONS, Provenance, render_report
-from pd_arena.experiments.report.prompts import models_of, prompts_of
 from pd_arena.experiments.results import cells as analysed
 from pd_arena.experiments.results import strategies
 from pd_arena.experiments.results.assembly import curves_of, timelines_against
@@ -25,7 +22,6 @@ from pd_arena.experiments.results.evolution import (
     arena_of,
     conditions_of,
     evolve,
-    standard_questions,
 )
 from pd_arena.experiments.results.stored import results_json, summaries_of
 from pd_arena.experiments.results.strategies import Strategies
@@ -41,11 +37,9 @@ from pd_arena.services.summaries import (
     over_matches,
 )
 from pd_arena.views.agents import find_agent, took_part
-from pd_arena.views.experiments import show_experiment
+from pd_arena.views.audits import reader_audit
 
 _LATEST_EXPERIMENTS = 3
-_MOST_FITS, _MOST_FITTED_MOVES = 60, 30_000_000  # a report should take seconds
-
 _EXPERIMENTS_SEARCHED = 50
 
 
@@ -61,9 +55,9 @@ async def results_text(ctx: Context, experiment_id: int) -> str:
         cells = await ctx.db.read(analysed_cells, experiment_id)
         warnings = (await ctx.db.read(get, Experiment, experiment_id)).warnings
         assumed = [warning for warning in warnings if ASSUMED in warning]
-        return await ctx.pool.run(
-            len(cells) * ROUNDS_A_CELL, results_json, cells, await digests_of(ctx, cells), assumed
-        )
+        write = partial(results_json, audit=await ctx.db.read(reader_audit, experiment_id))
+        digests = await digests_of(ctx, cells)
+        return await ctx.pool.run(len(cells) * ROUNDS_A_CELL, write, cells, digests, assumed)
 
     return await cached(ctx, experiment_id, "results", answer)
 
@@ -127,36 +121,6 @@ async def evolution_of(ctx: Context, experiment_id: int, question: EvolutionQues
     summaries = await asyncio.to_thread(summaries_of, await digests_of(ctx, arena))
     size = question.population * question.generations * question.runs
     return await ctx.pool.run(size, evolve, question, arena, summaries, conditions_of(cells))
-
-
-async def report_of(ctx: Context, experiment_id: int) -> str:
-    shown = await ctx.db.read(show_experiment, experiment_id)
-    stored = await ctx.db.read(get, Experiment, experiment_id)
-    cells, results = await ctx.db.read(analysed_cells, experiment_id), await results_of(ctx, experiment_id)
-    small = len(results.standings) <= _MOST_FITS and results.quality.moves <= _MOST_FITTED_MOVES
-    fits = (await strategies_of(ctx, experiment_id, None, [])).fits if small else None
-    questions = standard_questions(cells, results, MOST_EVOLUTIONS)
-    evolutions = [await evolution_of(ctx, experiment_id, question) for question in questions]
-
-    def render() -> str:
-        about = Provenance(
-            name=shown.name,
-            status=shown.status,
-            created_at=shown.created_at,
-            version=shown.version,
-            seed=shown.seed,
-            design=write_design(stored.design, stored.roster, stored.default_llm) if stored.design else None,
-            models=models_of(cells),
-            prompts=prompts_of(cells),
-            calls=shown.usage.calls,
-            cost_usd=shown.usage.cost_usd,
-            warnings=shown.warnings,
-            notes=stored.design.description if stored.design else None,
-            games=games_of(cells),
-        )
-        return render_report(about, results, fits, evolutions)
-
-    return await asyncio.to_thread(render)
 
 
 def curve_cells(

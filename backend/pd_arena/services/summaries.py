@@ -24,6 +24,7 @@ from pd_arena.experiments.results.stored import Digest, digest, join_digests
 from pd_arena.experiments.results.summary import SUMMARY_VERSION
 from pd_arena.services.context import Context
 from pd_arena.services.pool import CORES
+from pd_arena.views.audits import audit_stamp
 from pd_arena.views.experiments import cells_of
 from pd_arena.views.match_pages import Cursor, newest_match, read_batch
 
@@ -201,7 +202,8 @@ def look_up(session: Session, experiment_id: int, question: str) -> Lookup:
         others.where(own, UNFINISHED).group_by(col(Match.status)).order_by(col(Match.status))
     )
     versions = f"{__version__}/{_ANSWERS_VERSION}", SUMMARY_VERSION
-    stamp = " ".join(map(str, [*versions, *sizes, *(part for row in states for part in row)]))
+    audited = audit_stamp(session, experiment_id)
+    stamp = " ".join(map(str, [*versions, audited, *sizes, *(part for row in states for part in row)]))
     body = select(AnswerRow.body).where(
         AnswerRow.experiment_id == experiment_id, AnswerRow.question == question, AnswerRow.stamp == stamp
     )

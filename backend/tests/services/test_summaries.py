@@ -15,7 +15,8 @@ from pd_arena.services.experiments import (
     resume_experiment,
     start_experiment,
 )
-from pd_arena.services.results import report_of, results_of
+from pd_arena.services.reports import report_of
+from pd_arena.services.results import results_of
 from pd_arena.services.summaries import keep_up, unsummarised
 from pd_arena.views.experiments import show_experiment
 

@@ -12,7 +12,7 @@ from pd_arena.experiments.results.document import Results, Timeline
 from pd_arena.experiments.results.evolution import Evolution, EvolutionQuestion
 from pd_arena.experiments.results.strategies import Strategies
 from pd_arena.schema import Name, Page
-from pd_arena.services import results
+from pd_arena.services import reports, results
 from pd_arena.services.results import AgentCurve
 
 router = APIRouter(tags=["results"])
@@ -76,4 +76,4 @@ async def get_report(ctx: Ctx, id: RowId) -> HTMLResponse:
         "Content-Disposition": f'attachment; filename="experiment-{id}-report.html"',
         "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
     }
-    return HTMLResponse(await results.report_of(ctx, id), headers=headers)
+    return HTMLResponse(await reports.report_of(ctx, id), headers=headers)

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from pd_arena.agents.entrant import PlayedBy
 from pd_arena.analysis.intervals import Stat
+from pd_arena.experiments.auditing import ReaderAudit
 from pd_arena.experiments.results.cells import Factors
 from pd_arena.game.moves import Seat
 from pd_arena.schema import Public
@@ -155,3 +156,4 @@ class Results(Public):
     robustness: list[Robustness]
     quality: Quality
     warnings: list[str]
+    audit: ReaderAudit | None = Field(None, description="Null until a reply of an audit has been labelled.")

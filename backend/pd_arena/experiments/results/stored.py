@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
+from pd_arena.experiments.auditing import ReaderAudit
 from pd_arena.experiments.results.assembly import assemble
 from pd_arena.experiments.results.cells import Cell, Played
 from pd_arena.experiments.results.summary import CellSummary, merge, summarise
@@ -51,9 +52,16 @@ def summaries_of(digests: Mapping[int, Digest]) -> dict[int, CellSummary]:
     }
 
 
-def results_json(cells: Sequence[Cell], digests: Mapping[int, Digest], warnings: Sequence[str] = ()) -> str:
+def results_json(
+    cells: Sequence[Cell],
+    digests: Mapping[int, Digest],
+    warnings: Sequence[str] = (),
+    *,
+    audit: ReaderAudit | None = None,
+) -> str:
     results = assemble(cells, summaries_of(digests))
-    return results.model_copy(update={"warnings": [*warnings, *results.warnings]}).model_dump_json()
+    added = {"warnings": [*warnings, *results.warnings], "audit": audit}
+    return results.model_copy(update=added).model_dump_json()
 
 
 def _merged(texts: Sequence[str]) -> CellSummary:
