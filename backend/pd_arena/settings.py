@@ -99,6 +99,12 @@ def _trim_token(token: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _site(url: str) -> str:
+    if not re.fullmatch(r"https?://[^/\s?#@]+", site := url.strip().rstrip("/")):
+        raise ValueError("should be an address without a path, such as https://arena.example.edu")
+    return site
+
+
 def _for_all_or_each(number: str) -> WrapValidator:
     """One sentence, in place of one for each form that the value failed to be."""
 
@@ -135,6 +141,7 @@ class Settings(BaseSettings):
 
     token: Annotated[SecretStr, AfterValidator(_trim_token)] | None = None
     spectators: bool = False
+    public_url: Annotated[str, AfterValidator(_site)] | None = None  # for the link to a room
 
     log_format: Annotated[Literal["text", "json"], _AnyCase] = "text"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _AnyCase] = "warning"

@@ -16,9 +16,12 @@ from pd_arena.api.credentials import Guesses
 from pd_arena.api.headers import SafeHeaders
 from pd_arena.api.monitoring import monitor
 from pd_arena.api.problems import PROBLEMS, answer_problems
+from pd_arena.api.room_codes import RoomCodes
 from pd_arena.api.schema_names import keep_schema_names
 from pd_arena.api.web import serve_web
 from pd_arena.services.context import open_context
+from pd_arena.services.rooms.clock import keeping_time
+from pd_arena.services.rooms.seats import Seats
 from pd_arena.services.streams import MatchStreams
 from pd_arena.settings import Settings, load_settings
 from pd_arena.worker.worker import working
@@ -31,9 +34,10 @@ Errors are RFC 9457 problems. Statuses and stream message types are open lists: 
 that has a token needs the header `Authorization: Bearer TOKEN`; for this page, sign in to the web app or use
 `POST /api/v1/session`.
 
-Two WebSockets are not listed below. `/api/v1/matches/{id}/stream?after=0` sends a `round` message for every
+Three WebSockets are not listed below. `/api/v1/matches/{id}/stream?after=0` sends a `round` message for every
 round after `after`, `status` messages, and last `end`. `/api/v1/experiments/{id}/stream` sends `progress` in
 place of `round`. With `stay=true`, a stream stays open for as long as its subject could be resumed or extended.
+`/api/v1/rooms/{code}/stream` takes `{"key": ...}` first, and then sends `seat` at once and on every change.
 """
 
 
@@ -47,8 +51,10 @@ def create_app(settings: Settings | None = None, *, worker: bool = True) -> Fast
         async with (
             open_context(settings) as ctx,
             working(ctx if worker else ctx.pinned()),
+            keeping_time(ctx),
         ):
-            yield {"ctx": ctx, "streams": MatchStreams.of(ctx), "guesses": Guesses()}
+            readers = {"streams": MatchStreams.of(ctx), "seats": Seats(ctx)}
+            yield {"ctx": ctx, **readers, "guesses": Guesses(), "codes": RoomCodes()}
 
     app = FastAPI(
         title="PD Arena",

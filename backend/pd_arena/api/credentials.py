@@ -55,28 +55,36 @@ class TooManyGuesses(ArenaError):
     code = "too_many_guesses"
 
 
-class Guesses:
-    """Holds each address to one wrong token a second, after its first few.
+def address_of(connection: HTTPConnection) -> str:
+    return connection.client.host if connection.client else ""
 
-    A right token waits its turn too. If it did not, a quick answer would give it away.
+
+class Guesses:
+    """Holds each address to one wrong guess in `seconds_each`, after its first few.
+
+    A right guess waits its turn too. If it did not, a quick answer would give it away.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, what: str = "tokens", free: int = FREE_GUESSES, seconds_each: float = 1) -> None:
+        self._what, self._credit, self._seconds_each = what, free * seconds_each, seconds_each
         self._due: dict[str, float] = {}
 
     async def is_right(self, connection: HTTPConnection, token: SecretStr, offered: bytes) -> bool:
-        address, now = connection.client.host if connection.client else "", time.monotonic()
-        due = max(self._due.get(address, 0), now - FREE_GUESSES)
+        await self.wait(connection, right := is_token(token, offered))
+        return right
+
+    async def wait(self, connection: HTTPConnection, right: bool) -> None:
+        address, now = address_of(connection), time.monotonic()
+        due = max(self._due.get(address, 0), now - self._credit)
         if due > now + LONGEST_WAIT_SECONDS:
             raise TooManyGuesses(
-                "Too many wrong tokens came from this address. Wait a moment, then try again."
+                f"Too many wrong {self._what} came from this address. Wait a moment, then try again."
             )
-        if not (right := is_token(token, offered)):
+        if not right:
             if len(self._due) >= _MOST_ADDRESSES:
-                self._due = {each: at for each, at in self._due.items() if at > now - FREE_GUESSES}
-            self._due[address] = due + 1
+                self._due = {each: at for each, at in self._due.items() if at > now - self._credit}
+            self._due[address] = due + self._seconds_each
         await asyncio.sleep(max(0, due - now))
-        return right
 
 
 def _signer(token: SecretStr) -> URLSafeSerializer:

@@ -19,6 +19,10 @@ async def _context(connection: HTTPConnection) -> Context:
     return ctx
 
 
+async def _is_spectator(connection: HTTPConnection) -> bool:
+    return not connection.state.signed_in
+
+
 @dataclass(frozen=True, slots=True)
 class Window:
     limit: int
@@ -41,8 +45,10 @@ async def _wide_window(
 
 
 Ctx = Annotated[Context, Depends(_context)]
+IsSpectator = Annotated[bool, Depends(_is_spectator)]
 Paging = Annotated[Window, Depends(_window)]
 WidePaging = Annotated[Window, Depends(_wide_window)]  # for lists that are nearly always wanted whole
 RowId = Annotated[int, Path(ge=0, le=MAX_ID, examples=[1])]
 Slug = Annotated[str, Path(examples=["tit-for-tat"])]
+Code = Annotated[str, Path(description="A room's, in any letter case.", examples=["ACF347"])]
 ChangedCode = Annotated[bool, Query(description="Go on although a function has been edited since it played.")]

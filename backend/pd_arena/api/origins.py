@@ -5,6 +5,8 @@ import re
 
 from starlette.requests import HTTPConnection
 
+from pd_arena.settings import Settings
+
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+))(?::[0-9]{1,5})?")
 
 
@@ -43,6 +45,14 @@ def is_foreign(connection: HTTPConnection) -> bool:
 
 def is_https(connection: HTTPConnection) -> bool:
     return _arrived_securely(connection) or connection.headers.get("origin", "").startswith("https:")
+
+
+def site_of(connection: HTTPConnection, settings: Settings) -> str:
+    """The address to give to others. It is the one that was asked, unless that works only on this machine."""
+    host = _HOST.fullmatch(host_of(connection) or "")
+    if settings.public_url and (host is None or is_loopback(host[1] or host[2])):
+        return settings.public_url
+    return f"{'https' if is_https(connection) else 'http'}://{host[0] if host else 'localhost'}"
 
 
 def _arrived_securely(connection: HTTPConnection) -> bool:

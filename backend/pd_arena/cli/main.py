@@ -55,17 +55,23 @@ def root(
 @app.command()
 def serve(
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs PD_ARENA_TOKEN.")
-    ] = "127.0.0.1",
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Any but a loopback one needs PD_ARENA_TOKEN. [default: 127.0.0.1]"
+        ),
+    ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8000,
     worker: Annotated[
         bool, typer.Option(help="Play matches here, or leave them to `pd-arena worker`.")
     ] = True,
+    share: Annotated[
+        bool, typer.Option("--share", help="Serve a class on the local network, and print your link.")
+    ] = False,
 ) -> None:
     """Serve the web app and the API, and play matches."""
     from pd_arena.cli.serve import serve
 
-    serve(host, port, worker)
+    serve(host or ("0.0.0.0" if share else "127.0.0.1"), port, worker, share)
 
 
 @app.command("worker")

@@ -11,6 +11,7 @@ import uvicorn
 from pd_arena.api.app import create_app
 from pd_arena.api.origins import is_loopback
 from pd_arena.cli.running import announce_stop, command_context, loop_factory, run_command
+from pd_arena.cli.sharing import allow_many_connections, shared
 from pd_arena.errors import Invalid, Unavailable
 from pd_arena.services.context import Context
 from pd_arena.services.health import require_healthy
@@ -21,11 +22,20 @@ log = logging.getLogger(__name__)
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, notes: list[str]) -> None:
+        super().__init__(config)
+        self._notes = notes
+
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         if self.started and sockets:
             host = f"[{self.config.host}]" if ":" in self.config.host else self.config.host
-            print(f"PD Arena is at http://{host}:{sockets[0].getsockname()[1]}", flush=True)
+            print(
+                f"PD Arena is at http://{host}:{sockets[0].getsockname()[1]}",
+                *self._notes,
+                sep="\n",
+                flush=True,
+            )
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         announce_stop(again=self.should_exit)
@@ -56,26 +66,29 @@ async def _check_database() -> None:
         pass
 
 
-def serve(host: str, port: int, worker: bool) -> None:
-    settings = load_settings()
-    if settings.token is None and not is_loopback(host):
+def serve(host: str, port: int, worker: bool, share: bool = False) -> None:
+    settings, notes = load_settings(), list[str]()
+    if settings.token is None and not (is_loopback(host) or share):
         raise Invalid(
             f"Whoever reaches '{host}' could spend your credit, so listening there needs PD_ARENA_TOKEN. "
             "Set it to a long random text, or leave out --host."
         )
-    config = uvicorn.Config(
-        create_app(settings, worker=worker),
-        host=host,
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        timeout_graceful_shutdown=3,
-        ws_max_size=4096,
-        ws_per_message_deflate=False,
-    )
     with _listen(host, port) as listener, asyncio.Runner(loop_factory=loop_factory()) as runner:
+        if share:
+            settings, notes = shared(settings, host, listener.getsockname()[1])
+        allow_many_connections()
+        config = uvicorn.Config(
+            create_app(settings, worker=worker),
+            host=host,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=3,
+            ws_max_size=4096,
+            ws_per_message_deflate=False,
+        )
         runner.run(_check_database())
-        runner.run(_Server(config).serve([listener]))
+        runner.run(_Server(config, notes).serve([listener]))
 
 
 async def _show_health(ctx: Context) -> None:

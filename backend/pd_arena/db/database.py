@@ -228,10 +228,10 @@ class Subscription:
     def __init__(self) -> None:
         self.event = asyncio.Event()
 
-    async def changed(self) -> None:
+    async def changed(self, at_most: float = POLL_SECONDS) -> None:
         """Wait for news since the last call, or just for a while: a notification can be missed."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(POLL_SECONDS):
+            async with asyncio.timeout(at_most):
                 await self.event.wait()
         self.event.clear()
 
@@ -243,15 +243,17 @@ class Feed:
         self._subscriptions: dict[str, set[Subscription]] = {}
 
     @contextmanager
-    def subscribe(self, name: str) -> Iterator[Subscription]:
-        subscription = Subscription()
-        self._subscriptions.setdefault(name, set()).add(subscription)
+    def subscribe(self, name: str, *others: str) -> Iterator[Subscription]:
+        subscription, names = Subscription(), {name, *others}
+        for each in names:
+            self._subscriptions.setdefault(each, set()).add(subscription)
         try:
             yield subscription
         finally:
-            self._subscriptions[name].remove(subscription)
-            if not self._subscriptions[name]:
-                del self._subscriptions[name]
+            for each in names:
+                self._subscriptions[each].remove(subscription)
+                if not self._subscriptions[each]:
+                    del self._subscriptions[each]
 
     def publish(self, names: Iterable[str] | None) -> None:
         """Wake the subscribers of these topics, or with None those of every topic."""

@@ -65,6 +65,10 @@ class Record:
     def chosen(self, seat: Seat) -> str:
         return self.chosen_a if seat == "a" else self.chosen_b
 
+    def seen_from(self, seat: Seat) -> "Record":
+        """The same match with this seat as seat A."""
+        return self if seat == "a" else Record(self.moves_b, self.moves_a, self.chosen_b, self.chosen_a)
+
     def first(self, rounds: int) -> "Record":
         return Record(
             self.moves_a[:rounds], self.moves_b[:rounds], self.chosen_a[:rounds], self.chosen_b[:rounds]

@@ -127,10 +127,13 @@ class PolicyPlayer:
         self._seen = 0
 
     async def decide(self, view: View) -> Decision:
+        return Decision(self.choose(view))
+
+    def choose(self, view: View) -> Move:
         self._state = self._machine.state_after(view.own[self._seen :], view.other[self._seen :], self._state)
         self._seen = len(view.own)
         chance = self._machine.states[self._state].cooperate
-        return Decision("C" if draw(view.seed, view.round, view.seat, Purpose.MOVE) < chance else "D")
+        return "C" if draw(view.seed, view.round, view.seat, Purpose.MOVE) < chance else "D"
 
 
 @runtime_checkable

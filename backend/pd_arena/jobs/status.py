@@ -191,8 +191,9 @@ def stop_owner(session: Session, job: Job, why: Stop) -> None:
         probe = get(session, Probe, job.owner_id)
         stop_probe(session, probe, why.status, why.reason)
         experiment_id = probe.experiment_id if why.spreads else None
-    if experiment_id is not None:
-        stop_experiment(session, get(session, Experiment, experiment_id), why.status, why.reason)
+    experiment = get(session, Experiment, experiment_id) if experiment_id else None
+    if experiment and not experiment.room:  # there the rest of the class plays on
+        stop_experiment(session, experiment, why.status, why.reason)
 
 
 class Stopped(Exception):

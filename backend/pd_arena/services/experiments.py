@@ -45,7 +45,7 @@ from pd_arena.services.providers import model_names, require_known_models, requi
 from pd_arena.settings import Settings, limit_name
 from pd_arena.views import experiments as views
 from pd_arena.views.calls import PendingCall, pending_calls_of
-from pd_arena.views.experiments import ExperimentPublic, cells_of, design_of, playable_design
+from pd_arena.views.experiments import ExperimentPublic, cells_of, design_of, playable_design, require_no_room
 
 # Matches of functions can take under a millisecond, so they are scheduled and saved by the hundred.
 QUICK_MATCHES_AT_ONCE = 512
@@ -252,7 +252,10 @@ def _lay_out(session: Session, experiment: Experiment, plan: ExperimentPlan, mat
 def set_budget(session: Session, experiment_id: int, budget: Budget) -> None:
     """Change only the limits that `budget` names. Null lifts one."""
     experiment = get(session, Experiment, experiment_id)
-    experiment.design = playable_design(experiment).model_copy(update=budget.model_dump(exclude_unset=True))
+    if not experiment.room:
+        experiment.design = playable_design(experiment).model_copy(
+            update=budget.model_dump(exclude_unset=True)
+        )
     was, why = experiment.error, change_limits(session, experiment.ledger_id, budget, experiment.error)
     set_status(session, experiment, experiment.status, why)
     paused = unfinished_matches(session, experiment_id, ("paused",))
@@ -262,7 +265,7 @@ def set_budget(session: Session, experiment_id: int, budget: Budget) -> None:
 
 
 def mark_paused(session: Session, experiment_id: int) -> None:
-    experiment = get(session, Experiment, experiment_id)
+    require_no_room(experiment := get(session, Experiment, experiment_id))
     if experiment.status == "running":
         stop_experiment(
             session, experiment, "paused", Reason(code="paused", message="Paused. Resume to go on.")
@@ -272,7 +275,7 @@ def mark_paused(session: Session, experiment_id: int) -> None:
 
 
 def mark_cancelled(session: Session, experiment_id: int) -> None:
-    experiment = get(session, Experiment, experiment_id)
+    require_no_room(experiment := get(session, Experiment, experiment_id))
     if experiment.status == "completed":
         raise Conflict(f"Experiment {experiment_id} is completed, so there is nothing to cancel.")
     stop_experiment(session, experiment, "cancelled", None)
@@ -332,4 +335,5 @@ def remove_experiment(session: Session, experiment_id: int) -> None:
     delete_cells(session, experiment.ledger_id)
     remove(session, Experiment, Experiment.id == experiment_id)
     remove(session, Ledger, Ledger.id == experiment.ledger_id)
+    announce(session, topic("room", experiment_id))
     announce(session, topic("experiment", experiment_id))

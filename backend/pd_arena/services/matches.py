@@ -18,7 +18,10 @@ from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match, Mem
 from pd_arena.db.tables.interventions import OpenRound
 from pd_arena.errors import Conflict, Invalid
 from pd_arena.game.draws import fresh_seed
-from pd_arena.game.moves import Move
+from pd_arena.game.moves import Move, Seat, other_seat
+from pd_arena.game.play import is_over, view_from, with_round
+from pd_arena.game.players import PolicyPlayer
+from pd_arena.game.policies import Machine
 from pd_arena.game.rules import Game
 from pd_arena.jobs.scheduling import schedule
 from pd_arena.jobs.status import add_jobs, drop_jobs, set_status, stop_matches
@@ -212,6 +215,8 @@ def mark_resumed(session: Session, match_id: int, pinned_worker: str | None) -> 
         raise Conflict(f"Match {match_id} is over, so there is nothing to resume. Start a rematch instead.")
     if match.status in ACTIVE:
         return
+    if cell.in_room:
+        raise Conflict(f"Match {match_id} was played in a room, and its student has moved on.")
     if cell.human_seat and not is_secret(match, cell):
         raise Conflict(
             f"Match {match_id} was cancelled, which gave away its seed, so a person cannot play on. "
@@ -262,6 +267,8 @@ def save_move(session: Session, match_id: int, round_number: int, move: Move) ->
     seat = cell.human_seat
     if seat is None:
         raise Conflict(f"Nobody sits in match {match_id}. Start one with 'human' as agent_a or agent_b.")
+    if cell.in_room:
+        raise Conflict(f"Match {match_id} is in a room, where only its students can move.")
     pending = cell.open_round
     if pending is None or pending.round != round_number:
         pending = OpenRound(round=round_number, seat=seat)
@@ -280,6 +287,27 @@ def save_move(session: Session, match_id: int, round_number: int, move: Move) ->
         fix = "Your move is in, so wait for that round to end." if moved else "Send the move for that round."
         raise Conflict(f"The match is in round {due}. {fix}")
     cell.open_round = pending.model_copy(update={"move": move})
-    if match.status == "waiting":
+    other = cell.entrant(other_seat(seat))
+    if other.traits.runs_in_batch and other.rule and not cell.pace_ms:
+        _answer_at_once(session, match, cell, {seat: move}, other.rule)
+    elif match.status == "waiting":
         set_status(session, match, "queued")
         add_jobs(session, "match", [match.id], urgent=True, pinned_worker=None)
+
+
+def _answer_at_once(
+    session: Session, match: Match, cell: CellRow, moves: dict[Seat, Move], rule: Machine
+) -> None:
+    """Play a policy's side of the round here, so that the person waits for no worker."""
+    (seat,), seed = moves, match.seed or 0
+    view = view_from(other_seat(seat), cell.game, seed, match.record)
+    moves = {**moves, view.seat: PolicyPlayer(rule).choose(view)}
+    record = with_round(match.record, cell.game, seed, moves["a"], moves["b"])
+    match.moves, match.rounds_played = record.pack(), len(record)
+    drop_jobs(session, "match", [match.id])  # one that was to open the round
+    if is_over(cell.game, seed, len(record)):
+        cell.completed += 1
+        set_status(session, match, "completed")
+    else:
+        cell.open_round = OpenRound(round=len(record) + 1, seat=seat)
+        set_status(session, match, "waiting")

@@ -16,7 +16,7 @@ from pd_arena.agents.roster import analog_of, bundled_agents, describe_rule
 from pd_arena.agents.slugs import split_slug
 from pd_arena.db.rows import by_id, table
 from pd_arena.db.tables.agents import AgentRow, Version
-from pd_arena.db.tables.games import CellRow, Match
+from pd_arena.db.tables.games import NOT_SECRET, CellRow, Match
 from pd_arena.errors import Invalid, NotFound
 from pd_arena.game.moves import SEATS, other_seat
 from pd_arena.game.policies import Machine
@@ -197,7 +197,9 @@ def agent_record(session: Session, slug: str, registered: OwnAgent | None = None
     own = sa.type_coerce(
         sa.case((_names(col(CellRow.agent_a), slug), CellRow.a), else_=CellRow.b), table(CellRow).c.a.type
     )
-    query = select(CellRow.id, CellRow.completed, own).where(took_part(slug), col(CellRow.origin).is_(None))
+    query = select(CellRow.id, CellRow.completed, own).where(
+        took_part(slug), col(CellRow.origin).is_(None), NOT_SECRET
+    )
     placed: dict[str, list[Any]] = {}  # a tournament repeats a few definitions in thousands of cells
     for cell in session.exec(query.where(CellRow.completed > 0).order_by(col(CellRow.id).desc())):
         if (played := cell[2].agent).kind != present.kind or cell[2].agent_slug != slug:

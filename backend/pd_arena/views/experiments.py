@@ -30,6 +30,11 @@ class ExperimentProgress(Public):
     running: int
 
 
+_NO_MATCHES = ExperimentProgress(
+    total=0, completed=0, failed=0, cancelled=0, running=0
+)  # a room's, in its lobby
+
+
 class ExperimentPublic(Public):
     id: int
     name: str
@@ -44,8 +49,9 @@ class ExperimentPublic(Public):
     imported: bool
     elsewhere: Elsewhere | None = Field(None, description="Given for a saved run that was imported whole.")
     battery: int | None = Field(None, description="The version of the standard battery, if it is one.")
+    room: bool = Field(False, description="A class plays it. `GET /rooms?experiment=ID` finds the room.")
     design: Design | None = Field(
-        description="Posted again, it repeats the experiment. Null for games that came from a table."
+        description="Posted again, it repeats the experiment. Null for a room, and for games from a table."
     )
     warnings: list[str]
     version: str = Field(description="The version of PD Arena that started it.")
@@ -77,7 +83,7 @@ def _show(session: Session, experiments: Sequence[Experiment]) -> list[Experimen
             name=experiment.name,
             status=experiment.status,
             error=experiment.error,
-            progress=progress[experiment.id],
+            progress=progress.get(experiment.id, _NO_MATCHES),
             usage=usage_of(ledger := ledgers[experiment.ledger_id]),
             budget_usd=ledger.budget_usd,
             budget_calls=ledger.budget_calls,
@@ -86,6 +92,7 @@ def _show(session: Session, experiments: Sequence[Experiment]) -> list[Experimen
             imported=experiment.imported,
             elsewhere=experiment.elsewhere,
             battery=experiment.battery,
+            room=experiment.room,
             design=experiment.design,
             warnings=experiment.warnings,
             version=experiment.version,
@@ -130,7 +137,15 @@ def cells_of(session: Session, experiment_id: int) -> list[CellRow]:
     )
 
 
+def require_no_room(experiment: Experiment) -> None:
+    if experiment.room:
+        raise Conflict(
+            f"Experiment {experiment.id} is a room, which a class plays. Steer it from the room's page."
+        )
+
+
 def design_of(experiment: Experiment) -> Design:
+    require_no_room(experiment)
     if experiment.design is None:
         raise Conflict(f"Experiment {experiment.id} was imported from a file, so it cannot be played here.")
     return experiment.design

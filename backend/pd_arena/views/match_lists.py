@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena.db.rows import count
-from pd_arena.db.tables.games import IMPORTED, UNFINISHED, CellRow, Match
+from pd_arena.db.tables.games import IMPORTED, NOT_SECRET, UNFINISHED, CellRow, Match
 from pd_arena.schema import Page, Public, Status
 from pd_arena.views.agents import took_part
 from pd_arena.views.matches import MatchPublic, show_matches
@@ -20,6 +20,7 @@ class MatchFilter(Public):
     fork_of: int | None = None
     single: bool | None = None
     imported: bool | None = None
+    for_spectator: bool = False
 
     @property
     def takes_completed(self) -> bool:
@@ -34,7 +35,7 @@ def list_matches(session: Session, only: MatchFilter, limit: int, offset: int) -
 
 
 def _of_cells(only: MatchFilter) -> list[Any]:
-    conditions: list[Any] = []
+    conditions: list[Any] = [NOT_SECRET] * only.for_spectator
     if only.agent is not None and only.experiment is None and not only.cells:
         conditions.append(took_part(only.agent))
     elif only.agent is not None:  # within an experiment a slug means one player, whoever has it now

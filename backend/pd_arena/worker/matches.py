@@ -34,6 +34,7 @@ from pd_arena.services.matches import work_of
 from pd_arena.services.memories import read_memory
 from pd_arena.worker.own_agents import SECONDS_A_SAVE, Turns, implementations, place_for, play_quickly
 from pd_arena.worker.players import PLAYERS, Seating
+from pd_arena.worker.rooms import answer_student
 
 _PLAYED = sa.select(col(Match.id), col(Match.rounds_played)).where(among(Match.id))
 _UPDATE = sa.update(table(Match)).where(col(Match.id) == sa.bindparam("key"))
@@ -96,6 +97,9 @@ async def play_match(ctx: Context, calls: CallQueue, running: RunningJob) -> Non
         )
         for seat, each in zip(SEATS, (cell.a, cell.b), strict=True)
     )
+    if cell.in_room:
+        await answer_student(ctx, a if cell.b.traits.waits_for_person else b, match, running.job)
+        return
     traits = (cell.a.traits, cell.b.traits)
     has_function = any(each.runs_in_thread for each in traits)
     is_quick = has_function and not cell.pace_ms and all(t.runs_in_thread or t.runs_in_batch for t in traits)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Query, Response, WebSocket
 from pydantic import Field
 
-from pd_arena.api.dependencies import MAX_ID, ChangedCode, Ctx, Paging, RowId, WidePaging
+from pd_arena.api.dependencies import MAX_ID, ChangedCode, Ctx, IsSpectator, Paging, RowId, WidePaging
 from pd_arena.api.sockets import relay
 from pd_arena.game.moves import Move
 from pd_arena.game.rules import MAX_ROUNDS, Rounds
@@ -54,6 +54,7 @@ async def list_matches(
     cell: Annotated[list[Id] | None, Query(max_length=1000)] = None,
     single: Annotated[bool | None, Query(description="True: in no experiment. False: in one.")] = None,
     imported: Annotated[bool | None, Query(description="True: from a file. False: all others.")] = None,
+    watching: IsSpectator = False,
 ) -> Page[MatchPublic]:
     """Newest first. An experiment's matches appear as they are started."""
     only = MatchFilter(
@@ -64,6 +65,7 @@ async def list_matches(
         fork_of=fork_of,
         single=single,
         imported=imported,
+        for_spectator=watching,
     )
     return await matches.list_matches(ctx, only, page.limit, page.offset)
 

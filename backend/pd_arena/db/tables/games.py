@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field, SQLModel, col
 
 from pd_arena.agents.definition import AnyAgent, Definition, OwnAgent
 from pd_arena.agents.entrant import Entrant, Matchup
@@ -48,10 +48,12 @@ class Experiment(SQLModel, table=True):
     created_at: float = Field(default_factory=time.time)
     battery: int | None = None  # the version of the standard battery, if it is one
     elsewhere: Elsewhere | None = optional_document(Elsewhere)
+    room: bool = False  # a class plays it, and so it has no design
+    secret: bool = False  # its matches would tell who meets a machine, which is not yet revealed
 
     @property
     def imported(self) -> bool:
-        return self.design is None or self.elsewhere is not None
+        return (self.design is None and not self.room) or self.elsewhere is not None
 
     @property
     def own_agents(self) -> dict[str, OwnAgent]:
@@ -97,8 +99,17 @@ class CellRow(SQLModel, table=True):
         return self.fork.first_round_of(seat) if self.fork else 1
 
     @property
+    def in_room(self) -> bool:
+        """Only a room seats people in an experiment."""
+        return self.experiment_id is not None and self.human_seat is not None
+
+    @property
     def human_seat(self) -> Seat | None:
         return next((seat for seat in SEATS if self.entrant(seat).traits.waits_for_person), None)
+
+
+# The cells that tell nothing about a room which is not yet revealed.
+NOT_SECRET = ~sa.exists().where(col(Experiment.id) == CellRow.experiment_id, col(Experiment.secret))
 
 
 class Match(SQLModel, table=True):

@@ -1,0 +1,56 @@
+"""A draft"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0006"
+down_revision = "0005"
+
+Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    for name in ("room", "secret"):
+        op.add_column("experiment", sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.create_table(
+        "room",
+        sa.Column("id", Id, sa.ForeignKey("experiment.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("code", sa.String(), nullable=False, unique=True),
+        sa.Column("plan", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Integer(), nullable=False),
+        sa.Column("revealed", sa.Integer(), nullable=False),
+        sa.Column("locked", sa.Boolean(), nullable=False),
+        sa.Column("closed", sa.Boolean(), nullable=False),
+    )
+    op.create_table(
+        "student",
+        sa.Column("id", Id, primary_key=True),
+        sa.Column("room_id", Id, sa.ForeignKey("room.id", ondelete="CASCADE"), nullable=False),
+        sa.Column("nickname", sa.String(), nullable=False),
+        sa.Column("folded", sa.String(), nullable=False),
+        sa.Column("key_hash", sa.String(), nullable=True, unique=True),
+        sa.Column("match_id", sa.BigInteger(), nullable=True),
+        sa.Column("seconds", sa.Float(), nullable=True),
+        sa.Column("guesses", sa.Text(), nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_student_name", "student", ["room_id", "folded"], unique=True)
+    op.create_table(
+        "room_match",
+        sa.Column("id", Id, sa.ForeignKey("match.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("room_id", Id, sa.ForeignKey("room.id", ondelete="CASCADE"), nullable=False),
+        sa.Column("stage", sa.Integer(), nullable=False),
+        sa.Column("student_a", sa.BigInteger(), nullable=True),
+        sa.Column("student_b", sa.BigInteger(), nullable=True),
+        sa.Column("past", sa.LargeBinary(), nullable=False),
+        sa.Column("past_rounds", sa.Integer(), nullable=False),
+        sa.Column("replaces", sa.BigInteger(), nullable=True),
+        sa.Column("open", sa.Boolean(), nullable=False),
+        sa.Column("opened_at", sa.Float(), nullable=False),
+        sa.Column("move_a", sa.String(), nullable=True),
+        sa.Column("move_b", sa.String(), nullable=True),
+        sa.Column("turn", sa.Text(), nullable=True),
+        sa.Column("due_at", sa.Float(), nullable=True),
+    )
+    op.create_index("ix_room_match_room_id", "room_match", ["room_id"])
+    op.create_index("ix_room_match_open", "room_match", ["open", "room_id"])

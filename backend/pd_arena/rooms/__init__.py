@@ -1,0 +1,1 @@
+"""Classrooms: their plans, pairings, codes and standings. No database."""

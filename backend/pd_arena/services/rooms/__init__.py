@@ -1,0 +1,1 @@
+"""Rooms, in which a class plays from its phones. A room is an experiment whose matches the lecturer starts."""
