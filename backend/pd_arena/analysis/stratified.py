@@ -1,7 +1,7 @@
 """A share that is estimated from a stratified sample, with a 95% interval.
 
-Each bound is a quantile of a Beta distribution, fitted to the strata and to one imagined case against that bound,
-in the stratum where it moves the bound furthest. With one stratum this is Clopper and Pearson's interval.
+Each bound is a quantile of a Beta distribution, fitted to the weighted observations and to an imagined one at that
+end of the range, which weighs as much as the heaviest. With one stratum this is Clopper and Pearson's interval.
 """
 
 from collections.abc import Sequence
@@ -42,9 +42,11 @@ def _lower_bound(weights: np.ndarray, seen: np.ndarray, cases: np.ndarray) -> fl
 
     if not cases.any():
         return 0
-    sizes = seen + np.eye(len(seen))  # a row for each place of the imagined one
-    shares = cases / sizes
-    mean, variance = shares @ weights, (shares * (1 - shares) / (sizes + 1)) @ weights**2
-    mean, variance = mean[variance > 0], variance[variance > 0]
+    each = weights / seen
+    # The spread is taken about the overall mean: a stratum of two or three shows too little of its own.
+    total = 1 + each.max()
+    mean = each @ cases / total
+    squares, of_cases = (each**2 @ seen + each.max() ** 2) / total**2, each**2 @ cases / total**2
+    variance = (of_cases * (1 - mean) ** 2 + (squares - of_cases) * mean**2) / (1 + squares)
     sharpness = mean * (1 - mean) / variance - 1
-    return float(betaincinv(mean * sharpness, (1 - mean) * sharpness, TAIL).min())
+    return float(betaincinv(mean * sharpness, (1 - mean) * sharpness, TAIL))

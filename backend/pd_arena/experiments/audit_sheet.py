@@ -3,11 +3,12 @@
 import codecs
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from pydantic import Field
 
 from pd_arena.agents.yaml_reader import quoted
-from pd_arena.errors import Invalid
+from pd_arena.errors import Conflict, Invalid
 from pd_arena.experiments.auditing import AuditLabel
 from pd_arena.experiments.exporting.formats import Schema, open_writer
 from pd_arena.experiments.importing.mapping import fold
@@ -47,6 +48,33 @@ def write_sheet(name: str, replies: Sequence[BlindReply]) -> bytes:
     return codecs.BOM_UTF8 + writer.write(dict(zip(COLUMNS, zip(*rows, strict=True), strict=True)))
 
 
+def letter_warnings(replies: Sequence[BlindReply]) -> list[str]:
+    """A warning if copying a game's own word into the sheet would give another label."""
+    clashes = any(
+        _label_of(word, each) != label
+        for each in replies
+        for word, label in ((each.cooperate, "C"), (each.defect, "D"))
+    )
+    return [
+        "A game here uses C, D or N with another meaning. As a label, C always means cooperate, D defect and N no "
+        "move, so do not copy the reply's letter."
+    ] * clashes
+
+
+def save_sheet(path: Path, sheet: bytes) -> None:
+    """Write a sheet, but over nothing other than a sheet with nothing filled in."""
+    if path.suffix.lower() in (".xlsx", ".xls"):
+        raise Invalid(f"The sheet is CSV, which Excel opens too; name it {path.with_suffix('.csv')}.")
+    try:
+        if path.is_file() and _holds_work(path.read_bytes()):
+            raise Conflict(
+                f"{path} holds labels or other work, so it was not replaced. Score it, or name another file."
+            )
+        path.write_bytes(sheet)
+    except OSError as error:
+        raise Invalid(f"Cannot write {path} ({error.strerror}). Check the path.") from None
+
+
 def read_labels(data: bytes, name: str, replies: Sequence[BlindReply]) -> dict[str, AuditLabel]:
     """The labels that a sheet gives to the `replies` of the draw `name`, by code. An empty cell gives none."""
     by_code, texts = {each.code: each for each in replies}, {_gist(each.reply) for each in replies}
@@ -76,8 +104,7 @@ def read_labels(data: bytes, name: str, replies: Sequence[BlindReply]) -> dict[s
     return labels
 
 
-def holds_work(data: bytes) -> bool:
-    """Whether a file is anything but a sheet with nothing filled in."""
+def _holds_work(data: bytes) -> bool:
     try:
         return bool(data) and any(row["move"] or tuple(row) != COLUMNS for _, row in _rows(data))
     except Invalid:

@@ -14,7 +14,7 @@ from pd_arena.db.tables.games import Experiment
 from pd_arena.db.tables.summaries import AnswerRow
 from pd_arena.errors import Conflict, Invalid
 from pd_arena.experiments.audit_sampling import Draw, draw, item_code
-from pd_arena.experiments.audit_sheet import BlindReply, draw_name, read_labels, write_sheet
+from pd_arena.experiments.audit_sheet import BlindReply, draw_name, letter_warnings, read_labels, write_sheet
 from pd_arena.experiments.auditing import AuditLabel, AuditRecord, ReaderAudit
 from pd_arena.schema import IsNumber, Public, Seed, Strict
 from pd_arena.services.context import Context
@@ -71,6 +71,7 @@ async def draw_sample(ctx: Context, experiment_id: int, asked: SampleRequest) ->
         if await ctx.db.write(_save_draw, experiment_id, plan):
             break
     sample = await sample_of(ctx, experiment_id)
+    sample.warnings += letter_warnings(await ctx.db.read(blind_replies, experiment_id))
     size, wanted = len(sample.items), asked.sample or (DEFAULT_SAMPLE if plan else 0)
     if size < wanted:
         sample.warnings.append(
@@ -89,7 +90,7 @@ async def sheet_of(ctx: Context, experiment_id: int) -> bytes:
 
 
 async def set_label(ctx: Context, experiment_id: int, code: str, label: AuditLabel) -> StoredLabels:
-    return await ctx.db.write(_save_labels, experiment_id, {code: label}, scored=False)
+    return await ctx.db.write(_save_labels, experiment_id, {code: label}, False)
 
 
 async def label_from_sheet(ctx: Context, experiment_id: int, data: bytes, *, scored: bool) -> StoredLabels:
@@ -97,7 +98,7 @@ async def label_from_sheet(ctx: Context, experiment_id: int, data: bytes, *, sco
     labels = await asyncio.to_thread(read_labels, data, *await ctx.db.read(_named_replies, experiment_id))
     if not labels:
         raise Invalid("The sheet has no labels. Fill its column 'move' with C, D or N, and save it.")
-    return await ctx.db.write(_save_labels, experiment_id, labels, scored=scored)
+    return await ctx.db.write(_save_labels, experiment_id, labels, scored)
 
 
 async def score_sheet(ctx: Context, experiment_id: int, data: bytes) -> tuple[StoredLabels, ReaderAudit]:
@@ -185,7 +186,7 @@ def _named_replies(session: Session, experiment_id: int) -> tuple[str, Sequence[
 
 
 def _save_labels(
-    session: Session, experiment_id: int, labels: Mapping[str, AuditLabel], *, scored: bool
+    session: Session, experiment_id: int, labels: Mapping[str, AuditLabel], scored: bool
 ) -> StoredLabels:
     audit = find_audit(session, experiment_id)
     items = {item.code: item for item in items_of(session, experiment_id)}

@@ -6,6 +6,7 @@ from pd_arena.db.rows import get
 from pd_arena.db.tables.games import Experiment
 from pd_arena.experiments.design_writer import write_design
 from pd_arena.experiments.report.games import games_of
+from pd_arena.experiments.report.methods import Study, methods_paragraph
 from pd_arena.experiments.report.page import MOST_EVOLUTIONS, Provenance, render_report
 from pd_arena.experiments.report.prompts import models_of, prompts_of
 from pd_arena.experiments.results.evolution import standard_questions
@@ -41,6 +42,7 @@ async def report_of(ctx: Context, experiment_id: int) -> str:
             warnings=shown.warnings,
             notes=stored.design.description if stored.design else None,
             games=games_of(cells),
+            methods=methods_paragraph(Study(stored.version, stored.design, cells, results)),
         )
         return render_report(about, results, fits, evolutions)
 

@@ -71,7 +71,7 @@ def audit_record(session: Session, experiment_id: int) -> AuditRecord | None:
 def reader_audit(session: Session, experiment_id: int) -> ReaderAudit | None:
     """None until a reply is labelled."""
     record = audit_record(session, experiment_id)
-    return record and score(record)
+    return score(record) if record else None
 
 
 def audit_stamp(session: Session, experiment_id: int) -> float | None:

@@ -9,7 +9,7 @@ from pd_arena.db.tables.columns import Id, big_integer, document
 from pd_arena.experiments.auditing import AuditLabel, AuditStratum
 
 
-def _owner(target: str, **options: bool) -> Any:
+def _owner(target: str, **options: Any) -> Any:
     return Field(sa_column=sa.Column(Id, sa.ForeignKey(target, ondelete="CASCADE"), **options))
 
 
@@ -20,7 +20,7 @@ class AuditRow(SQLModel, table=True):
     seed: int = big_integer()
     strata: list[AuditStratum] = document(list[AuditStratum])
     scored: bool = False  # its figures have been given, so a label that now changes may not be blind
-    changed_at: float  # of the sample or any label
+    changed_at: float = 0  # of the sample or any label
 
 
 class AuditItemRow(SQLModel, table=True):
@@ -33,5 +33,5 @@ class AuditItemRow(SQLModel, table=True):
     number: int  # its place in the shuffled sample, from 1
     code: str
     stratum: int
-    label: AuditLabel | None = Field(None, sa_column=sa.Column(sa.String))
+    label: AuditLabel | None = Field(default=None, sa_column=sa.Column(sa.String))
     revised: bool = False

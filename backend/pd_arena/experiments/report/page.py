@@ -8,6 +8,7 @@ from pathlib import Path
 from pd_arena.analysis.catalogue import BY_NAME
 from pd_arena.analysis.intervals import Stat
 from pd_arena.experiments import panels
+from pd_arena.experiments.audit_text import KINDS, interval_text, share_text
 from pd_arena.experiments.panels import MOST_PANELS as MOST_FIGURES
 from pd_arena.experiments.panels import condition_text, level_text, number_text
 from pd_arena.experiments.report.games import PlayedGame
@@ -37,6 +38,7 @@ class Provenance:
     warnings: list[str]
     notes: str | None = None
     games: Sequence[PlayedGame] = ()
+    methods: str | None = None
 
 
 def render_report(
@@ -54,9 +56,11 @@ def render_report(
     )
     jinja.filters |= {"number": number_text, "condition": condition_text, "level": level_text}
     jinja.filters |= {"interval": _interval, "svg": inline_svg}
+    jinja.filters |= {"share": share_text, "share_interval": interval_text}
     jinja.globals |= {
         "figures": figures,
         "metrics": BY_NAME,
+        "error_kinds": KINDS,
         "MOST_ROWS": MOST_ROWS,
         "MOST_FIGURES": MOST_FIGURES,
     }
