@@ -5,6 +5,7 @@ import { isActive } from "@/api/status";
 import { Card } from "@/components/ui/card";
 import { Empty } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
+import { AuditTab } from "./audit/audit-tab";
 import { Evolution } from "./evolution/evolution";
 import { isRoundRobin } from "./experiment-labels";
 import { Adherence } from "./results/adherence";
@@ -12,6 +13,7 @@ import { Compare } from "./results/compare";
 import { Curves } from "./results/curves";
 import { DesignCard } from "./results/design-card";
 import { HeatMaps } from "./results/heat-maps";
+import { MethodsCard } from "./results/methods-card";
 import { OverRounds } from "./results/over-rounds";
 import { Pairings } from "./results/pairings";
 import { Profile } from "./results/profile";
@@ -102,9 +104,13 @@ export function ResultTabs({ experiment, results }: { experiment: Experiment; re
         <>
           <DesignCard {...both} />
           <QualityTable slice={slice} />
+          <MethodsCard experiment={experiment} />
         </>
       ),
     },
+    ...(results.players.some(({ played_by }) => played_by === "model")
+      ? [{ value: "audit", label: "Audit", content: <AuditTab id={experiment.id} audit={results.audit} /> }]
+      : []),
   ];
   const tab = tabs.find(({ value }) => value === wanted) ?? tabs[0];
   return (

@@ -1,6 +1,6 @@
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { rootRoute } from "@/lib/root-route";
-import { pageNumber, text } from "@/lib/search";
+import { pageNumber, text, whole } from "@/lib/search";
 
 const TEXTS = ["tab", "agent", "metric", "against", "candidates", "by", "a", "b", "among"] as const;
 
@@ -45,5 +45,12 @@ export const experimentRoutes = [
     }),
     remountDeps: ({ params }) => params.id,
     component: lazyRouteComponent(() => import("./experiment-page"), "ExperimentPage"),
+  }),
+  createRoute({
+    getParentRoute: () => rootRoute,
+    path: "/experiments/$id/audit",
+    validateSearch: (search): { reply?: number } => ({ reply: whole(search.reply, 1) }),
+    remountDeps: ({ params }) => params.id,
+    component: lazyRouteComponent(() => import("./audit/audit-page"), "AuditPage"),
   }),
 ] as const;
