@@ -14,8 +14,9 @@ from pd_arena.errors import Invalid
 from pd_arena.game.moves import Seat
 from pd_arena.jobs.status import RunningJob, Stopped
 from pd_arena.llm.clients import Request
-from pd_arena.llm.conversation import Answer, CallKey, Conversation, Reading, Reply
+from pd_arena.llm.conversation import CALLS_A_TOOL, Answer, CallKey, Conversation, Reading, Reply
 from pd_arena.llm.providers.errors import ProviderError
+from pd_arena.llm.reading import READER_VERSION
 from pd_arena.llm.truncation import LONG_CHARACTERS, PromptSize, prompt_size, was_cut, why_cut
 
 log = logging.getLogger(__name__)
@@ -110,7 +111,8 @@ class Caller:
 async def _read_safely(read: Read, reply: Reply) -> Reading:
     """A fault in reading must not lose a reply that was paid for."""
     try:
-        return read(reply) if len(reply.text) < LONG_REPLY else await asyncio.to_thread(read, reply)
+        reading = read(reply) if len(reply.text) < LONG_REPLY else await asyncio.to_thread(read, reply)
     except Exception:
         log.exception("A reply could not be read")
         return Reading(value=None, rule="PD Arena failed to read this reply; its log has the details.")
+    return reading if reading == CALLS_A_TOOL else reading.model_copy(update={"reader": READER_VERSION})

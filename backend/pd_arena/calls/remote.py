@@ -1,26 +1,21 @@
 """An agent on the user's own server. Its calls have the same limits, retries and log as a model's."""
 
 import asyncio
-import json
-from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from pd_arena.game.moves import Move
-from pd_arena.game.own_players import MAX_MEMORY_BYTES, AgentFailed, Memory
-from pd_arena.game.players import Decision, Turn, View
+from pd_arena.game.own_players import MAX_MEMORY_BYTES, Memory
 from pd_arena.llm.clients import Request
-from pd_arena.llm.conversation import Answer, CallKey, Reading, Reply
-from pd_arena.llm.endpoints import configured_keys
-from pd_arena.llm.providers.base import Scrubber, as_object
+from pd_arena.llm.conversation import Answer, CallKey, Reply
+from pd_arena.llm.endpoints import configured_addresses, configured_keys
+from pd_arena.llm.providers.base import Scrubber
 from pd_arena.llm.providers.errors import ErrorBody, ProviderError, read_error_body, retry_after
-from pd_arena.schema import storable
+from pd_arena.llm.remote_player import ViewPlayer
 from pd_arena.settings import Settings, limit_name
 
 if TYPE_CHECKING:
     import httpx
 
-    from pd_arena.calls.caller import Caller
+    from pd_arena.calls.caller import Caller, Read
 
 MAX_ANSWER_BYTES = 2 * MAX_MEMORY_BYTES
 
@@ -29,7 +24,8 @@ class RemoteClient:
     """Sends views to the addresses in the settings, and to no other. No address is ever stored or shown."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._scrub = settings, Scrubber(configured_keys(settings))
+        self._settings = settings
+        self._scrub = Scrubber(configured_keys(settings), configured_addresses(settings))
         self._http: httpx.AsyncClient | None = None
 
     async def send(self, request: Request) -> Reply:
@@ -95,70 +91,12 @@ def _refusal(name: str, response: "httpx.Response", body: ErrorBody) -> Provider
     return ProviderError("prompt", "rejected", f"{said}, and so gave no move.{body.quoted}")
 
 
-class RemotePlayer:
-    """Plays one seat of one match by posting each round's view."""
+class RemotePlayer(ViewPlayer):
+    """Plays one seat of one match by posting to the agent's server."""
 
     def __init__(self, name: str, match_id: int, memory: Memory, caller: "Caller") -> None:
-        self.memory = memory
-        self._name, self._match_id, self._caller = name, match_id, caller
+        async def post(key: CallKey, body: dict[str, Any], read: "Read") -> Answer:
+            request = Request(limit_name(name), name, body, (), 0.0, None, None, None)
+            return await caller.call(key, lambda: request, caller.queue.remote.send, read)
 
-    async def decide(self, view: View) -> Decision:
-        """The move in a round. If its memory is of fewer rounds, it is first taken through the others."""
-        while (past := self.memory.rounds) < len(view.own):
-            await self.decide(
-                replace(view, own=view.own[:past], other=view.other[:past], chosen=view.chosen[:past])
-            )
-        score, other_score = view.game.scores(view.own, view.other, view.seat)
-        body = {
-            "match": self._match_id,
-            "seat": view.seat,
-            "round": view.round,
-            "own": view.own,
-            "other": view.other,
-            "chosen": view.chosen,
-            "score": score,
-            "other_score": other_score,
-            "payoffs": dict(view.game.payoffs_of(view.seat)),
-            "memory": json.loads(self.memory.text),
-        }
-        answer = await self._ask(CallKey(view.round, view.seat), body)
-        if answer.reading.value is None:
-            raise AgentFailed(
-                f"In round {view.round}, the answer of {self._name} {answer.reading.rule}. It should be like "
-                f'{{"move": "C", "reasoning": "...", "memory": {{}}}}.{ErrorBody(answer.reply.text).quoted}'
-            )
-        said = _parse(answer.reply.text)
-        if said.get("memory") is not None:
-            self.memory.keep(said["memory"], self._name, view.round)
-        self.memory.rounds = view.round
-        move: Move = "C" if answer.reading.value == "C" else "D"
-        return Decision(move, Turn(reasoning=storable(said["reasoning"])) if said.get("reasoning") else None)
-
-    async def _ask(self, key: CallKey, body: dict[str, Any]) -> Answer:
-        request = Request(limit_name(self._name), self._name, body, (), 0.0, None, None, None)
-        while True:
-            answer = await self._caller.call(key, lambda: request, self._caller.queue.remote.send, _read)
-            if answer.reading.value or not answer.replayed:
-                return answer
-            key = key._replace(attempt=key.attempt + 1)  # that one failed the match, and it has been resumed
-
-
-def _parse(text: str) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError):
-        return as_object(json.loads(text.removeprefix("\ufeff")))
-    return {}
-
-
-def _read(reply: Reply) -> Reading:
-    said = _parse(reply.text)
-    if said.get("move") not in ("C", "D"):
-        return Reading(value=None, rule='has no "move" that is "C" or "D"')
-    if not isinstance(said.get("reasoning"), str | None):
-        return Reading(value=None, rule='has a "reasoning" that is not text')
-    try:
-        if not isinstance(memory := said.get("memory"), dict | None):
-            raise AgentFailed
-        Memory().keep(memory, "", 0)
-    except AgentFailed:
-        return Reading(value=None, rule='has a "memory" that is not a JSON object of at most 1 MB')
-    return Reading(value=said["move"], rule='the field "move"')
+        super().__init__(name, match_id, memory, post)

@@ -8,11 +8,14 @@ from pd_arena.cli.terminal import console, one_line, room, say, warn
 from pd_arena.errors import Invalid
 from pd_arena.experiments.importing.mapping import ColumnMapping, ImportRequest
 from pd_arena.experiments.importing.sheet import MAX_CSV_BYTES
+from pd_arena.publishing.loading import NotVerified
 from pd_arena.schema import parse
 from pd_arena.scripting.agents import read_file
 from pd_arena.services import imports
+from pd_arena.services.context import Context
 from pd_arena.services.experiments import get_experiment
 from pd_arena.services.results import results_of
+from pd_arena.services.run_imports import asks_for_whole_run, import_run
 
 _ADVICE = {
     "cooperate": "Say which symbol is which move with --cooperate and --defect.",
@@ -24,16 +27,15 @@ _ADVICE = {
 
 def import_games(file: Path, options: dict[str, str | None], as_json: bool) -> None:
     asked = parse(ImportRequest, options)
-    data = read_file(file / "rounds.csv" if file.is_dir() else file, MAX_CSV_BYTES)
+    whole = asks_for_whole_run(file, asked)
+    data = b"" if whole else read_file(file / "rounds.csv" if file.is_dir() else file, MAX_CSV_BYTES)
 
     async def command() -> int:
         async with command_context() as ctx:
-            try:
-                experiment_id = await imports.import_games(
-                    ctx, asked.name or file.stem, data, asked.mapping()
-                )
-            except Invalid as error:
-                raise Invalid(one_line(f"{file}: {_with_flags(error)}")) from None
+            if whole:
+                experiment_id = await _import_run(ctx, file, asked.name)
+            else:
+                experiment_id = await _import_table(ctx, file, data, asked)
             experiment = await get_experiment(ctx, experiment_id)
             warn(experiment.warnings)
             if as_json:
@@ -43,6 +45,23 @@ def import_games(file: Path, options: dict[str, str | None], as_json: bool) -> N
             return 0
 
     run_command(command())
+
+
+async def _import_run(ctx: Context, folder: Path, name: str | None) -> int:
+    try:
+        imported = await import_run(ctx, folder, name)
+    except NotVerified as error:
+        raise Invalid("\n".join(map(one_line, str(error).split("\n")))) from None
+    for line in imported.repeat_notice or [imported.verification.summary] * imported.verification.ok:
+        say(line, stderr=True)
+    return imported.experiment.id
+
+
+async def _import_table(ctx: Context, file: Path, data: bytes, asked: ImportRequest) -> int:
+    try:
+        return await imports.import_games(ctx, asked.name or file.stem, data, asked.mapping())
+    except Invalid as error:
+        raise Invalid(one_line(f"{file}: {_with_flags(error)}")) from None
 
 
 def _with_flags(error: Invalid) -> str:

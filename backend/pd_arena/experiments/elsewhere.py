@@ -7,3 +7,4 @@ from pd_arena.schema import Public
 
 class Elsewhere(Public):
     experiment: int = Field(description="Its id where it ran.")
+    digest: str = Field("", description="The same for every copy of this run that holds the same play.")

@@ -8,7 +8,14 @@ from typing import Any
 
 from pd_arena.agents.definition import ModelChoice
 from pd_arena.llm.conversation import Conversation, Reply
-from pd_arena.llm.endpoints import Provider, configured_keys, provider_of, setup_fault, split_model
+from pd_arena.llm.endpoints import (
+    Provider,
+    configured_addresses,
+    configured_keys,
+    provider_of,
+    setup_fault,
+    split_model,
+)
 from pd_arena.llm.parameters import Parameters, Quirks
 from pd_arena.llm.prices import Tariff, tariff_of
 from pd_arena.llm.providers.base import (
@@ -57,7 +64,7 @@ class Clients:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._scrub = Scrubber(configured_keys(settings))
+        self._scrub = Scrubber(configured_keys(settings), configured_addresses(settings))
         self._clients: dict[str, ProviderClient] = {}
         self._quirks: dict[tuple[str, str], dict[Hashable, Quirks]] = {}  # then by the kind of request
         self._loading = asyncio.Lock()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from operator import not_
 from typing import Any, Literal, NamedTuple, Protocol
 
 from pydantic import Field
@@ -43,6 +44,10 @@ class Reading(Public):
     value: str | None = Field(description="What the reply states, such as C or D; null if it states nothing.")
     rule: str = Field(description="The rule that found it, or why none did.")
     quote: str | None = Field(None, description="The words that state it.")
+    reader: int | None = Field(None, exclude_if=not_, description="The version of the reader, if recorded.")
+
+
+CALLS_A_TOOL = Reading(value=None, rule="calls a tool")  # no reader looks at such a reply
 
 
 @dataclass(frozen=True, slots=True)

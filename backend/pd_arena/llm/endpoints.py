@@ -127,6 +127,18 @@ def configured_keys(settings: Settings) -> list[str]:
     return [key for value in held if isinstance(value, SecretStr) and (key := _reveal(value))]
 
 
+def configured_addresses(settings: Settings) -> list[str]:
+    """The addresses in the settings, whole and as host and port. The vendors' public ones are no secret."""
+    urls = [getattr(settings, f"{name}_base_url", None) or "" for name in _BUILT_IN]
+    urls += [endpoint.base_url for endpoint in settings.endpoints.values()]
+    urls += [str(agent.url) for agent in settings.agents.values() if agent.url]
+    public = {urlsplit(url).netloc for url, _ in _BUILT_IN.values() if url.startswith("https:")}
+    hosts = {url.rstrip("/"): urlsplit(url).netloc for url in map(str.strip, urls) if _is_address(url)}
+    own = {url: host.rpartition("@")[2] for url, host in hosts.items() if host not in public}
+    # A bare name such as "llm" is also a word, and blanking it would garble replies.
+    return [*own, *(host for host in own.values() if "." in host or ":" in host)]
+
+
 def _status(provider: Provider) -> ProviderStatus:
     fault = setup_fault(provider)
     usable = f"Name its models like {provider.example}."

@@ -10,6 +10,7 @@ from pd_arena.agents.entrant import Entrant
 from pd_arena.game.players import Decision, Speech, Turn, View
 from pd_arena.llm import chat, tools
 from pd_arena.llm.conversation import (
+    CALLS_A_TOOL,
     Answer,
     Ask,
     CallKey,
@@ -96,7 +97,7 @@ def read_reply(view: View, reply: Reply, *, may_call_tools: bool = False) -> Rea
     if reply.refusal:
         return Reading(value=None, rule=f"is a refusal ({_excerpt(reply.refusal)})")
     if may_call_tools and reply.tool_calls:
-        return Reading(value=None, rule="calls a tool")
+        return CALLS_A_TOOL
     if reply.cut_off and not reply.text.strip():
         return Reading(value=None, rule="reached the token cap before any text")
     if _only_reasons(reply):

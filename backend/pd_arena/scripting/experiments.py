@@ -26,6 +26,7 @@ from pd_arena.scripting.session import call, current_settings, warn
 from pd_arena.services import experiments, imports
 from pd_arena.services.context import Context
 from pd_arena.services.estimates import estimate_experiment
+from pd_arena.services.run_imports import asks_for_whole_run, import_run
 from pd_arena.views.experiments import ExperimentPublic
 
 
@@ -88,8 +89,16 @@ def import_games(source: str | os.PathLike[str] | pd.DataFrame, **mapping: Any) 
     """Store games that were played elsewhere, from a file or a DataFrame, and give their results.
 
     The keys are the options of `pd-arena import`, such as `name`, `move_a`, `cooperate` and `factors`.
+    A saved run's folder or zip file is verified and stored whole, with its calls, unless a key maps its columns.
     """
-    asked = parse(ImportRequest, {name: _as_option(value) for name, value in mapping.items()})
+    asked, settings = (
+        parse(ImportRequest, {name: _as_option(value) for name, value in mapping.items()}),
+        current_settings(),
+    )
+    if isinstance(source, str | os.PathLike) and asks_for_whole_run(Path(source), asked):
+        whole = call(settings, partial(import_run, source=Path(source), name=asked.name))
+        warn([*whole.repeat_notice, *whole.experiment.warnings])
+        return load(whole.experiment.id)
     if isinstance(source, pd.DataFrame):
         name, data = "Imported games", source.to_csv(index=any(source.index.names)).encode(errors="replace")
     elif isinstance(source, str | os.PathLike):
@@ -101,7 +110,6 @@ def import_games(source: str | os.PathLike[str] | pd.DataFrame, **mapping: Any) 
     async def work(ctx: Context) -> tuple[ExperimentPublic, Reason | None]:
         return await describe(ctx, await imports.import_games(ctx, asked.name or name, data, asked.mapping()))
 
-    settings = current_settings()
     imported = Run(settings, *call(settings, work))
     warn(imported.warnings)
     return imported

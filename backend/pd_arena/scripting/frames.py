@@ -15,13 +15,13 @@ from pd_arena.experiments.rounds_table import FACTOR_PREFIX, level_from_text, le
 _TYPES: dict[Kind, Any] = {"int": "Int64", "float": "float64", "bool": "boolean"}
 
 
-def read_csv(source: Path | bytes) -> pd.DataFrame:
+def read_csv(source: Path | bytes, table: Table | None = None) -> pd.DataFrame:
     def read(**options: Any) -> pd.DataFrame:
         file = io.BytesIO(source) if isinstance(source, bytes) else source
         frame: pd.DataFrame = pd.read_csv(file, keep_default_na=False, na_values=[""], **options)
         return frame
 
-    types = {name: _TYPES.get(kind_of(name), "str") for name in read(nrows=0).columns}
+    types = {name: _TYPES.get(kind_of(name, table), "str") for name in read(nrows=0).columns}
     frame = read(dtype=types)
     for name in [name for name, dtype in types.items() if dtype == "str"]:
         if guarded := {each: unguard(each) for each in frame[name].dropna().unique() if each[0] == "'"}:

@@ -2,32 +2,18 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 from pydantic import ValidationError
 
 from pd_arena.errors import Invalid
-from pd_arena.experiments.exporting.formats import Format
-from pd_arena.experiments.exporting.tables import Table
 from pd_arena.experiments.results.document import Results
+from pd_arena.publishing.manifest import DESIGN
 from pd_arena.schema import M, explain
 from pd_arena.scripting.agents import read_file
 from pd_arena.services.context import Context
-from pd_arena.services.experiments import design_file_of
-from pd_arena.services.exports import export
-from pd_arena.services.reports import report_of
+from pd_arena.services.saved_runs import save_run
 from pd_arena.views.experiments import ExperimentPublic
-
-_TABLES: dict[str, tuple[Table, Format]] = {
-    "rounds.csv": ("rounds", "csv"),
-    "matches.csv": ("matches", "csv"),
-    "calls.jsonl": ("calls", "jsonl"),
-    "summary.csv": ("summary", "csv"),
-    "standings.csv": ("standings", "csv"),
-}
 
 
 def prepare_folder(folder: Path) -> None:
@@ -43,28 +29,18 @@ def prepare_folder(folder: Path) -> None:
 async def write_outputs(
     ctx: Context, experiment: ExperimentPublic, results: Results, folder: Path, keep: Path | None
 ) -> list[str]:
-    """Write an experiment's files, and give their names. `keep` is the user's own, which is never replaced."""
-    texts = {
-        "experiment.json": experiment.model_dump_json(exclude={"resume_elsewhere"}, indent=1),
-        "results.json": results.model_dump_json(),
-        **({"design.yaml": await design_file_of(ctx, experiment.id)} if experiment.design else {}),
-        "report.html": await report_of(ctx, experiment.id),
-    }
+    """Write an experiment's files, and give their names. `keep` is the user's own, which is never replaced.
+
+    The experiment and its results are read afresh, so that all the files show the same moment.
+    """
     try:
-        texts = {name: text for name, text in texts.items() if not (keep and _same_file(folder / name, keep))}
-        for name, text in texts.items():
-            with _replacing(folder / name) as file:
-                file.write(text.encode())
-        for name, (table, form) in _TABLES.items():
-            with _replacing(folder / name) as file:
-                async for piece in export(ctx, experiment.id, table, form):
-                    file.write(piece)
+        kept = [DESIGN] if keep and _same_file(folder / DESIGN, keep) else []
+        return await save_run(ctx, experiment.id, folder, kept)
     except OSError as error:
         raise Invalid(
             f"Cannot write in {folder} ({error.strerror}). The results are safe in the database: "
             f"fix that, and save them again, as with --extend {experiment.id}."
         ) from None
-    return [*texts, *_TABLES]
 
 
 def read_saved(model: type[M], path: Path) -> M:
@@ -115,15 +91,3 @@ def read_saved_run(folder: Path) -> ExperimentPublic:
 
 def _same_file(one: Path, other: Path) -> bool:
     return one.exists() and other.exists() and one.samefile(other)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """No half-written table is left to pass for a whole one."""
-    draft = path.with_name(f"{path.name}.part")
-    try:
-        with draft.open("wb") as file:
-            yield file
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

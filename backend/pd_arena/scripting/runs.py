@@ -79,7 +79,7 @@ class Run:
     @cached_property
     def matches(self) -> pd.DataFrame:
         """A row for each match, with its moves and metrics."""
-        return frames.read_csv(self._table("matches", "csv"))
+        return frames.read_csv(self._table("matches", "csv"), "matches")
 
     @cached_property
     def rounds(self) -> pd.DataFrame:
@@ -163,7 +163,7 @@ class Run:
         return self._play(start, given.functions)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write the tables, the results, the design and the report in a folder, as `pd-arena run --out` does."""
+        """Write the whole run in a folder that `verify` can check, as `pd-arena run --out` does."""
         self._require_stored("saved again", "Copy that folder")
         prepare_folder(path := Path(folder))
 

@@ -3,8 +3,9 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, cast
 
 from sqlmodel import Session, col, func, select
 
@@ -13,35 +14,44 @@ from pd_arena.db.tables.calls import Call
 from pd_arena.db.tables.games import CellRow, Experiment, Match, TurnRow
 from pd_arena.errors import Conflict
 from pd_arena.experiments.exporting.formats import Format, Page, Schema, open_writer
+from pd_arena.experiments.exporting.matches import (
+    StoredMatch,
+    TurnsByMatch,
+    error_values,
+    matches_page,
+    rounds_of,
+)
+from pd_arena.experiments.exporting.redaction import Redactor, redactor_of
 from pd_arena.experiments.exporting.summaries import table_of
 from pd_arena.experiments.exporting.tables import (
-    PlayedMatch,
     Table,
     as_json,
     cell_values,
     empty_pairing,
     page_of,
-    rounds_page,
+    reply_values,
     schema_of,
     with_empty_pairings,
 )
 from pd_arena.experiments.results.document import Results
-from pd_arena.game.moves import SEATS
+from pd_arena.game.moves import Seat
 from pd_arena.game.players import Turn
+from pd_arena.llm.providers.base import Scrubber
 from pd_arena.services.context import Context
 from pd_arena.services.results import results_of
-from pd_arena.views.calls import show_call
+from pd_arena.views.calls import usage_by_owner
 from pd_arena.views.experiments import cells_of
-from pd_arena.views.matches import find_match, is_secret, show_matches
+from pd_arena.views.matches import find_match, is_secret
 
 _ROUNDS_A_PAGE = 5_000
 _MATCHES_A_PAGE = 200
-_CALLS_A_PAGE = 200
+CALLS_A_PAGE = 200
 
 
 # Where the last page ended: the index of a cell and a replicate in it, or 0 and a call's id.
 Cursor = tuple[int, int]
 START: Cursor = (0, 0)
+_NO_SECRETS = Redactor(Scrubber(()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +65,7 @@ class Export:
     # By cell: matches that failed with no round, and so have no row in `rounds`.
     early_failures: dict[int, int]
     empty: list[CellRow]  # those with no round at all
+    redactor: Redactor = _NO_SECRETS
 
 
 def begin_export(session: Session, experiment_id: int, table: Table) -> Export:
@@ -100,40 +111,51 @@ def read_page(session: Session, export: Export, cursor: Cursor) -> tuple[Page, C
     return None
 
 
-def _match_values(match: Match) -> dict[str, Any]:
-    return {"match": match.id} | {
-        name: getattr(match, name) for name in ("subject", "subject_b", "replicate", "seed", "status")
-    }
+def _stored(match: Match, redactor: Redactor) -> StoredMatch:
+    return StoredMatch(
+        **{name: getattr(match, name) for name in ("id", "replicate", "seed", "status", "record")},
+        **{name: getattr(match, name) for name in ("label", "subject", "subject_b")},
+        cell=match.cell_id,
+        error=redactor.reason(match.error),
+        prior_matches=match.acquaintance,
+    )
+
+
+def _turns(session: Session, cell: CellRow, matches: Sequence[Match], redactor: Redactor) -> TurnsByMatch:
+    turns: dict[int, dict[tuple[int, Seat], Turn]] = defaultdict(dict)
+    chosen = select(TurnRow).where(col(TurnRow.match_id).in_([match.id for match in matches]))
+    for row in session.exec(chosen):
+        turn, seat = row.turn, cast(Seat, row.seat)
+        if turn.reasoning and cell.entrant(seat).traits.runs_in_thread:  # a reply was cleaned as it came
+            turn.reasoning = redactor.text(turn.reasoning)
+        turns[row.match_id][row.round, seat] = turn
+    return turns
 
 
 def _rounds(session: Session, export: Export, cell: CellRow, matches: Sequence[Match]) -> Page:
-    return _round_rows(session, export.schema, cell, matches, export.early_failures.get(cell.id, 0))
+    early_failures = export.early_failures.get(cell.id, 0)
+    return _round_rows(session, export.schema, cell, matches, early_failures, export.redactor)
 
 
 def _round_rows(
-    session: Session, schema: Schema, cell: CellRow, matches: Sequence[Match], early_failures: int
+    session: Session,
+    schema: Schema,
+    cell: CellRow,
+    matches: Sequence[Match],
+    early_failures: int,
+    redactor: Redactor,
 ) -> Page:
-    turns: dict[int, dict[tuple[int, str], Turn]] = defaultdict(dict)
-    for row in session.exec(
-        select(TurnRow).where(col(TurnRow.match_id).in_([match.id for match in matches]))
-    ):
-        turns[row.match_id][row.round, row.seat] = row.turn
-    early = {"early_failures": early_failures}
-    played = [PlayedMatch(_match_values(match) | early, match.record, turns[match.id]) for match in matches]
-    return rounds_page(schema, cell.matchup, played)
+    stored, turns = [_stored(match, redactor) for match in matches], _turns(session, cell, matches, redactor)
+    return rounds_of(schema, cell.matchup, stored, turns, early_failures)
 
 
 def _matches(session: Session, export: Export, cell: CellRow, matches: Sequence[Match]) -> Page:
-    shared, rows = cell_values(cell.matchup), []
-    for match, shown in zip(matches, show_matches(session, matches), strict=True):
-        record = match.record
-        row = {**shared, **_match_values(match), **dict(shown.usage), "label": match.label}
-        row |= {"rounds": len(record), "error": match.error and match.error.message}
-        for seat in SEATS:
-            own = {"moves": record.moves(seat), "chosen": record.chosen(seat), **getattr(shown.metrics, seat)}
-            row |= {f"{name}_{seat}": value for name, value in own.items()}
-        rows.append(row | {"score_a": shown.score_a, "score_b": shown.score_b})
-    return page_of(export.schema, rows)
+    stored = [_stored(match, export.redactor) for match in matches]
+    turns = _turns(session, cell, matches, export.redactor) if cell.game.chat or cell.game.tools else {}
+    usage, _ = usage_by_owner(session, "match", [match.id for match in matches])
+    return matches_page(
+        export.schema, cell.matchup, stored, turns, {key: dict(each) for key, each in usage.items()}
+    )
 
 
 def _calls(session: Session, export: Export, after: int) -> tuple[Page, Cursor] | None:
@@ -141,30 +163,32 @@ def _calls(session: Session, export: Export, after: int) -> tuple[Page, Cursor] 
     query = query.where(
         Call.ledger_id == export.experiment.ledger_id, Call.owner_kind == "match", Call.id > after
     )
-    found = session.exec(query.order_by(col(Call.id)).limit(_CALLS_A_PAGE)).all()
+    found = session.exec(query.order_by(col(Call.id)).limit(CALLS_A_PAGE)).all()
     if not found:
         return None
     wanted = {cell_id for _, cell_id in found}
     shared = {cell.id: cell_values(cell.matchup) for cell in export.cells if cell.id in wanted}
-    rows = [_call_row(call, shared[cell_id]) for call, cell_id in found if cell_id in shared]
+    rows = [call_row(call, shared[cell_id], export.redactor) for call, cell_id in found if cell_id in shared]
     return page_of(export.schema, rows), (0, found[-1][0].id)
 
 
-def _call_row(call: Call, shared: dict[str, Any]) -> dict[str, Any]:
-    shown = show_call(call)
-    row = {**shared, **dict(shown), **dict(shown.usage), "call": call.id, "match": call.owner_id}
+def call_row(call: Call, shared: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
+    """A call's row in the calls table. `shared` has the columns of its cell, or its probe's `agent_a`."""
+    row = {**shared, **dict(call), **error_values(redactor.reason(call.error))}
     row |= {
+        "call": call.id,
+        "match" if call.owner_kind == "match" else "probe": call.owner_id,
         "agent": shared[f"agent_{call.seat}"],
-        "sent_at": shown.sent_at.isoformat(timespec="milliseconds"),
-        "error": call.error and call.error.message,
+        "sent_at": datetime.fromtimestamp(call.sent_at, UTC).isoformat(timespec="milliseconds"),
         "refused_parameters": as_json(call.refused_parameters),
-        "request": as_json(call.request),
+        "request": as_json(redactor.request(call.provider, call.request)),
     }
     if reply := call.reply:
-        row |= reply.model_dump(include={"finish_reason", "cut_off", "thinking", "refusal"})
-        row |= {"reply": reply.text, "answered_by": reply.model}
+        row |= reply_values(reply)
+        row |= {"tool_calls": as_json(row["tool_calls"]), "raw": as_json(reply.raw)}
     if reading := call.reading:
         row |= {"read_as": reading.value, "read_by": reading.rule}
+        row |= {"read_from": reading.quote, "reader": reading.reader}
     return row
 
 
@@ -173,7 +197,7 @@ async def export(ctx: Context, experiment_id: int, table: Table, format: Format)
     if table in ("summary", "standings"):
         yield await asyncio.to_thread(write_results, await results_of(ctx, experiment_id), table, format)
         return
-    begun = await ctx.db.read(begin_export, experiment_id, table)
+    begun = replace(await ctx.db.read(begin_export, experiment_id, table), redactor=redactor_of(ctx.settings))
     writer = await asyncio.to_thread(open_writer, format, begun.schema)
     cursor = START
     while found := await ctx.db.read(read_page, begun, cursor):
@@ -189,19 +213,20 @@ def write_results(results: Results, table: Table, format: Format) -> bytes:
 
 async def export_match(ctx: Context, match_id: int, table: Table, format: Format) -> bytes:
     """One match's rounds or calls as a file."""
-    return await asyncio.to_thread(_whole, format, *await ctx.db.read(_read_match, match_id, table))
+    found = await ctx.db.read(_read_match, match_id, table, redactor_of(ctx.settings))
+    return await asyncio.to_thread(_whole, format, *found)
 
 
-def _read_match(session: Session, match_id: int, table: Table) -> tuple[Schema, Page]:
+def _read_match(session: Session, match_id: int, table: Table, redactor: Redactor) -> tuple[Schema, Page]:
     match, cell = find_match(session, match_id)
     if is_secret(match, cell):
         raise Conflict(f"A person is still playing match {match_id}. Finish or cancel it first.")
     schema = schema_of(table, [cell.matchup])
     if table == "rounds":
-        return schema, _round_rows(session, schema, cell, [match], 0)
+        return schema, _round_rows(session, schema, cell, [match], 0, redactor)
     calls = select(Call).where(Call.owner_kind == "match", Call.owner_id == match_id).order_by(col(Call.id))
     return schema, page_of(
-        schema, [_call_row(call, cell_values(cell.matchup)) for call in session.exec(calls)]
+        schema, [call_row(call, cell_values(cell.matchup), redactor) for call in session.exec(calls)]
     )
 
 

@@ -14,7 +14,16 @@ from pd_arena.calls.budgets import open_ledger, reopen_ledger
 from pd_arena.db.database import announce, topic
 from pd_arena.db.rows import add, get, remove
 from pd_arena.db.tables.calls import Call, Ledger
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match, MemoryRow, TurnRow, new_cell
+from pd_arena.db.tables.games import (
+    IMPORTED,
+    UNFINISHED,
+    CellRow,
+    Experiment,
+    Match,
+    MemoryRow,
+    TurnRow,
+    new_cell,
+)
 from pd_arena.db.tables.interventions import OpenRound
 from pd_arena.errors import Conflict, Invalid
 from pd_arena.game.draws import fresh_seed
@@ -77,7 +86,7 @@ def require_playable(settings: Settings, matchup: Matchup) -> None:
 async def get_match(ctx: Context, match_id: int) -> MatchPublic:
     match = await ctx.db.read(show_match, match_id)
     own = Matchup(match.players.a, match.players.b, match.game, {}).own_agents
-    if own and match.status in RESUMABLE:
+    if own and match.status in RESUMABLE and match.origin != IMPORTED:
         match.resume_elsewhere = where_to_resume(ctx, own, work_of(match_id, match.experiment))
     return match
 
@@ -165,7 +174,7 @@ async def pause_match(ctx: Context, match_id: int, reason: Reason) -> None:
 async def resume_match(ctx: Context, match_id: int, *, changed_code: bool = False) -> MatchPublic:
     """Go on from the last round. With `changed_code`, a function may do so although it has been edited."""
     match, cell = await ctx.db.read(find_match, match_id)
-    if match.status in RESUMABLE:
+    if match.status in RESUMABLE and cell.live:
         work = work_of(match_id, cell.experiment_id)
         await accept_code(ctx, cell.ledger_id, cell.matchup.own_agents, work, changed_code)
     await ctx.db.write(mark_resumed, match_id, ctx.pinned_worker)
@@ -208,6 +217,10 @@ def mark_stopped(session: Session, match_id: int, status: Status, reason: Reason
 
 def mark_resumed(session: Session, match_id: int, pinned_worker: str | None) -> None:
     match, cell = find_match(session, match_id)
+    if cell.origin == IMPORTED and match.status != "completed":
+        raise Conflict(
+            f"Match {match_id} was played elsewhere, so it cannot be resumed here. Fork it to play on."
+        )
     if match.status == "completed" or not cell.live:
         raise Conflict(f"Match {match_id} is over, so there is nothing to resume. Start a rematch instead.")
     if match.status in ACTIVE:

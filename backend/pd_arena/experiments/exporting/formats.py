@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -47,19 +47,31 @@ def _convert(values: Sequence[Any], convert: Callable[[Any], Any] | None) -> Ite
     return map({value: convert(value) for value in set(values) - {None}}.get, values)
 
 
+_AS_TEXT: dict[Kind, Callable[[Any], str]] = {
+    "int": str,
+    "float": lambda number: repr(number).removesuffix(".0"),
+    "bool": lambda flag: "true" if flag else "false",
+}
+
+
+def csv_rows(schema: Schema, page: Page) -> Iterator[tuple[str, ...]]:
+    """A page's rows as the texts that a CSV file holds."""
+    columns = (_as_texts(page[name], _AS_TEXT.get(kind, guard)) for name, kind in schema.kinds.items())
+    return zip(*columns, strict=True)
+
+
+def _as_texts(values: Sequence[Any], convert: Callable[[Any], str]) -> Iterable[str]:
+    texts = {value: "" if value is None else convert(value) for value in set(values)}
+    return map(texts.__getitem__, values)
+
+
 class _Csv:
     def __init__(self, schema: Schema) -> None:
-        converters: dict[Kind, Callable[[Any], str]] = {
-            "int": str,
-            "float": lambda number: repr(number).removesuffix(".0"),
-            "bool": lambda flag: "true" if flag else "false",
-        }
-        self._converters = {name: converters.get(kind, guard) for name, kind in schema.kinds.items()}
+        self._schema = schema
         self._unwritten = [[guard(name) for name in schema.kinds]]
 
     def write(self, page: Page) -> bytes:
-        columns = [_convert(page[name], convert) for name, convert in self._converters.items()]
-        return self._lines(zip(*columns, strict=True))
+        return self._lines(csv_rows(self._schema, page))
 
     def finish(self) -> bytes:
         return self._lines([])

@@ -22,6 +22,8 @@ from pd_arena.experiments.rounds_table import (
 from pd_arena.game.moves import OUTCOMES, SEATS, Record, Seat, other_seat
 from pd_arena.game.players import Turn
 from pd_arena.game.rules import Payoffs
+from pd_arena.llm.conversation import Reply
+from pd_arena.llm.providers.base import as_text
 
 Table = Literal["rounds", "matches", "calls", "summary", "standings"]
 
@@ -30,7 +32,9 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("match", "round", "replicate", "seed", "rounds", "call", "step", "attempt"), "int"),
     **dict.fromkeys(("calls", "input_tokens", "output_tokens", "early_failures"), "int"),
     **dict.fromkeys(("n", "rank", "opponents", "matches"), "int"),
-    **dict.fromkeys(("mean", "p_cooperate"), "float"),
+    **dict.fromkeys(("cell", "probe", "reader"), "int"),
+    **dict.fromkeys(("mean", "p_cooperate", "reserved_usd"), "float"),
+    **dict.fromkeys(("prior_matches", "tool_calls", "raw"), "json"),
     **dict.fromkeys(("alpha", "score", "cost_usd", "latency_ms", *Payoffs.model_fields, *BY_NAME), "float"),
     **dict.fromkeys(("simulated", "reasked", "cut_off"), "bool"),
     **dict.fromkeys(("settings", "refused_parameters", "tool_attempts", "request", EMPTY_PAIRINGS), "json"),
@@ -52,12 +56,14 @@ def columns_of(table: Table, factors: Iterable[str]) -> list[str]:
             *("error", "simulated", *Payoffs.model_fields, "settings", "rounds"),
             *_seated("moves", "chosen", "score", "model", "persona_type", "alpha", "simulated", *BY_NAME),
             *("calls", "input_tokens", "output_tokens", "cost_usd", "subject_b", *PAYOFF_B_COLUMNS),
+            *("cell", "error_code", "prior_matches"),
         ]
     return [
         *("call", "match", "round", "seat", "agent", *levels, "phase", "step", "attempt", "state", "error"),
         *("provider", "model", "answered_by", "sent_at", "latency_ms", "input_tokens", "output_tokens"),
         *("cost_usd", "finish_reason", "cut_off", "read_as", "read_by", "reply", "thinking", "refusal"),
-        *("refused_parameters", "request"),
+        *("refused_parameters", "request", "error_code", "reserved_usd", "read_from", "reader"),
+        *("tool_calls", "fingerprint", "raw"),
     ]
 
 
@@ -67,11 +73,13 @@ def schema_of(table: Table, matchups: Iterable[Matchup]) -> Schema:
         for name, level in matchup.factors.items():
             levels[name].add(level_to_text(level))
     by_column = {FACTOR_PREFIX + name: texts for name, texts in levels.items()}
-    return Schema({name: kind_of(name) for name in columns_of(table, levels)}, by_column)
+    return Schema({name: kind_of(name, table) for name in columns_of(table, levels)}, by_column)
 
 
-def kind_of(column: str) -> Kind:
-    """The type of a column, in whichever table."""
+def kind_of(column: str, table: Table | None = None) -> Kind:
+    """The type of a column. Only `tool_attempts` depends on its table: a round lists them, and a match counts them."""
+    if table == "matches" and column in _seated("tool_attempts"):
+        return "float"
     if column.startswith(FACTOR_PREFIX):
         return "level"
     return (
@@ -113,6 +121,19 @@ def cell_values(matchup: Matchup) -> dict[str, Any]:
     return values
 
 
+def reply_values(reply: Reply) -> dict[str, Any]:
+    """The columns of a call that are taken from the provider's answer, as JSON values."""
+    return {
+        **{name: getattr(reply, name) for name in ("finish_reason", "cut_off", "thinking", "refusal")},
+        "reply": reply.text,
+        "answered_by": reply.model,
+        "input_tokens": reply.input_tokens,
+        "output_tokens": reply.output_tokens,
+        "tool_calls": [call.model_dump() for call in reply.tool_calls] or None,
+        "fingerprint": as_text(reply.raw.get("system_fingerprint")),
+    }
+
+
 def empty_pairing(cell_id: int, matchup: Matchup, early_failures: int) -> dict[str, Any]:
     """An entry of `empty_pairings`: the columns of a pairing that has no round, and so no row."""
     status = "failed" if early_failures else "cancelled"
@@ -134,7 +155,7 @@ def page_of(schema: Schema, rows: Sequence[Mapping[str, Any]]) -> Page:
 class PlayedMatch:
     values: dict[str, Any]  # the columns that all its rounds share, beyond its cell's
     record: Record
-    turns: Mapping[tuple[int, str], Turn]  # by round and seat
+    turns: Mapping[tuple[int, Seat], Turn]  # by round and seat
 
 
 def rounds_page(schema: Schema, matchup: Matchup, matches: Sequence[PlayedMatch]) -> Page:

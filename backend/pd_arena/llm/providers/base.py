@@ -91,16 +91,19 @@ def joined(blocks: list[Json], kind: str) -> str:
 
 
 class Scrubber:
-    """Takes our keys out of whatever is stored or logged."""
+    """Takes our keys and our servers' addresses out of whatever is stored or logged."""
 
-    def __init__(self, keys: Iterable[str]) -> None:
+    def __init__(self, keys: Iterable[str], addresses: Iterable[str] = ()) -> None:
         # Local servers get dummy keys such as "x" or "none". Blanking those would garble replies.
         real = {key for key in keys if len(key) >= (8 if key.isalnum() else 5)}
         self._keys = sorted(real, key=len, reverse=True)
+        self._addresses = sorted(set(addresses), key=len, reverse=True)
 
     def text(self, text: str) -> str:
         for key in self._keys:
             text = text.replace(key, "[key]")
+        for address in self._addresses:
+            text = text.replace(address, "[address]")
         return storable(text)
 
     def parse(self, text: str) -> Any:

@@ -1,0 +1,169 @@
+"""Saving a run in one database, and importing it whole into another."""
+
+import asyncio
+import io
+import threading
+import zipfile
+
+import pytest
+
+from pd_arena.errors import Conflict
+from pd_arena.experiments.design import Design
+from pd_arena.experiments.importing.mapping import ColumnMapping
+from pd_arena.llm.reading import READER_VERSION
+from pd_arena.publishing.loading import NotVerified
+from pd_arena.scripting.verifying import verify
+from pd_arena.services import experiments, matches, saved_runs
+from pd_arena.services.forks import ForkRequest, fork_match
+from pd_arena.services.imports import import_games
+from pd_arena.services.run_imports import import_run
+from pd_arena.services.saved_runs import save_run
+from pd_arena.views.agents import agent_record
+from pd_arena.views.experiments import show_experiment
+from pd_arena.views.matches import show_match
+from tests.support.in_process import play_experiment, soon, until
+from tests.support.saved_runs import editing, first, flipped, read, reword
+
+IDS = {"id", "match", "cell", "cells", "call", "probe", "empty_pairings", "elsewhere", "imported"}
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+
+
+def without_ids(value):
+    if isinstance(value, dict):
+        return {name: without_ids(each) for name, each in value.items() if name not in IDS}
+    return [without_ids(each) for each in value] if isinstance(value, list) else value
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    """Drawing it takes most of the time of saving."""
+
+    async def report_of(ctx, experiment_id):
+        return ""
+
+    monkeypatch.setattr(saved_runs, "report_of", report_of)
+
+
+async def test_a_run_arrives_whole_once_and_cannot_be_played(ctx, saved, tmp_path, no_report):
+    await play_experiment(
+        ctx, agents=["selfish"], replicates=1, game={"rounds": 1}
+    )  # so that every id changes
+    imported = await import_run(ctx, saved)
+    run = imported.experiment
+    assert (imported.new, run.imported, run.elsewhere.experiment, run.id, run.battery) == (
+        True,
+        True,
+        1,
+        2,
+        999,
+    )
+
+    written = await save_run(ctx, run.id, tmp_path)
+    assert (found := verify(tmp_path)), found
+    for name in set(written) - {"report.html", "design.yaml", "manifest.json"}:
+        assert without_ids(read(tmp_path, name)) == without_ids(read(saved, name)), name
+    for again in (saved, tmp_path):
+        repeated = await import_run(ctx, again)
+        assert (repeated.new, repeated.experiment.id) == (False, run.id)
+
+    failed = int(first(read(tmp_path, "matches.csv"), status="failed")["match"])
+    with pytest.raises(Conflict, match="elsewhere"):
+        await matches.resume_match(ctx, failed)
+    assert (await ctx.db.read(agent_record, "selfish")).total_matches == 1
+    played = first(read(tmp_path, "matches.csv"), agent_a="selfish")
+    fork = await fork_match(ctx, int(played["match"]), ForkRequest(round=2))
+    assert (await until(ctx, show_match, fork.id)).status == "completed"
+    await experiments.delete_experiment(ctx, run.id)
+    assert (await import_run(ctx, saved)).new
+
+
+@on_sqlite
+async def test_a_changed_run_is_refused_and_one_of_another_reader_is_not(ctx, copy):
+    with editing(copy, "calls.jsonl") as calls:
+        call = first(calls, provider="openai", phase="move", round=3)
+        reword(call, flipped(call["reply"]))
+    with pytest.raises(NotVerified, match=f"calls.jsonl, match {call['match']}, round 3, seat A"):
+        await import_run(ctx, copy)
+    assert (await experiments.list_experiments(ctx, None, 10, 0)).total == 0
+    with editing(copy, "manifest.json") as manifest:
+        manifest["reader"] = READER_VERSION + 1
+    assert "reads some of its replies otherwise" in (await import_run(ctx, copy)).experiment.warnings[-1]
+
+
+@on_sqlite
+async def test_a_run_that_is_playing_must_be_paused_and_then_travels(ctx, model, tmp_path, no_report):
+    let_go = threading.Event()
+
+    async def script(request):
+        await asyncio.to_thread(let_go.wait, 60 * (request.round == 3))
+        return "C"
+
+    model.script = script
+    design = Design(agents=["selfish"], opponents=["tft"], replicates=1, game={"rounds": 4})
+    run = await experiments.start_experiment(ctx, design)
+    await soon(lambda: len(model.requests) == 3)
+    (out := tmp_path / "out").mkdir()
+    with pytest.raises(Conflict, match="Pause it"):
+        await save_run(ctx, run, out)
+    assert not list(out.iterdir())
+
+    await experiments.pause_experiment(ctx, run)
+    await save_run(ctx, run, out)
+    let_go.set()
+    assert (found := verify(out)), found
+    there = (await import_run(ctx, out)).experiment
+    assert (there.status, there.usage.calls, there.usage.unconfirmed_calls) == ("paused", 2, 1)
+    with pytest.raises(Conflict, match="elsewhere"):
+        await experiments.resume_experiment(ctx, there.id)
+
+
+@on_sqlite
+async def test_files_are_written_again_if_the_run_changes_meanwhile(ctx, tmp_path, monkeypatch):
+    run = await play_experiment(ctx, agents=["selfish"], replicates=1, game={"rounds": 4}, budget_calls=3)
+
+    async def resume_meanwhile(ctx, experiment_id):
+        if (await ctx.db.read(show_experiment, run.id)).status == "paused":
+            await experiments.change_budget(ctx, run.id, experiments.Budget(budget_calls=None))
+            await experiments.resume_experiment(ctx, run.id)
+            await until(ctx, show_experiment, run.id)
+        return ""
+
+    monkeypatch.setattr(saved_runs, "report_of", resume_meanwhile)
+    await save_run(ctx, run.id, tmp_path)
+    assert (found := verify(tmp_path)), found
+    assert read(tmp_path, "experiment.json")["status"] == "completed"
+
+
+@on_sqlite
+async def test_games_from_a_table_travel_and_replace_an_earlier_run_in_their_folder(ctx, copy, no_report):
+    games = await import_games(ctx, "Games", (copy / "rounds.csv").read_bytes(), ColumnMapping())
+    written = await save_run(ctx, games, copy)
+    assert {path.name for path in copy.iterdir()} == set(written)
+    assert (found := verify(copy)), found
+    assert "came from a table" in found.unchecked[0]
+    results = read(copy, "results.json")
+    await save_run(ctx, (await import_run(ctx, copy)).experiment.id, copy)
+    assert without_ids(read(copy, "results.json")) == without_ids(results)
+
+
+def test_the_routes_take_and_give_a_zip(api):
+    run = api.experiment(agents=["tft"], opponents=["random-50"], replicates=2, game={"rounds": 3})
+    zipped = api.get(f"/experiments/{run['id']}/saved-run").content
+    assert "manifest.json" in zipfile.ZipFile(io.BytesIO(zipped)).namelist()
+    assert api.ok("POST", "/saved-runs/verify", content=zipped)["ok"]
+    answers = [api.post("/saved-runs/import", content=zipped, params={"name": "Theirs"}) for _ in range(2)]
+    assert [(each.status_code, each.json()["experiment"]["name"]) for each in answers] == [
+        (201, "Theirs"),
+        (200, "Theirs"),
+    ]
+    assert api.post("/saved-runs/verify", content=zipped[:-100]).status_code == 422
+
+
+def test_the_command_imports_a_folder_whole_unless_it_maps_columns(processes, saved):
+    whole, again, mapped = (
+        processes.run("import", saved, *more) for more in ((), (), ("--move-a", "move_a"))
+    )
+    assert "Verified: 20 matches" in whole.errors()
+    assert "already here, as experiment 1" in again.errors()
+    assert "Verified" not in mapped.errors() and "already" not in mapped.errors()
+    assert [each.returncode for each in (whole, again, mapped)] == [0, 0, 0]
