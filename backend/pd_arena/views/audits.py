@@ -11,7 +11,7 @@ from pd_arena.db.rows import count, get
 from pd_arena.db.tables.audits import AuditItemRow, AuditRow
 from pd_arena.db.tables.calls import IN_FLIGHT, Call
 from pd_arena.db.tables.games import CellRow, Experiment, Match
-from pd_arena.errors import NotFound
+from pd_arena.errors import Conflict, NotFound
 from pd_arena.experiments.audit_sampling import Candidate
 from pd_arena.experiments.audit_sheet import BlindReply
 from pd_arena.experiments.auditing import (
@@ -23,7 +23,7 @@ from pd_arena.experiments.auditing import (
     later_warning,
     score,
 )
-from pd_arena.llm.conversation import Reading
+from pd_arena.llm.conversation import CALLS_A_TOOL
 from pd_arena.schema import Public
 from pd_arena.settings import limit_name
 
@@ -102,7 +102,7 @@ def find_audit(session: Session, experiment_id: int) -> AuditRow:
     get(session, Experiment, experiment_id)
     if audit := session.get(AuditRow, experiment_id):
         return audit
-    raise NotFound(f"Experiment {experiment_id} has no audit. Draw a sample first.")
+    raise Conflict(f"Experiment {experiment_id} has no audit. Draw a sample first.")
 
 
 def missing_item(experiment_id: int) -> NotFound:
@@ -125,6 +125,7 @@ def blind_replies(session: Session, experiment_id: int, *only: Any) -> list[Blin
 
 
 def blind_reply(session: Session, experiment_id: int, code: str) -> BlindReply:
+    find_audit(session, experiment_id)
     for found in blind_replies(session, experiment_id, AuditItemRow.code == code):
         return found
     raise missing_item(experiment_id)
@@ -153,7 +154,7 @@ def _is_reply(experiment: Experiment) -> list[Any]:
         Call.state == "answered",
         col(Call.error).is_(None),
         ~col(Call.provider).startswith(limit_name("")),
-        Call.reading != Reading(value=None, rule="calls a tool"),
+        ~sa.cast(Call.reading, sa.Text).contains(f'"rule":"{CALLS_A_TOOL.rule}"'),
     ]
 
 

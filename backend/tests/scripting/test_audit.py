@@ -15,6 +15,6 @@ def test_a_frame_is_labelled_in_two_goes(model):
         assert score_audit(run, sheet.set_index("item")).wrong.count == 2
     sheet = audit(run.id, 12)
     assert sheet["move"].value_counts().to_dict() == {"C": 10, "": 2}
-    sheet.replace({"move": {"": "n"}}).to_csv("sheet.csv")
-    found = score_audit(run.id, "sheet.csv")
+    sheet.replace({"move": {"": "n"}}).to_excel("sheet.xlsx", startrow=2)
+    found = score_audit(run.id, "sheet.xlsx")
     assert (found.labelled, found.error.rate) == (12, pytest.approx(1 / 6))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Path, Request, Response
+from fastapi import APIRouter, Body, Path, Request, Response
 
 from pd_arena.api.bodies import file_body, read_file
 from pd_arena.api.dependencies import Ctx, RowId
@@ -29,7 +29,9 @@ async def get_audit(ctx: Ctx, id: RowId) -> AuditSample:
 
 
 @router.post("")
-async def draw_audit(ctx: Ctx, id: RowId, asked: SampleRequest) -> AuditSample:
+async def draw_audit(
+    ctx: Ctx, id: RowId, asked: Annotated[SampleRequest, Body(examples=[{"sample": 200}])]
+) -> AuditSample:
     """Draws the sample. If there is one, it is kept with its labels, and a larger size adds to it."""
     return await audits.draw_sample(ctx, id, asked)
 
@@ -46,7 +48,9 @@ async def get_audit_item(ctx: Ctx, id: RowId, code: Code) -> BlindReply:
 
 
 @router.put("/items/{code}")
-async def label_audit_item(ctx: Ctx, id: RowId, code: Code, given: LabelRequest) -> StoredLabels:
+async def label_audit_item(
+    ctx: Ctx, id: RowId, code: Code, given: Annotated[LabelRequest, Body(examples=[{"label": "C"}])]
+) -> StoredLabels:
     """Safe to repeat. The move that was played stays as it is."""
     return await audits.set_label(ctx, id, code, given.label)
 

@@ -158,8 +158,8 @@ def _of_audit(audit: ReaderAudit | None) -> Iterator[str]:
     )
     yield (
         f"The reader's error rate, weighted by stratum, was {share_text(audit.error.rate)} (95% interval "
-        f"{interval_text(audit.error)}; {audit.wrong.count:,} wrong, {audit.invented.count:,} invented and "
-        f"{audit.missed.count:,} missed moves were seen), and no move was changed as a result."
+        f"{interval_text(audit.error)}; moves seen: {audit.wrong.count:,} wrong, "
+        f"{audit.invented.count:,} invented, {audit.missed.count:,} missed), and no move was changed as a result."
     )
     if audit.unchecked:
         yield (

@@ -70,9 +70,10 @@ def model_sentences(models: Sequence[ModelChoice], quality: Quality) -> Iterator
     yield f"We requested {asked}{reported}."
     if quality.refused_parameters:
         refused = listed(
-            "the system role" if each == "system" else each for each in quality.refused_parameters
+            "the system role" if each == "system" else each.replace("_", " ")
+            for each in quality.refused_parameters
         )
-        yield f"A provider refused {refused}, so some or all calls were not sent as requested."
+        yield f"In some or all calls, a model did not accept {refused} as requested."
     if ignoring := [model.model for model in models if ignored_temperature(model)]:
         yield f"The temperature may have been ignored by {listed(ignoring)}."
 

@@ -24,8 +24,11 @@ export const labelledIn = (sample: Sample) => sample.items.filter(({ label }) =>
 export const firstOpen = ({ items }: Sample) =>
   items.findIndex(({ label }) => !label) + 1 || items.length + 1;
 
-/** After a change to the sample or its labels, which the results and the methods paragraph hold too. */
-export function refreshAudit(queryClient: QueryClient, id: number) {
+/** The results and the methods paragraph hold the audit's figures. */
+export const forgetFigures = (queryClient: QueryClient, id: number) =>
   queryClient.removeQueries({ queryKey: ["analysis", id], type: "inactive" });
+
+export function refreshAudit(queryClient: QueryClient, id: number) {
+  forgetFigures(queryClient, id);
   return queryClient.invalidateQueries(sampleQuery(id));
 }

@@ -1,6 +1,6 @@
 import { useMutation, useMutationState, useQuery, useQueryClient } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
-import { type Label, refreshAudit, type Sample, sampleQuery } from "./sample";
+import { forgetFigures, type Label, type Sample, sampleQuery } from "./sample";
 
 type Given = { code: string; label: Label };
 
@@ -35,10 +35,11 @@ export function useLabels(id: number) {
           keepalive: true,
         }),
       ),
-    onSuccess(_, given) {
+    async onSuccess(_, given) {
+      forgetFigures(queryClient, id);
+      await queryClient.cancelQueries(sampleQuery(id)); // an answer on its way may lack this label
       queryClient.setQueryData(sampleQuery(id).queryKey, (old) => old && withLabels(old, [given]));
     },
-    onSettled: () => void refreshAudit(queryClient, id),
   });
   return { sample, saving: pending.length > 0, give: send.mutate };
 }
