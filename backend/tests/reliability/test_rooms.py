@@ -1,6 +1,8 @@
 """A class plays through a crash of its server."""
 
+import os
 import random
+import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -34,7 +36,7 @@ def test_61_students_play_through_a_kill_with_every_move_stored_once(processes, 
                 phone.send("POST", "moves", given).raise_for_status()
                 accepted.append((phone, given))
                 if len(accepted) >= 90:
-                    room.api.process.kill()
+                    os.kill(room.api.process.pid, signal.SIGKILL)
         except httpx.TransportError:
             pass
 
