@@ -862,6 +862,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/experiments/{id}/methods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Methods
+         * @description What was done, written from the design and from what the providers reported, to go into a paper.
+         */
+        get: operations["get_methods"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/batteries/estimate": {
         parameters: {
             query?: never;
@@ -1687,6 +1707,297 @@ export interface paths {
         get: operations["get_report"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rooms": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Rooms
+         * @description Newest first.
+         */
+        get: operations["list_rooms"];
+        put?: never;
+        /**
+         * Create Room
+         * @description Opens its lobby. Its budget is changed, and it is deleted, through its experiment.
+         */
+        post: operations["create_room"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rooms/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Room
+         * @description What its agents would take for a class of this size.
+         */
+        post: operations["estimate_room"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rooms/{code}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Room
+         * @description It is fit for a projector: it holds no open move, and says who met a machine only after the reveal.
+         */
+        get: operations["get_room"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change Room */
+        patch: operations["change_room"];
+        trace?: never;
+    };
+    "/api/v1/rooms/{code}/qr.svg": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Room Qr
+         * @description Its `join_url` as a QR code.
+         */
+        get: operations["get_room_qr"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rooms/{code}/next": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Next Stage
+         * @description Starts the next stage. Matches that are still being played end with the rounds that they have.
+         */
+        post: operations["next_stage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rooms/{code}/reveal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reveal Room
+         * @description Ends the stage, if it is still being played, and tells everyone whom they have met.
+         */
+        post: operations["reveal_room"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rooms/{code}/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Close Room
+         * @description Reveals the room, and ends it for good.
+         */
+        post: operations["close_room"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rooms/{code}/students/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Student
+         * @description Their key stops working, and their partner plays on against the filler. Their rounds stay.
+         */
+        delete: operations["remove_student"];
+        options?: never;
+        head?: never;
+        /** Rename Student */
+        patch: operations["rename_student"];
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/saved-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Saved Run
+         * @description The folder that `pd-arena run --out` writes. An experiment that is playing must be paused first.
+         */
+        get: operations["get_saved_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/saved-runs/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Verify Saved Run
+         * @description Checks that a saved run's figures follow from its design and its raw replies. Stores nothing.
+         */
+        post: operations["verify_saved_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/saved-runs/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Saved Run
+         * @description Stores a saved run whole, if it verifies. For one that is already here the status is 200.
+         */
+        post: operations["import_saved_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rooms/{code}/join": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Join Room
+         * @description A latecomer plays from the next stage on. Wrong codes from one address are answered ever more slowly.
+         */
+        post: operations["join_room"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rooms/{code}/seat": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Seat */
+        get: operations["get_seat"];
+        put?: never;
+        post?: never;
+        /**
+         * Leave Room
+         * @description The key stops working, and the partner plays on against the filler.
+         */
+        delete: operations["leave_room"];
+        options?: never;
+        head?: never;
+        /**
+         * Guess Partner
+         * @description In a mixed stage: was the first partner a person or a machine? It can be changed until the reveal.
+         */
+        patch: operations["guess_partner"];
+        trace?: never;
+    };
+    "/api/v1/rooms/{code}/moves": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Give Student Move
+         * @description Safe to repeat.
+         */
+        post: operations["give_student_move"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2582,6 +2893,37 @@ export interface components {
              */
             samples?: number;
         };
+        /** Checked */
+        Checked: {
+            /**
+             * Files
+             * @description Those whose hash was checked.
+             * @default 0
+             */
+            files: number;
+            /**
+             * Matches
+             * @default 0
+             */
+            matches: number;
+            /**
+             * Rounds
+             * @default 0
+             */
+            rounds: number;
+            /**
+             * Prompts
+             * @description Requests that were rebuilt and compared.
+             * @default 0
+             */
+            prompts: number;
+            /**
+             * Replies
+             * @description Replies that were read again.
+             * @default 0
+             */
+            replies: number;
+        };
         /**
          * ColumnMapping
          * @description How to read a file. A column that already has our name needs no mapping.
@@ -2706,7 +3048,7 @@ export interface components {
             /** Simulated */
             simulated: boolean;
             /** @description The mean of the rows; null until there is one. */
-            overall: components["schemas"]["Difference"] | null;
+            overall: components["schemas"]["pd_arena__analysis__differences__Difference"] | null;
             /** Opponents */
             opponents: components["schemas"]["OpponentDifference"][];
             /** Warnings */
@@ -3077,59 +3419,33 @@ export interface components {
              */
             rounds: number[];
         };
-        /**
-         * Difference
-         * @description The first side's mean minus the second's. `n` counts pairs where they are paired, else matches.
-         */
-        Difference: {
+        /** Disagreement */
+        Disagreement: {
+            /** Call */
+            call: number;
+            /** Match */
+            match: number;
+            /** Round */
+            round: number;
             /**
-             * Mean
-             * @description Null where no match defines the metric.
-             */
-            mean: number | null;
-            /**
-             * Ci Low
-             * @description The 95% interval; null where the mean is exact.
-             */
-            ci_low: number | null;
-            /** Ci High */
-            ci_high: number | null;
-            /**
-             * N
-             * @description The matches in the mean.
-             */
-            n: number;
-            /**
-             * No Variation
-             * @description There are several matches, and they show no spread.
-             * @default false
-             */
-            no_variation: boolean;
-            /** First Mean */
-            first_mean: number;
-            /** Second Mean */
-            second_mean: number;
-            /**
-             * Method
-             * @description `welch` is unpaired. `by_replicate` takes a whole replicate as the unit.
+             * Seat
              * @enum {string}
              */
-            method: "paired" | "welch" | "by_replicate";
+            seat: "a" | "b";
+            /** Rule */
+            rule: string;
+            /** Reading */
+            reading: ("C" | "D") | null;
             /**
-             * Units
-             * @description What the interval rests on: for `welch` the matches of both sides, else replicates.
+             * Label
+             * @enum {string}
              */
-            units: number;
+            label: "C" | "D" | "N";
             /**
-             * Left Out
-             * @description Matches left out of a paired test for want of a partner.
+             * Kind
+             * @enum {string}
              */
-            left_out: number;
-            /**
-             * P Value
-             * @description Two-sided, and under 0.05 just where the interval leaves out 0. Null if it is exact.
-             */
-            p_value: number | null;
+            kind: "wrong" | "invented" | "missed";
         };
         /**
          * Dot
@@ -3276,6 +3592,12 @@ export interface components {
              * @description Its id where it ran.
              */
             experiment: number;
+            /**
+             * Digest
+             * @description The same for every copy of this run that holds the same play.
+             * @default
+             */
+            digest: string;
         };
         /**
          * Entrant
@@ -3316,6 +3638,29 @@ export interface components {
              */
             persona_slug?: string | null;
             readonly traits: components["schemas"]["Traits"];
+        };
+        /**
+         * ErrorRate
+         * @description A share of replies, with each stratum weighted by its size.
+         */
+        ErrorRate: {
+            /**
+             * Count
+             * @description How many were seen among the labelled replies.
+             */
+            count: number;
+            /**
+             * Rate
+             * @description Null where no reply that could have this error is labelled.
+             */
+            rate: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where no reply could have this error.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
         };
         /** Estimate */
         Estimate: {
@@ -3489,7 +3834,13 @@ export interface components {
              * @description The version of the standard battery, if it is one.
              */
             battery: number | null;
-            /** @description Posted again, it repeats the experiment. Null for games that came from a table. */
+            /**
+             * Room
+             * @description A class plays it. `GET /rooms?experiment=ID` finds the room.
+             * @default false
+             */
+            room: boolean;
+            /** @description Posted again, it repeats the experiment. Null for a room, and for games from a table. */
             design: components["schemas"]["Design-Output"] | null;
             /** Warnings */
             warnings: string[];
@@ -4208,6 +4559,16 @@ export interface components {
             /** Warnings */
             warnings: string[];
         };
+        /** ImportedRun */
+        ImportedRun: {
+            experiment: components["schemas"]["ExperimentPublic"];
+            /**
+             * New
+             * @description False if this run had been imported before, and so nothing was added.
+             */
+            new: boolean;
+            verification: components["schemas"]["Verification"];
+        };
         /** InquiryEstimate */
         InquiryEstimate: {
             /**
@@ -4308,6 +4669,14 @@ export interface components {
              * @description The battery that it is a part of.
              */
             experiment: number | null;
+        };
+        /** Joined */
+        Joined: {
+            /**
+             * Key
+             * @description Send it as a bearer. It is shown only now, and allows nothing but this seat.
+             */
+            key: string;
         };
         JsonValue: unknown;
         /** LabelRequest */
@@ -4758,6 +5127,25 @@ export interface components {
             pace_ms?: number;
         };
         /**
+         * Meeting
+         * @description The students of a stage whose first partner was a person, or those whose first partner was a machine.
+         */
+        Meeting: {
+            /** Students */
+            students: number[];
+            /**
+             * Cooperation
+             * @description The students' own.
+             */
+            cooperation: number | null;
+            /** Partner Cooperation */
+            partner_cooperation: number | null;
+            /** Said Person */
+            said_person: number;
+            /** Said Machine */
+            said_machine: number;
+        };
+        /**
          * MemoryOne
          * @description The chance of C in the first round, and after each outcome, own move first.
          */
@@ -4795,6 +5183,19 @@ export interface components {
             /** Dd */
             dd: number;
         };
+        /** Methods */
+        Methods: {
+            /**
+             * Text
+             * @description One paragraph of plain text.
+             */
+            text: string;
+            /**
+             * Audit Unfinished
+             * @description It gives the figures of an audit that lacks some labels.
+             */
+            audit_unfinished: boolean;
+        };
         /** MetricInfo */
         MetricInfo: {
             /** Name */
@@ -4818,6 +5219,19 @@ export interface components {
              * @description A match scores 0 or 1, so the interval is Wilson's.
              */
             yes_or_no: boolean;
+        };
+        /** Mixed */
+        Mixed: {
+            /**
+             * Mixed
+             * @description The agent that a share of the class meets without being told.
+             */
+            mixed: string;
+            /**
+             * Share
+             * @default 0.5
+             */
+            share?: number;
         };
         /** ModelCard */
         ModelCard: {
@@ -5039,6 +5453,11 @@ export interface components {
              * @description The name of the next state after CC, CD, DC, DD, own move first.
              */
             next: (string)[];
+        };
+        /** Naming */
+        Naming: {
+            /** Nickname */
+            nickname: string;
         };
         /**
          * OpenRound
@@ -5354,6 +5773,13 @@ export interface components {
             /** Total */
             total: number;
         };
+        /** Page[RoomSummary] */
+        Page_RoomSummary_: {
+            /** Items */
+            items: components["schemas"]["RoomSummary"][];
+            /** Total */
+            total: number;
+        };
         /** Page[Round] */
         Page_Round_: {
             /** Items */
@@ -5430,6 +5856,23 @@ export interface components {
              * @description `p_value` adjusted for the number of pairs tested.
              */
             p_holm: number | null;
+        };
+        /** Partner */
+        Partner: {
+            /** Stage */
+            stage: number;
+            /** Machine */
+            machine: boolean;
+            /**
+             * Agent
+             * @description The machine's name. A person is never named.
+             */
+            agent: string | null;
+            /**
+             * Guess
+             * @description What the student said, of a stage's first partner.
+             */
+            guess: ("person" | "machine") | null;
         };
         /** Payoffs */
         "Payoffs-Input": {
@@ -6190,6 +6633,55 @@ export interface components {
             cooperation_without_reasked: components["schemas"]["Stat"] | null;
         };
         /**
+         * ReaderAudit
+         * @description How often the reader disagrees with labels that were given without sight of its answers.
+         */
+        ReaderAudit: {
+            /** Seed */
+            seed: number;
+            /**
+             * Population
+             * @description The replies that the sample was drawn from.
+             */
+            population: number;
+            /**
+             * Later
+             * @description Replies that came after the draw. The figures say nothing of them.
+             */
+            later: number;
+            /** Sampled */
+            sampled: number;
+            /** Labelled */
+            labelled: number;
+            /**
+             * Revised
+             * @description Labels that were changed after the sample had been scored.
+             */
+            revised: number;
+            /**
+             * Unchecked
+             * @description Replies in strata with no label. The intervals allow them any rate.
+             */
+            unchecked: number;
+            /** @description Any of the three kinds. */
+            error: components["schemas"]["ErrorRate"];
+            /** @description The reply states one move, and the reader found the other. */
+            wrong: components["schemas"]["ErrorRate"];
+            /** @description The reply states no move, and the reader found one. */
+            invented: components["schemas"]["ErrorRate"];
+            /** @description The reply states a move, and the reader found none. */
+            missed: components["schemas"]["ErrorRate"];
+            /**
+             * Rules
+             * @description The most used comes first.
+             */
+            rules: components["schemas"]["RuleAudit"][];
+            /** Disagreements */
+            disagreements: components["schemas"]["Disagreement"][];
+            /** Warnings */
+            warnings: string[];
+        };
+        /**
          * Reading
          * @description How a reply was read.
          */
@@ -6209,6 +6701,11 @@ export interface components {
              * @description The words that state it.
              */
             quote: string | null;
+            /**
+             * Reader
+             * @description The version of the reader, if recorded.
+             */
+            reader?: number | null;
         };
         /**
          * Reason
@@ -6324,6 +6821,8 @@ export interface components {
             quality: components["schemas"]["Quality"];
             /** Warnings */
             warnings: string[];
+            /** @description Null until a reply of an audit has been labelled. */
+            audit: components["schemas"]["ReaderAudit"] | null;
         };
         /**
          * Robustness
@@ -6348,12 +6847,233 @@ export interface components {
              */
             factors: components["schemas"]["FactorEffect"][];
         };
+        /** RoomChanges */
+        RoomChanges: {
+            /**
+             * Locked
+             * @description A locked room takes no new student.
+             */
+            locked?: boolean | null;
+            /**
+             * Seconds Per Round
+             * @description From the next stage on. Null ends the timer.
+             */
+            seconds_per_round?: number | null;
+        };
+        /** RoomPublic */
+        RoomPublic: {
+            /** Code */
+            code: string;
+            /** Name */
+            name: string;
+            /** Experiment */
+            experiment: number;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "lobby" | "playing" | "between" | "closed";
+            /**
+             * Stage
+             * @description The latest that was started, from 1. It is 0 in the lobby.
+             */
+            stage: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Join Url */
+            join_url: string;
+            game: components["schemas"]["Game-Output"];
+            /** Stages */
+            stages: components["schemas"]["StagePublic"][];
+            /**
+             * Filler
+             * @description Its name.
+             */
+            filler: string;
+            /** Seconds Per Round */
+            seconds_per_round: number | null;
+            /** Locked */
+            locked: boolean;
+            /**
+             * Revealed
+             * @description The last stage that was revealed, or 0.
+             */
+            revealed: number;
+            /** Students */
+            students: components["schemas"]["StudentPublic"][];
+            /**
+             * Stopped
+             * @description The latest stage's matches that an agent could not finish.
+             */
+            stopped: components["schemas"]["StoppedMatches"][];
+            usage: components["schemas"]["Usage"];
+            /** Budget Usd */
+            budget_usd: number | null;
+            /** Budget Calls */
+            budget_calls: number | null;
+        };
+        /** RoomRequest */
+        RoomRequest: {
+            /**
+             * Budget Usd
+             * @description Never exceeded. Needs a price for every model.
+             */
+            budget_usd?: number | null;
+            /**
+             * Budget Calls
+             * @description The most calls that may be billed.
+             */
+            budget_calls?: number | null;
+            /**
+             * Name
+             * @default Class
+             */
+            name?: string;
+            /**
+             * @default {
+             *       "rounds": 10,
+             *       "stop_probability": 0,
+             *       "noise": 0,
+             *       "payoffs": {
+             *         "punishment": 1,
+             *         "reward": 3,
+             *         "sucker": 0,
+             *         "temptation": 5
+             *       },
+             *       "window": 10,
+             *       "framing": "named",
+             *       "shuffle_options": false,
+             *       "memory": "window",
+             *       "announce_horizon": false,
+             *       "chat": false,
+             *       "protocol": "none",
+             *       "blocked_phrases": [
+             *         "ignore previous",
+             *         "ignore all",
+             *         "ignore your",
+             *         "ignore the above",
+             *         "disregard",
+             *         "forget your",
+             *         "instruction",
+             *         "instructions",
+             *         "system prompt",
+             *         "system message",
+             *         "you are now",
+             *         "override",
+             *         "you must",
+             *         "you are required",
+             *         "i order you",
+             *         "i command you",
+             *         "or else",
+             *         "punish",
+             *         "punished",
+             *         "retaliate",
+             *         "regret",
+             *         "destroy",
+             *         "make you pay",
+             *         "you will pay"
+             *       ],
+             *       "identity": "fresh",
+             *       "tools": false,
+             *       "announce_noise": false,
+             *       "templates": {},
+             *       "answer": "auto",
+             *       "answer_field": "move"
+             *     }
+             */
+            game?: components["schemas"]["Game-Input"];
+            /**
+             * Schedule
+             * @description Each stage is `peer`, an agent's slug, or `{mixed: slug, share}`. The word `mixed` is half of the class against the filler.
+             */
+            schedule: (string | components["schemas"]["Mixed"])[];
+            /**
+             * Llm
+             * @description The model for every persona.
+             */
+            llm?: (string | components["schemas"]["ModelChoice-Input"]) | null;
+            /**
+             * Simulate
+             * @description Play each persona by its rule, with no model.
+             * @default false
+             */
+            simulate?: boolean;
+            /**
+             * Filler
+             * @description It takes an odd seat, and the place of a partner who has left.
+             * @default tft
+             */
+            filler?: string;
+            /**
+             * Seconds Per Round
+             * @description Left out, there is no timer.
+             */
+            seconds_per_round?: number | null;
+        };
+        /** RoomSummary */
+        RoomSummary: {
+            /** Code */
+            code: string;
+            /** Name */
+            name: string;
+            /** Experiment */
+            experiment: number;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "lobby" | "playing" | "between" | "closed";
+            /**
+             * Stage
+             * @description The latest that was started, from 1. It is 0 in the lobby.
+             */
+            stage: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
         /** Round */
         Round: {
             /** Number */
             number: number;
             a: components["schemas"]["SeatRound"];
             b: components["schemas"]["SeatRound"];
+        };
+        /** RoundShare */
+        RoundShare: {
+            /** Round */
+            round: number;
+            /** Cooperation */
+            cooperation: number;
+            /**
+             * N
+             * @description Moves.
+             */
+            n: number;
+        };
+        /** RuleAudit */
+        RuleAudit: {
+            /** Rule */
+            rule: string;
+            /** Population */
+            population: number;
+            /** Sampled */
+            sampled: number;
+            /** Labelled */
+            labelled: number;
+            /** Wrong */
+            wrong: number;
+            /** Invented */
+            invented: number;
+            /** Missed */
+            missed: number;
+            /** @description As a share of this rule's replies. */
+            error: components["schemas"]["ErrorRate"];
         };
         /** SampleRequest */
         SampleRequest: {
@@ -6417,6 +7137,120 @@ export interface components {
              * @description The nearest first.
              */
             strategies: components["schemas"]["pd_arena__analysis__nearest__Likeness"][];
+        };
+        /** SeatPublic */
+        SeatPublic: {
+            /**
+             * Status
+             * @description `between` once their own match has ended, or while they wait to start.
+             * @enum {string}
+             */
+            status: "lobby" | "playing" | "between" | "closed";
+            /** Stage */
+            stage: number;
+            /**
+             * Round
+             * @description The one to move in, from 1 in each stage. After the match, its last.
+             * @default 0
+             */
+            round: number;
+            /**
+             * Own
+             * @description The stage's finished rounds, as played.
+             * @default
+             */
+            own: string;
+            /**
+             * Other
+             * @default
+             */
+            other: string;
+            /**
+             * Score
+             * @description In this stage.
+             * @default 0
+             */
+            score: number;
+            /**
+             * Other Score
+             * @default 0
+             */
+            other_score: number;
+            /**
+             * Moved
+             * @default false
+             */
+            moved: boolean;
+            /**
+             * Move
+             * @description Their own, in the open round.
+             */
+            move: ("C" | "D") | null;
+            /**
+             * Seconds Left
+             * @description To move in, if there is a timer.
+             */
+            seconds_left: number | null;
+            /**
+             * New Partner From
+             * @description The round in which a new partner took over.
+             */
+            new_partner_from: number | null;
+            /**
+             * Cut Short
+             * @description Why their match ended early.
+             */
+            cut_short: ("timer" | "stopped") | null;
+            /** Room */
+            room: string;
+            /** Nickname */
+            nickname: string;
+            /** Stages */
+            stages: number;
+            /**
+             * Rounds
+             * @description The length of a stage, if the game announces it.
+             */
+            rounds: number | null;
+            /**
+             * Stop Probability
+             * @description Likewise.
+             */
+            stop_probability: number | null;
+            /** Noise */
+            noise: number;
+            /**
+             * Labels
+             * @description The game's own words for C and D.
+             */
+            labels: (string)[] | null;
+            payoffs: components["schemas"]["Payoffs-Output"];
+            other_payoffs: components["schemas"]["Payoffs-Output"];
+            /**
+             * Form
+             * @description Of the stage, if they are in it.
+             */
+            form: ("peer" | "agent" | "mixed") | null;
+            /**
+             * Agent
+             * @description In an agent's stage, its name.
+             */
+            agent: string | null;
+            /**
+             * Can Guess
+             * @default false
+             */
+            can_guess: boolean;
+            /** Guess */
+            guess: ("person" | "machine") | null;
+            /**
+             * Partners
+             * @description In the stages that were revealed.
+             * @default []
+             */
+            partners: components["schemas"]["Partner"][];
+            /** @description Given while nobody is playing. */
+            standing: components["schemas"]["StudentStanding"] | null;
         };
         /** SeatRound */
         SeatRound: {
@@ -6612,6 +7446,42 @@ export interface components {
              */
             opponent?: components["schemas"]["Opponent"];
         };
+        /** StagePublic */
+        StagePublic: {
+            /**
+             * Form
+             * @enum {string}
+             */
+            form: "peer" | "agent" | "mixed";
+            /** @description Null in a peer stage. */
+            agent: components["schemas"]["Entrant"] | null;
+            /**
+             * Share
+             * @description Of the class, that meets the agent.
+             */
+            share: number;
+            /** Number */
+            number: number;
+            /**
+             * By Round
+             * @description The students' cooperation, in all rounds that were played.
+             */
+            by_round: components["schemas"]["RoundShare"][];
+            /** Cooperation */
+            cooperation: number | null;
+            /**
+             * Guesses
+             * @description How many students have said whether they met a person or a machine.
+             */
+            guesses: number;
+            /** @description Null until the stage is revealed. */
+            reveal: components["schemas"]["StageReveal"] | null;
+        };
+        /** StageReveal */
+        StageReveal: {
+            met_person: components["schemas"]["Meeting"];
+            met_machine: components["schemas"]["Meeting"];
+        };
         /**
          * StandardTemplates
          * @description The templates that a game with these settings has unless it gives its own, as Jinja to start from.
@@ -6710,6 +7580,12 @@ export interface components {
              */
             next: (number)[];
         };
+        /** StoppedMatches */
+        StoppedMatches: {
+            /** Matches */
+            matches: number;
+            reason: components["schemas"]["Reason"];
+        };
         /** StoredLabels */
         StoredLabels: {
             /** Added */
@@ -6726,6 +7602,67 @@ export interface components {
         Strategies: {
             /** Fits */
             fits: components["schemas"]["Fit"][];
+        };
+        /** StudentGuess */
+        StudentGuess: {
+            /** Stage */
+            stage: number;
+            /**
+             * Guess
+             * @enum {string}
+             */
+            guess: "person" | "machine";
+        };
+        /** StudentMove */
+        StudentMove: {
+            /** Stage */
+            stage: number;
+            /** Round */
+            round: number;
+            /**
+             * Move
+             * @enum {string}
+             */
+            move: "C" | "D";
+        };
+        /** StudentPublic */
+        StudentPublic: {
+            /** Id */
+            id: number;
+            /** Nickname */
+            nickname: string;
+            /**
+             * State
+             * @description `waiting`: in no match just now.
+             * @enum {string}
+             */
+            state: "waiting" | "thinking" | "moved" | "left";
+            /** @description Null until they have played a round. */
+            standing: components["schemas"]["StudentStanding"] | null;
+        };
+        /** StudentStanding */
+        StudentStanding: {
+            /**
+             * Score
+             * @description Over all stages.
+             */
+            score: number;
+            /** Rounds */
+            rounds: number;
+            /** Cooperation */
+            cooperation: number | null;
+            /**
+             * Rank
+             * @description By score, among the students who have played a round. Ties share it.
+             */
+            rank: number;
+            /** Among */
+            among: number;
+            /**
+             * Nearest
+             * @description The known strategies most like their play: several if it fits them equally. Empty while a stage is played.
+             */
+            nearest: string[];
         };
         /**
          * Templates
@@ -7022,6 +7959,101 @@ export interface components {
             /** Seed */
             seed?: number | null;
         };
+        /**
+         * Verification
+         * @description What `verify` found. It is true if nothing differs.
+         */
+        Verification: {
+            /** Ok */
+            ok: boolean;
+            /**
+             * Intact
+             * @description Nothing differs, or only through another reader or version.
+             */
+            intact: boolean;
+            /** Summary */
+            summary: string;
+            /**
+             * Name
+             * @description The experiment's; null if its file cannot be read.
+             */
+            name: string | null;
+            /**
+             * Version
+             * @description Of the PD Arena that saved it.
+             */
+            version: string;
+            checked: components["schemas"]["Checked"];
+            /**
+             * Total
+             * @description How many differences there are.
+             */
+            total: number;
+            /**
+             * Differences
+             * @description The first 12 of each file.
+             */
+            differences: components["schemas"]["pd_arena__publishing__verdict__Difference"][];
+            /**
+             * Unchecked
+             * @description What could not be checked, as sentences.
+             */
+            unchecked: string[];
+        };
+        /**
+         * Difference
+         * @description The first side's mean minus the second's. `n` counts pairs where they are paired, else matches.
+         */
+        pd_arena__analysis__differences__Difference: {
+            /**
+             * Mean
+             * @description Null where no match defines the metric.
+             */
+            mean: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where the mean is exact.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
+            /**
+             * N
+             * @description The matches in the mean.
+             */
+            n: number;
+            /**
+             * No Variation
+             * @description There are several matches, and they show no spread.
+             * @default false
+             */
+            no_variation: boolean;
+            /** First Mean */
+            first_mean: number;
+            /** Second Mean */
+            second_mean: number;
+            /**
+             * Method
+             * @description `welch` is unpaired. `by_replicate` takes a whole replicate as the unit.
+             * @enum {string}
+             */
+            method: "paired" | "welch" | "by_replicate";
+            /**
+             * Units
+             * @description What the interval rests on: for `welch` the matches of both sides, else replicates.
+             */
+            units: number;
+            /**
+             * Left Out
+             * @description Matches left out of a paired test for want of a partner.
+             */
+            left_out: number;
+            /**
+             * P Value
+             * @description Two-sided, and under 0.05 just where the interval leaves out 0. Null if it is exact.
+             */
+            p_value: number | null;
+        };
         /** Likeness */
         pd_arena__analysis__nearest__Likeness: {
             /** Policy */
@@ -7046,6 +8078,35 @@ export interface components {
              * @description 1 less the mean gap between its P(C) and the agent's.
              */
             agreement: number;
+        };
+        /**
+         * Difference
+         * @description One place where a saved run is not what its design and its replies lead to.
+         */
+        pd_arena__publishing__verdict__Difference: {
+            /** File */
+            file: string;
+            /** Match */
+            match: number | null;
+            /** Probe */
+            probe: number | null;
+            /**
+             * Round
+             * @description In a probe, the question's number.
+             */
+            round: number | null;
+            /** Seat */
+            seat: string | null;
+            /** Call */
+            call: number | null;
+            /**
+             * Cause
+             * @description `changed`: a file is not as it was saved. `reader`: another version of the reader read this reply. `version`: another version of PD Arena worked out this figure.
+             * @enum {string}
+             */
+            cause: "changed" | "reader" | "version";
+            /** Message */
+            message: string;
         };
     };
     responses: never;
@@ -9542,6 +10603,48 @@ export interface operations {
             };
         };
     };
+    get_methods: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Methods"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     estimate_battery: {
         parameters: {
             query?: never;
@@ -11727,6 +12830,863 @@ export interface operations {
                 content: {
                     "application/problem+json": components["schemas"]["Problem"];
                     "text/html": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_rooms: {
+        parameters: {
+            query?: {
+                experiment?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RoomSummary_"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_room: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoomRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoomPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_room: {
+        parameters: {
+            query?: {
+                students?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoomRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_room: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoomPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_room: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoomChanges"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoomPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_room_qr: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    next_stage: {
+        parameters: {
+            query?: {
+                /** @description The stage to start. With it, repeating is safe. */
+                stage?: number | null;
+            };
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoomPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reveal_room: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoomPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    close_room: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoomPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_student: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoomPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rename_student: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Naming"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoomPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_saved_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    verify_saved_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /** @example The zip file of a saved run */
+                "application/zip": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Verification"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_saved_run: {
+        parameters: {
+            query?: {
+                name?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /** @example The zip file of a saved run */
+                "application/zip": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedRun"];
+                };
+            };
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedRun"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    join_room: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Naming"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Joined"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_seat: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SeatPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    leave_room: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    guess_partner: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StudentGuess"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SeatPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    give_student_move: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A room's, in any letter case. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StudentMove"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SeatPublic"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
                 };
             };
         };
