@@ -5,7 +5,7 @@ import platform
 import sys
 from collections.abc import Callable, Iterable
 
-from benchmarks import functions, model_calls, start_up, tournaments, viewers
+from benchmarks import classroom, functions, model_calls, start_up, tournaments, viewers
 from benchmarks.measuring import Figure
 
 BENCHMARKS: dict[str, Callable[[], Iterable[Figure]]] = {
@@ -13,6 +13,7 @@ BENCHMARKS: dict[str, Callable[[], Iterable[Figure]]] = {
     "functions": functions.measure,
     "model-calls": model_calls.measure,
     "viewers": viewers.measure,
+    "classroom": classroom.measure,
     "start-up": start_up.measure,
 }
 

@@ -67,7 +67,8 @@ def create_app(settings: Settings | None = None, *, worker: bool = True) -> Fast
     )
     answer_problems(app)
     app.add_middleware(BodyLimit)
-    for module in pkgutil.iter_modules(routes.__path__):
+    # Routes are tried in order, and a class sends hundreds of moves a second.
+    for module in sorted(pkgutil.iter_modules(routes.__path__), key=lambda each: each.name != "seats"):
         router = importlib.import_module(f"{routes.__name__}.{module.name}").router
         app.include_router(router, prefix=PREFIX, responses=PROBLEMS)
     serve_web(app, settings)

@@ -106,8 +106,8 @@ def is_playing(session: Session, room_id: int) -> bool:
     return session.exec(query.limit(1)).first() is not None
 
 
-def status_of(room: Room, playing: bool) -> RoomStatus:
-    return "closed" if room.closed else "playing" if playing else "between" if room.stage else "lobby"
+def status_of(closed: bool, stage: int, *, playing: bool) -> RoomStatus:
+    return "closed" if closed else "playing" if playing else "between" if stage else "lobby"
 
 
 def sides_in(session: Session, room_id: int) -> list[Side]:
@@ -178,7 +178,7 @@ def _summary(room: Room, experiment: Experiment, playing: bool) -> RoomSummary:
         code=room.code,
         name=experiment.name,
         experiment=room.id,
-        status=status_of(room, playing),
+        status=status_of(room.closed, room.stage, playing=playing),
         stage=room.stage,
         created_at=datetime.fromtimestamp(experiment.created_at, UTC),
     )

@@ -3,17 +3,19 @@
 from collections import defaultdict
 from collections.abc import Collection, MutableMapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
+import sqlalchemy as sa
 from pydantic import Field
 from sqlmodel import Session, col, select
 
 from pd_arena.db.engine import now
-from pd_arena.db.rows import by_id
+from pd_arena.db.rows import among, table
 from pd_arena.db.tables.games import Experiment, Match
 from pd_arena.db.tables.rooms import Room, RoomMatch, Student
-from pd_arena.game.moves import Move, other_seat
-from pd_arena.game.rules import Payoffs
+from pd_arena.game.moves import SEATS, Move, Record, other_seat
+from pd_arena.game.rules import Game, Payoffs
+from pd_arena.rooms.plan import Plan
 from pd_arena.rooms.standings import Side, StudentStanding, standings
 from pd_arena.schema import Public
 from pd_arena.views.rooms import RoomStatus, is_playing, sides_in, status_of
@@ -75,102 +77,126 @@ class Debrief:
 Debriefs = MutableMapping[int, Debrief]
 
 
+class FoundSeat(NamedTuple):
+    student: int
+    room: int
+    code: str
+    seat: SeatPublic
+
+
+# A whole class asks in the same second, so this skips the ORM, and reads all their seats at once.
+_SEATS = (
+    sa.select(
+        *table(Student).c["id", "room_id", "nickname", "key_hash", "guesses"],
+        *table(Room).c["code", "plan", "stage", "revealed", "closed"],
+        *table(RoomMatch).c[
+            "student_a", "past", "past_rounds", "replaces", "open", "opened_at", "move_a", "move_b"
+        ],
+        *table(Match).c["moves", "rounds_played", "status", "error"],
+        col(Experiment.name),
+    )
+    .join_from(Student, Room)
+    .join(Experiment)
+    .outerjoin(RoomMatch, (col(RoomMatch.id) == Student.match_id) & (col(RoomMatch.stage) == Room.stage))
+    .outerjoin(Match, col(Match.id) == RoomMatch.id)
+    .where(among(Student.key_hash))
+)
+
+
 def students_with(session: Session, hashes: Collection[str]) -> dict[str | None, Student]:
     return {
         each.key_hash: each for each in session.exec(select(Student).where(col(Student.key_hash).in_(hashes)))
     }
 
 
-def show_seats(
-    session: Session, hashes: Collection[str], debriefs: Debriefs
-) -> dict[str | None, tuple[Student, Room, SeatPublic]]:
-    """The seats that have these keys. It reads many at once, since a whole class asks in the same second."""
-    students = students_with(session, hashes).values()
-    rooms = by_id(session, Room, [each.room_id for each in students])
-    names = dict(
-        session.exec(select(Experiment.id, Experiment.name).where(col(Experiment.id).in_(rooms))).all()
-    )
-    ids = [each.match_id for each in students if each.match_id]
-    places, matches, time = by_id(session, RoomMatch, ids), by_id(session, Match, ids), now(session)
+def show_seats(session: Session, hashes: Collection[str], debriefs: Debriefs) -> dict[str, FoundSeat]:
+    """The seats that have these keys, by the key's hash."""
+    rows, time = session.connection().execute(_SEATS, {"ids": list(hashes)}).all(), now(session)
+    playing = {row.room_id for row in rows if row.open}
     quiet = {
-        room.id: _debrief(session, room, debriefs)
-        for room in rooms.values()
-        if not is_playing(session, room.id)
+        room_id: _debrief(session, row, debriefs)
+        for room_id, row in {row.room_id: row for row in rows}.items()
+        if not (room_id in playing or is_playing(session, room_id))
     }
     seats = {}
-    for student in students:
-        room, place = rooms[student.room_id], places.get(student.match_id)
-        seat = _waiting(student, room, names[room.id])
-        if place and place.stage == room.stage:
-            _add_match(seat, student, room, place, matches[place.id], time)
-        if debrief := quiet.get(room.id):
-            _add_debrief(seat, student, room, debrief)
-        seats[student.key_hash] = student, room, seat
+    for row in rows:
+        fields = _of_room(row)
+        if row.status:
+            fields |= _of_match(row, time)
+        if row.room_id in quiet:
+            fields |= _of_debrief(row, quiet[row.room_id])
+        seats[row.key_hash] = FoundSeat(row.id, row.room_id, row.code, SeatPublic(**fields))
     return seats
 
 
-def _debrief(session: Session, room: Room, debriefs: Debriefs) -> Debrief:
-    if (known := debriefs.get(room.id)) is None or known.stage != room.stage:
-        sides, by_student = sides_in(session, room.id), defaultdict(list)
+def _debrief(session: Session, row: Any, debriefs: Debriefs) -> Debrief:
+    if (known := debriefs.get(row.room_id)) is None or known.stage != row.stage:
+        sides, by_student = sides_in(session, row.room_id), defaultdict(list)
         for side in sides:
             by_student[side.student].append(side)
-        known = Debrief(room.stage, standings(sides, room.plan.game, with_strategies=True), dict(by_student))
-        debriefs[room.id] = known
+        known = Debrief(row.stage, standings(sides, row.plan.game, with_strategies=True), dict(by_student))
+        debriefs[row.room_id] = known
     return known
 
 
-def _waiting(student: Student, room: Room, name: str) -> SeatPublic:
-    game = room.plan.game
-    return SeatPublic(
-        status=status_of(room, playing=False),
-        stage=room.stage,
-        room=name,
-        nickname=student.nickname,
-        stages=len(room.plan.stages),
-        rounds=game.rounds if game.announce_horizon and not game.stop_probability else None,
-        stop_probability=game.stop_probability if game.announce_horizon else None,
-        noise=game.noise,
-        labels=None if game.move_labels == ("C", "D") else game.move_labels,
-        payoffs=game.payoffs,
-        other_payoffs=game.payoffs_of("b"),
-    )
+def _of_room(row: Any) -> dict[str, Any]:
+    game: Game = row.plan.game
+    return {
+        "status": status_of(row.closed, row.stage, playing=bool(row.open)),
+        "stage": row.stage,
+        "room": row.name,
+        "nickname": row.nickname,
+        "stages": len(row.plan.stages),
+        "rounds": game.rounds if game.announce_horizon and not game.stop_probability else None,
+        "stop_probability": game.stop_probability if game.announce_horizon else None,
+        "noise": game.noise,
+        "labels": None if game.move_labels == ("C", "D") else game.move_labels,
+        "payoffs": game.payoffs,
+        "other_payoffs": game.payoffs_of("b"),
+    }
 
 
-def _add_match(
-    seat: SeatPublic, student: Student, room: Room, place: RoomMatch, match: Match, time: float
-) -> None:
-    game, stage, own = room.plan.game, room.plan.stages[room.stage - 1], place.seat_of(student.id)
-    record = place.whole(match.moves, match.rounds_played)
-    seat.own, seat.other = record.moves(own), record.moves(other_seat(own))
-    seat.score, seat.other_score = game.scores(seat.own, seat.other, own)
-    seat.payoffs, seat.other_payoffs = game.payoffs_of(own), game.payoffs_of(other_seat(own))
-    seat.round, seat.form = len(record) + place.open, stage.form
-    seat.new_partner_from = place.past_rounds + 1 if place.replaces else None
-    seat.agent = stage.agent.name if stage.agent and stage.form == "agent" and not place.replaces else None
-    seat.can_guess = stage.form == "mixed" and room.revealed < room.stage
-    seat.guess = _guess(student, room.stage)
-    if place.open:
-        seat.status, seat.move = "playing", place.move(own)
-        seat.moved = seat.move is not None
-        if (seconds := room.plan.seconds_per_round) and not seat.moved:
-            seat.seconds_left = round(max(place.opened_at + seconds - time, 0), 1)
-    elif match.status != "completed":
-        seat.cut_short = "timer" if match.error and match.error.code == "timed_out" else "stopped"
+def _of_match(row: Any, time: float) -> dict[str, Any]:
+    plan: Plan = row.plan
+    stage, seat = plan.stages[row.stage - 1], SEATS[row.student_a != row.id]
+    record = Record.unpack(row.past, row.past_rounds) + Record.unpack(row.moves, row.rounds_played)
+    own, other = record.moves(seat), record.moves(other_seat(seat))
+    move = (row.move_a if seat == "a" else row.move_b) if row.open else None
+    fields = {
+        "round": len(own) + row.open,
+        "own": own,
+        "other": other,
+        **dict(zip(("score", "other_score"), plan.game.scores(own, other, seat), strict=True)),
+        "move": move,
+        "moved": move is not None,
+        "payoffs": plan.game.payoffs_of(seat),
+        "other_payoffs": plan.game.payoffs_of(other_seat(seat)),
+        "form": stage.form,
+        "agent": stage.agent.name if stage.agent and stage.form == "agent" and not row.replaces else None,
+        "new_partner_from": row.past_rounds + 1 if row.replaces else None,
+        "can_guess": stage.form == "mixed" and row.revealed < row.stage,
+        "guess": _guess(row, row.stage),
+    }
+    if row.open and plan.seconds_per_round and not move:
+        fields["seconds_left"] = round(max(row.opened_at + plan.seconds_per_round - time, 0), 1)
+    if not row.open and row.status != "completed":
+        fields["cut_short"] = "timer" if row.error and row.error.code == "timed_out" else "stopped"
+    return fields
 
 
-def _add_debrief(seat: SeatPublic, student: Student, room: Room, debrief: Debrief) -> None:
-    seat.standing = debrief.standings.get(student.id)
-    seat.partners = [
+def _of_debrief(row: Any, debrief: Debrief) -> dict[str, Any]:
+    partners = [
         Partner(
             stage=side.stage,
             machine=side.partner is None,
             agent=side.agent,
-            guess=None if side.replaces else _guess(student, side.stage),
+            guess=None if side.replaces else _guess(row, side.stage),
         )
-        for side in debrief.sides.get(student.id, ())
-        if side.stage <= room.revealed
+        for side in debrief.sides.get(row.id, ())
+        if side.stage <= row.revealed
     ]
+    return {"standing": debrief.standings.get(row.id), "partners": partners}
 
 
-def _guess(student: Student, stage: int) -> Guess | None:
-    return None if stage not in student.guesses else "machine" if student.guesses[stage] else "person"
+def _guess(row: Any, stage: int) -> Guess | None:
+    return None if stage not in row.guesses else "machine" if row.guesses[stage] else "person"
