@@ -30,6 +30,10 @@ export function fieldFault(error: unknown): { field: string; cause: string } | n
 export const isCodeChanged = (error: unknown) =>
   error instanceof ApiError && error.problem.code === "code_changed";
 
+/** Whether the server refused with this HTTP status. */
+export const hasStatus = (error: unknown, status: number) =>
+  error instanceof ApiError && error.status === status;
+
 /** Whether trying again could help. */
 export function isPassing(error: unknown): boolean {
   return !(error instanceof ApiError) || error.status === 0 || error.status >= 500;

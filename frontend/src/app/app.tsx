@@ -25,8 +25,9 @@ const queryClient = new QueryClient({
 
 // A cookie can lapse, or the token change, at any time.
 api.use({
-  async onResponse({ response, schemaPath }) {
+  async onResponse({ request, response, schemaPath }) {
     if (response.status !== 401 || schemaPath === "/api/v1/session") return;
+    if (request.headers.has("Authorization")) return; // a student's key, which no signing in would mend
     await queryClient.invalidateQueries(sessionQuery);
     askToSignIn(router);
   },

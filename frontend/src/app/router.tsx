@@ -8,6 +8,8 @@ import { matchRoutes } from "@/features/matches/routes";
 import { modelRoutes } from "@/features/models/routes";
 import { newExperimentRoutes } from "@/features/new-experiment/routes";
 import { probeRoutes } from "@/features/probes/routes";
+import { roomRoutes } from "@/features/rooms/routes";
+import { seatRoutes } from "@/features/seat/routes";
 import { signInRoutes } from "@/features/sign-in/routes";
 import { rootRoute } from "@/lib/root-route";
 import { NotFound } from "./not-found";
@@ -25,6 +27,8 @@ export const router = createRouter({
     ...modelRoutes,
     ...newExperimentRoutes,
     ...importRoutes,
+    ...roomRoutes,
+    ...seatRoutes,
     ...signInRoutes,
   ]),
   defaultPreload: "intent",

@@ -13,6 +13,7 @@ const PAGES = [
   { to: "/experiments", label: "Experiments", also: ["new-experiment", "import"] },
   { to: "/models", label: "Models", also: [] },
   { to: "/agents", label: "Agents", also: ["new-agent", "library", "probes", "checks"] },
+  { to: "/rooms", label: "Rooms", also: [] },
 ] as const;
 
 const TAB =
@@ -22,6 +23,8 @@ export function Shell() {
   const other = useTheme() === "dark" ? "light" : "dark";
   const section = useLocation({ select: ({ pathname }) => pathname.split("/")[1] });
   const { id } = useParams({ strict: false });
+  // A student has no token, and no room on the screen for a header.
+  if (section === "join") return <Outlet />;
   return (
     <>
       <header className="border-b bg-surface">

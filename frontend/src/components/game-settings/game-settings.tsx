@@ -16,6 +16,8 @@ type Props = {
   onChange: (game: GameInput) => void;
   /** Given for an experiment only: the settings that it varies, and so cannot be set here. */
   factors?: Factors;
+  /** This form's own version of a setting, or null for one that it does not offer. */
+  own?: Partial<Record<keyof GameInput, Setting | null>>;
   /** More fields, for the same grid. */
   children?: ReactNode;
 };
@@ -24,7 +26,9 @@ const VARIED = <Input disabled placeholder="A factor" />;
 
 type FieldProps = Props & { name: keyof GameInput; setting?: Setting; className?: string };
 
-function SettingField({ name, setting = SETTINGS[name], value, onChange, factors, className }: FieldProps) {
+function SettingField({ name, setting: usual, own, value, onChange, factors, className }: FieldProps) {
+  if (own?.[name] === null) return null;
+  const setting = own?.[name] ?? usual ?? SETTINGS[name];
   return (
     <Field label={setting.label} hint={setting.hint} className={className}>
       {factors?.[name] ? (
@@ -88,7 +92,9 @@ export function GameSettings({ personas, children, ...game }: Props & { personas
       </RuleSettings>
       <Disclosure
         title="Treatments and prompt"
-        summary={treated.join(" · ") || "framing, memory, chat, tools and more"}
+        summary={
+          treated.join(" · ") || `framing, memory, ${game.own?.chat === null ? "" : "chat, "}tools and more`
+        }
         onToggle={setUnfolded}
       >
         {unfolded && (

@@ -35,6 +35,7 @@ const WAYS_OUT = {
   "/matches": "See all matches",
   "/experiments": "See all experiments",
   "/agents": "See all agents",
+  "/rooms": "See all rooms",
 };
 
 type List = keyof typeof WAYS_OUT;

@@ -1,6 +1,6 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { getRouteApi, useRouter } from "@tanstack/react-router";
-import { useEffect, useState } from "react";
+import { getRouteApi, useLocation, useRouter } from "@tanstack/react-router";
+import { useEffect, useEffectEvent, useState } from "react";
 import { api, unwrap } from "@/api/client";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -18,8 +18,8 @@ export function SignInPage() {
   const session = useQuery(sessionQuery).data;
   const [token, setToken] = useState("");
   const signIn = useMutation({
-    async mutationFn() {
-      await unwrap(api.POST("/api/v1/session", { body: { token: token.trim() } }));
+    async mutationFn(offered: string) {
+      await unwrap(api.POST("/api/v1/session", { body: { token: offered.trim() } }));
       const { signed_in } = await queryClient.fetchQuery({ ...sessionQuery, staleTime: 0 });
       if (!signed_in)
         throw new Error("The token is right, but the browser kept no cookie. Allow cookies here.");
@@ -27,6 +27,17 @@ export function SignInPage() {
     gcTime: 0,
     meta: { inline: true },
   });
+  // The link that `serve --share` prints has the token in its fragment, which no server or log is sent.
+  const fragment = useLocation({ select: ({ hash }) => hash });
+  const followLink = useEffectEvent(() => {
+    const linked = new URLSearchParams(location.hash.slice(1)).get("token");
+    if (!linked) return;
+    history.replace(location.pathname + location.search);
+    signIn.mutate(linked);
+  });
+  useEffect(() => {
+    if (fragment) followLink();
+  }, [fragment]);
   const signedIn = session?.signed_in;
   useEffect(() => {
     if (signedIn) history.replace(next);
@@ -44,7 +55,7 @@ export function SignInPage() {
           className="flex flex-col gap-4"
           onSubmit={(event) => {
             event.preventDefault();
-            signIn.mutate();
+            signIn.mutate(token);
           }}
         >
           <Field label="Token" hint="The value of PD_ARENA_TOKEN on the server.">
