@@ -11,7 +11,7 @@ export const leftOver = ({ status, design, progress }: Experiment) =>
   status === "completed" && design !== null ? progress.failed + progress.cancelled : 0;
 
 export const canResume = (experiment: Experiment) =>
-  isResumable(experiment.status) || leftOver(experiment) > 0;
+  !experiment.room && (isResumable(experiment.status) || leftOver(experiment) > 0);
 
 export const experimentQuery = (id: number) =>
   queryOptions({

@@ -17,7 +17,8 @@ export function ExperimentBadges({ experiment }: { experiment: Experiment }) {
 export const isRoundRobin = ({ design }: Experiment) => design !== null && !design.opponents && !design.pairs;
 
 /** Such as "2 agents × 5 opponents × 2 levels of noise × 10 replicates". */
-export function describeDesign({ design }: Experiment): string {
+export function describeDesign({ design, room }: Experiment): string {
+  if (room) return "Played by a class in a room, stage by stage";
   if (!design) return "Games played elsewhere";
   const { agents, opponents, pairs, factors, replicates } = design;
   const pairings = pairs

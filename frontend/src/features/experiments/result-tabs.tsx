@@ -126,7 +126,9 @@ function NothingYet({ experiment }: { experiment: Experiment }) {
       <Empty title="No match has completed yet" icon={Hourglass}>
         {isActive(experiment.status)
           ? "Results fill in here as matches finish."
-          : `Only completed matches enter results. ${experiment.status === "completed" ? "Retry" : "Resume"} to play on.`}
+          : experiment.room
+            ? "Only completed matches enter results. The rounds of the others are under Export."
+            : `Only completed matches enter results. ${experiment.status === "completed" ? "Retry" : "Resume"} to play on.`}
       </Empty>
     </Card>
   );

@@ -16,7 +16,7 @@ import { DeleteButton } from "@/components/ui/delete-button";
 import { useWatchMatch } from "@/hooks/use-watch-match";
 import { ForksAtStake } from "./forks/fork-cards";
 import { SeatCost } from "./seat-cost";
-import { humanSeat, isSecret, otherSeat, seatName } from "./seats";
+import { humanSeat, isInRoom, isSecret, otherSeat, seatName } from "./seats";
 
 type Props = { match: Match; onResume: () => void; onFork?: () => void; onProject: () => void };
 
@@ -30,7 +30,7 @@ export function MatchActions({ match, onResume, onFork, onProject }: Props) {
     const opponent = match.players[otherSeat(seat)].agent;
     return hasPersona(agent) && model ? { name: seatName(match, seat), agent, model, opponent } : [];
   });
-  const playedHere = !match.origin || match.fork !== null;
+  const playedHere = (!match.origin || match.fork !== null) && !isInRoom(match);
   // Its seed is out, so the person could know what is to come.
   const givenUp = match.status === "cancelled" && humanSeat(match);
   const path = byId(match.id);
@@ -67,7 +67,7 @@ export function MatchActions({ match, onResume, onFork, onProject }: Props) {
               Resume
             </ResumeButton>
           )}
-        {(!isEnded(match.status) || isSecret(match)) && (
+        {(!isEnded(match.status) || isSecret(match)) && !isInRoom(match) && (
           <Button
             icon={Ban}
             busy={cancel.isPending}

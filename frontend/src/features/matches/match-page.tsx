@@ -22,7 +22,7 @@ import { Prediction } from "./prediction";
 import { Projector } from "./projector";
 import { RoundDialog } from "./round-dialog";
 import { SeatPanel } from "./seat-panel";
-import { isBeingPlayedByHand, isSecret } from "./seats";
+import { isBeingPlayedByHand, isInRoom, isSecret } from "./seats";
 import { Stage } from "./stage";
 import { usePlayback } from "./use-playback";
 import { usePlaybackKeys } from "./use-playback-keys";
@@ -60,7 +60,7 @@ function MatchView({ match }: { match: Match }) {
   const canAct = useCanAct();
   // A fork would give away what an agent is about to do to the person playing it.
   const forkable = canAct && match.rounds_played > 0 && !isSecret(match);
-  const canGoOn = canAct && isResumable(match.status);
+  const canGoOn = canAct && isResumable(match.status) && !isInRoom(match);
 
   const change = (changes: typeof search) =>
     navigate({

@@ -11,7 +11,7 @@ import { MovePad } from "./human/move-pad";
 import { OwnProfile } from "./human/own-profile";
 import { Reasoning } from "./reasoning";
 import { RuleAtWork } from "./rule-at-work";
-import { handSetRound, humanSeat, isBeingPlayedByHand, isSecret, seatName } from "./seats";
+import { handSetRound, humanSeat, isBeingPlayedByHand, isInRoom, isSecret, seatName } from "./seats";
 import type { Tally } from "./tally";
 import type { Playback } from "./use-playback";
 
@@ -39,6 +39,8 @@ function contentOf({
   onOpen,
 }: Props): [caption: string, content: ReactNode] {
   const { traits, rule, model } = match.players[seat];
+  if (traits.waits_for_person && isInRoom(match))
+    return ["in a room", <Aside key="student">This is a student’s seat, played from a phone.</Aside>];
   if (traits.waits_for_person) {
     if (isActive(match.status)) {
       const pad = (

@@ -33,7 +33,11 @@ export const handSetRound = ({ fork }: Match, seat: Seat) =>
 /** The seat that a person plays, if there is one. */
 export const humanSeat = ({ players }: Match) => SEATS.find((seat) => players[seat].traits.waits_for_person);
 
-export const isBeingPlayedByHand = (match: Match) => humanSeat(match) !== undefined && isActive(match.status);
+/** Whether students play a match from their phones. Only a room seats a person in an experiment. */
+export const isInRoom = (match: Match) => match.experiment !== null && humanSeat(match) !== undefined;
+
+export const isBeingPlayedByHand = (match: Match) =>
+  humanSeat(match) !== undefined && isActive(match.status) && !isInRoom(match);
 
 /** Whether a person may still move, now or after Resume, and so must not learn what is to come. */
 export const isSecret = (match: Match) =>

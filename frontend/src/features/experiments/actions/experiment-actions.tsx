@@ -12,6 +12,7 @@ import { DeleteButton } from "@/components/ui/delete-button";
 import { plural } from "@/lib/format";
 import { ExportButton } from "./export-button";
 import { ExtendButton } from "./extend-button";
+import { RoomLink } from "./room-link";
 import { useChange } from "./use-change";
 
 export function ExperimentActions({ experiment }: { experiment: Experiment }) {
@@ -46,7 +47,8 @@ export function ExperimentActions({ experiment }: { experiment: Experiment }) {
   return (
     <>
       <Acting>
-        {isActive(status) && (
+        {experiment.room && <RoomLink experiment={id} />}
+        {isActive(status) && !experiment.room && (
           <Button icon={Pause} {...button("pause")}>
             Pause
           </Button>
@@ -56,7 +58,7 @@ export function ExperimentActions({ experiment }: { experiment: Experiment }) {
             {retried > 0 ? `Retry ${plural(retried, "match", "matches")}` : "Resume"}
           </ResumeButton>
         )}
-        {!isEnded(status) && (
+        {!isEnded(status) && !experiment.room && (
           <Button icon={Ban} {...button("cancel")}>
             Cancel
           </Button>

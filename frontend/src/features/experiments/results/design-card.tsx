@@ -32,7 +32,9 @@ export function DesignCard({ experiment, slice }: { experiment: Experiment; slic
       description={
         design
           ? "The report, under Export, adds the exact prompts and agents."
-          : "These games were played elsewhere, so their design is not known here."
+          : experiment.room
+            ? "A class played these games in a room. Each stage is a level of the factor Stage, and People are all the students."
+            : "These games were played elsewhere, so their design is not known here."
       }
     >
       {lines && (
@@ -48,7 +50,7 @@ export function DesignCard({ experiment, slice }: { experiment: Experiment; slic
       <Facts>
         {design && <Fact label="Replicates">{number(design.replicates)}</Fact>}
         {seed !== null && <Fact label="Seed">{seed}</Fact>}
-        <Fact label={design ? "Started" : "Imported"}>
+        <Fact label={experiment.imported ? "Imported" : "Started"}>
           {new Date(created_at).toLocaleDateString("en-GB", { dateStyle: "medium" })}
         </Fact>
         <Fact label="PD Arena version">{version}</Fact>
