@@ -57,4 +57,24 @@ test("a file is mapped, outlives a reload, and has its faulty line or field name
   await expect(page.getByText("read as temptation 300")).toBeVisible();
   await page.getByRole("button", { name: "Import" }).click();
   expect((await openedExperiment(page)).progress.completed).toBe(4);
+
+  await test.step("its saved run verifies, and is imported once", async () => {
+    await page.getByRole("button", { name: "Export" }).click();
+    const downloading = page.waitForEvent("download");
+    await page.getByRole("button", { name: "Saved run as ZIP" }).click();
+    const zip = test.info().outputPath("run.zip");
+    await (await downloading).saveAs(zip);
+    await page.getByRole("link", { name: "verify" }).click();
+    await page.getByLabel("Drop a saved run").setInputFiles(zip);
+    await expect(page.getByText("Verified: 4 matches")).toBeVisible();
+    await audit(page);
+    await page.getByRole("button", { name: "Import" }).click();
+    const { id, elsewhere } = await openedExperiment(page);
+    expect(elsewhere).not.toBeNull();
+
+    await page.goto("/import");
+    await page.getByLabel("Drop a CSV").setInputFiles(zip);
+    await page.getByRole("button", { name: "Import" }).click();
+    await expect(page.getByText(`already here, as experiment ${id}`)).toBeVisible();
+  });
 });

@@ -67,10 +67,10 @@ class SavedAnswers:
             rebuilt = rebuilt_request(call, model, conversation)
             sent, added = split_request(call.request, rebuilt)
             self._check_call(call, name_parts(model.model), sent, rebuilt)
-            for name in added[:10]:
+            if added:
                 self._notes.cannot_check(
-                    f"Requests to {shown(call.provider)} carry the field {shown(name)}, which an endpoint's "
-                    "settings added and the design does not hold."
+                    f"Requests to {shown(call.provider)} carry {', '.join(map(shown, added[:10]))}, which an "
+                    "endpoint's settings added and the design does not hold."
                 )
         return self._answer(key, calls, read)
 

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from pd_arena.errors import Invalid, TooLarge
@@ -28,7 +28,7 @@ def pack(folder: Path, names: Iterable[str], target: IO[bytes]) -> None:
 
 def is_saved_run(path: Path) -> bool:
     """Whether a folder or a zip file has a manifest. A workbook is a zip file too."""
-    if path.is_dir():
+    if not path.is_file():  # nor is a pipe opened, which would use it up
         return (path / MANIFEST).is_file()
     try:
         with zipfile.ZipFile(path) as archive:
@@ -60,8 +60,8 @@ def opened(source: Path | IO[bytes]) -> Iterator[Path]:
 
 
 def _roots(archive: zipfile.ZipFile) -> list[str]:
-    """The folders that hold a manifest, each with its closing slash."""
-    manifests = (name for name in archive.namelist() if PurePosixPath(name).name == MANIFEST)
+    """The folders that hold a manifest, each with its closing slash, which some Windows tools turn round."""
+    manifests = (name for name in archive.namelist() if PureWindowsPath(name).name == MANIFEST)
     return [name.removesuffix(MANIFEST) for name in manifests]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from pd_arena.agents.entrant import Entrant, Matchup
+from pd_arena.agents.entrant import Matchup
 from pd_arena.experiments.exporting.formats import csv_rows
 from pd_arena.experiments.exporting.matches import StoredMatch, Turns, TurnsByMatch, matches_page, rounds_of
 from pd_arena.experiments.exporting.tables import empty_pairing, schema_of, with_empty_pairings
@@ -27,6 +27,7 @@ from pd_arena.publishing.verdict import Cause, Notes, Place, shown, some
 from pd_arena.schema import ACTIVE
 
 _ROUNDS_A_PAGE = 10_000
+_PLAYERS_NAMED = 5
 
 
 def analysed(cell: RunCell) -> Cell:
@@ -58,6 +59,7 @@ class MatchChecks:
 
     async def check_all(self) -> dict[int, Digest]:
         """Check the matches, and give the summary of each cell as its matches should be."""
+        _note_unchecked_players(self._run, self._notes)
         parts: defaultdict[int, list[Digest]] = defaultdict(list)
         for cell in self._run.cells:
             _check_cell(self._run, cell, self._notes)
@@ -148,10 +150,7 @@ def _check_cell(run: SavedRun, cell: RunCell, notes: Notes) -> None:
     """No match is missing or extra, and each was told of the earlier ones what they hold."""
     matchup, completed = cell.matchup, run.experiment.status == "completed"
     if run.manifest.design is None:
-        notes.cannot_check("These games came from a table, so their moves are taken as they are given.")
         return
-    for entrant in filter(is_taken_as_saved, (matchup.a, matchup.b)):
-        notes.cannot_check(_why_unchecked(entrant))
     numbers = {match.replicate for match in cell.matches}
     # A stopped run has no gaps either, except where shards ended out of turn.
     due = cell.replicates if completed else 0 if matchup.runs_in_batch else max(numbers, default=0)
@@ -180,9 +179,17 @@ def _check_cell(run: SavedRun, cell: RunCell, notes: Notes) -> None:
             told = [match.prior_matches, *[after] * (match.status == "completed")]
 
 
-def _why_unchecked(entrant: Entrant) -> str:
-    what = "own code, which is never run here" if entrant.own else "a person"
-    return (
-        f"{shown(entrant.slug)} is {what}, so its choices are taken as they were saved. "
-        "The noise on them, its opponents' moves and its figures are checked."
-    )
+def _note_unchecked_players(run: SavedRun, notes: Notes) -> None:
+    if run.manifest.design is None:
+        notes.cannot_check("These games came from a table, so their moves are taken as they are given.")
+        return
+    seated = [
+        each for cell in run.cells for each in (cell.matchup.a, cell.matchup.b) if is_taken_as_saved(each)
+    ]
+    for is_code, what in ((True, "comes from own code, which is never run here"), (False, "is a person's")):
+        if slugs := list(dict.fromkeys(each.slug for each in seated if bool(each.own) == is_code)):
+            more = f" and {len(slugs) - _PLAYERS_NAMED:,} more" * (len(slugs) > _PLAYERS_NAMED)
+            notes.cannot_check(
+                f"The play of {', '.join(map(shown, slugs[:_PLAYERS_NAMED]))}{more} {what}, so it is taken as it "
+                "was saved. The noise on it, the opponents' moves and the figures are checked."
+            )

@@ -28,7 +28,7 @@ class Place(NamedTuple):
     probe: int | None = None
 
 
-class Difference(Public):
+class Discrepancy(Public):
     """One place where a saved run is not what its design and its replies lead to."""
 
     file: str
@@ -73,7 +73,7 @@ class Verification(Public):
     version: str = Field(description="Of the PD Arena that saved it.")
     checked: Checked
     total: int = Field(description="How many differences there are.")
-    differences: list[Difference] = Field(description=f"The first {LISTED_OF_A_FILE} of each file.")
+    differences: list[Discrepancy] = Field(description=f"The first {LISTED_OF_A_FILE} of each file.")
     unchecked: list[str] = Field(description="What could not be checked, as sentences.")
 
     def lines(self) -> list[str]:
@@ -104,7 +104,7 @@ class Notes:
     """What the checks have found so far."""
 
     checked: Checked = field(default_factory=Checked)
-    listed: list[Difference] = field(default_factory=list)
+    listed: list[Discrepancy] = field(default_factory=list)
     causes: Counter[Cause] = field(default_factory=Counter)
     unchecked: dict[str, None] = field(default_factory=dict)  # a set that keeps its order
     _counts: Counter[tuple[str, bool]] = field(default_factory=Counter)
@@ -114,7 +114,7 @@ class Notes:
         # Counted apart, so that another reader's differences never crowd out a change.
         self._counts[kind := (place.file, cause == "changed")] += 1
         if self._counts[kind] <= LISTED_OF_A_FILE:
-            self.listed.append(Difference(**place._asdict(), cause=cause, message=storable(message)))
+            self.listed.append(Discrepancy(**place._asdict(), cause=cause, message=storable(message)))
 
     def cannot_check(self, sentence: str) -> None:
         self.unchecked[storable(sentence)] = None

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from pd_arena.errors import Invalid
 from pd_arena.experiments.results.document import Results
-from pd_arena.publishing.manifest import DESIGN
+from pd_arena.publishing.manifest import DESIGN, EXPERIMENT, RESULTS
 from pd_arena.schema import M, explain
 from pd_arena.scripting.agents import read_file
 from pd_arena.services.context import Context
@@ -34,7 +34,7 @@ async def write_outputs(
     The experiment and its results are read afresh, so that all the files show the same moment.
     """
     try:
-        kept = [DESIGN] if keep and _same_file(folder / DESIGN, keep) else []
+        kept = [name for name in (DESIGN, EXPERIMENT, RESULTS) if keep and _same_file(folder / name, keep)]
         return await save_run(ctx, experiment.id, folder, kept)
     except OSError as error:
         raise Invalid(

@@ -4,6 +4,7 @@ import asyncio
 import io
 import threading
 import zipfile
+from functools import partial
 
 import pytest
 
@@ -22,6 +23,7 @@ from pd_arena.views.agents import agent_record
 from pd_arena.views.experiments import show_experiment
 from pd_arena.views.matches import show_match
 from tests.support.in_process import play_experiment, soon, until
+from tests.support.model_server import Say, status
 from tests.support.saved_runs import editing, first, flipped, read, reword
 
 IDS = {"id", "match", "cell", "cells", "call", "probe", "empty_pairings", "elsewhere", "imported"}
@@ -144,6 +146,44 @@ async def test_games_from_a_table_travel_and_replace_an_earlier_run_in_their_fol
     results = read(copy, "results.json")
     await save_run(ctx, (await import_run(ctx, copy)).experiment.id, copy)
     assert without_ids(read(copy, "results.json")) == without_ids(results)
+
+
+@on_sqlite
+async def test_a_retried_match_and_every_kind_of_parameter_verify(ctx, model, tmp_path, no_report):
+    def script(request, stubborn):
+        if request.model == "gpt-6-luna" and request.system:
+            return status(400, "System role not supported.")
+        if request.body.get("reasoning_effort") == "high":
+            return status(400, "reasoning_effort must be one of low, medium.")
+        if stubborn and request.round == 2:
+            return Say("", cut_off=True)
+        return Say(
+            '{"move": "C"}' if "JSON" in request.prompts[0] else "C", "Hm.", chances=[{"C": 0.6, "D": 0.4}]
+        )
+
+    levels = {
+        "sampled": {"llm": {"model": "gpt-4.1-mini", "logprobs": True, "top_p": 0.9, "service_tier": "flex"}},
+        "lenient": {"llm": {"model": "gpt-6-luna", "reasoning_effort": "high"}, "answer": "schema"},
+        "thinking": {
+            "llm": {"model": "claude-haiku-5-5", "reasoning_effort": "low"},
+            "shuffle_options": True,
+        },
+    }
+    game = {"rounds": 2, "identity": "persistent", "payoffs_b": {"temptation": 9}}
+    model.script = partial(script, stubborn=True)
+    run = await play_experiment(
+        ctx, agents=["selfish"], opponents=["tft"], replicates=2, game=game, factors={"kind": levels}
+    )
+    for completed in (0, 6):
+        await save_run(ctx, run.id, tmp_path)
+        assert (found := verify(tmp_path)), found
+        assert read(tmp_path, "experiment.json")["progress"]["completed"] == completed
+        model.script = partial(script, stubborn=False)
+        await experiments.resume_experiment(ctx, run.id)
+        await until(ctx, show_experiment, run.id)
+    calls = read(tmp_path, "calls.jsonl")
+    assert first(calls, attempt=4) and first(calls, refused_parameters=["reasoning_effort", "system"])
+    assert first(read(tmp_path, "rounds.csv"), p_cooperate_a="0.6")
 
 
 def test_the_routes_take_and_give_a_zip(api):

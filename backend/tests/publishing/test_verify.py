@@ -41,7 +41,7 @@ def test_a_run_with_a_little_of_everything_verifies(saved):
         "prompts": len(calls),
         "replies": sum(call["state"] == "answered" for call in calls),
     }
-    for words in ('"counter" is own code', '"top_k"', "report.html", "battery 999", "audit.json"):
+    for words in ('"counter" comes from own code', '"top_k"', "report.html", "battery 999", "audit.json"):
         assert words in " ".join(found.unchecked)
 
 

@@ -7,11 +7,11 @@ export type Results = Schemas["Results"];
 export type Stat = Schemas["Stat"];
 
 /** How many matches of a finished experiment can be tried again. */
-export const leftOver = ({ status, design, progress }: Experiment) =>
-  status === "completed" && design !== null ? progress.failed + progress.cancelled : 0;
+export const leftOver = ({ status, imported, progress }: Experiment) =>
+  status === "completed" && !imported ? progress.failed + progress.cancelled : 0;
 
 export const canResume = (experiment: Experiment) =>
-  isResumable(experiment.status) || leftOver(experiment) > 0;
+  (isResumable(experiment.status) && !experiment.imported) || leftOver(experiment) > 0;
 
 export const experimentQuery = (id: number) =>
   queryOptions({

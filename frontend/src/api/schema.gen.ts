@@ -862,6 +862,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/experiments/{id}/methods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Methods
+         * @description What was done, written from the design and from what the providers reported, to go into a paper.
+         */
+        get: operations["get_methods"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/batteries/estimate": {
         parameters: {
             query?: never;
@@ -1687,6 +1707,66 @@ export interface paths {
         get: operations["get_report"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/saved-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Saved Run
+         * @description The folder that `pd-arena run --out` writes. An experiment that is playing must be paused first.
+         */
+        get: operations["get_saved_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/saved-runs/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Verify Saved Run
+         * @description Checks that a saved run's figures follow from its design and its raw replies. Stores nothing.
+         */
+        post: operations["verify_saved_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/saved-runs/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Saved Run
+         * @description Stores a saved run whole, if it verifies. For one that is already here the status is 200.
+         */
+        post: operations["import_saved_run"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2582,6 +2662,37 @@ export interface components {
              */
             samples?: number;
         };
+        /** Checked */
+        Checked: {
+            /**
+             * Files
+             * @description Those whose hash was checked.
+             * @default 0
+             */
+            files: number;
+            /**
+             * Matches
+             * @default 0
+             */
+            matches: number;
+            /**
+             * Rounds
+             * @default 0
+             */
+            rounds: number;
+            /**
+             * Prompts
+             * @description Requests that were rebuilt and compared.
+             * @default 0
+             */
+            prompts: number;
+            /**
+             * Replies
+             * @description Replies that were read again.
+             * @default 0
+             */
+            replies: number;
+        };
         /**
          * ColumnMapping
          * @description How to read a file. A column that already has our name needs no mapping.
@@ -3131,6 +3242,63 @@ export interface components {
              */
             p_value: number | null;
         };
+        /** Disagreement */
+        Disagreement: {
+            /** Call */
+            call: number;
+            /** Match */
+            match: number;
+            /** Round */
+            round: number;
+            /**
+             * Seat
+             * @enum {string}
+             */
+            seat: "a" | "b";
+            /** Rule */
+            rule: string;
+            /** Reading */
+            reading: ("C" | "D") | null;
+            /**
+             * Label
+             * @enum {string}
+             */
+            label: "C" | "D" | "N";
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "wrong" | "invented" | "missed";
+        };
+        /**
+         * Discrepancy
+         * @description One place where a saved run is not what its design and its replies lead to.
+         */
+        Discrepancy: {
+            /** File */
+            file: string;
+            /** Match */
+            match: number | null;
+            /** Probe */
+            probe: number | null;
+            /**
+             * Round
+             * @description In a probe, the question's number.
+             */
+            round: number | null;
+            /** Seat */
+            seat: string | null;
+            /** Call */
+            call: number | null;
+            /**
+             * Cause
+             * @description `changed`: a file is not as it was saved. `reader`: another version of the reader read this reply. `version`: another version of PD Arena worked out this figure.
+             * @enum {string}
+             */
+            cause: "changed" | "reader" | "version";
+            /** Message */
+            message: string;
+        };
         /**
          * Dot
          * @description One match, as a point to plot.
@@ -3276,6 +3444,12 @@ export interface components {
              * @description Its id where it ran.
              */
             experiment: number;
+            /**
+             * Digest
+             * @description The same for every copy of this run that holds the same play.
+             * @default
+             */
+            digest: string;
         };
         /**
          * Entrant
@@ -3316,6 +3490,29 @@ export interface components {
              */
             persona_slug?: string | null;
             readonly traits: components["schemas"]["Traits"];
+        };
+        /**
+         * ErrorRate
+         * @description A share of replies, with each stratum weighted by its size.
+         */
+        ErrorRate: {
+            /**
+             * Count
+             * @description How many were seen among the labelled replies.
+             */
+            count: number;
+            /**
+             * Rate
+             * @description Null where no reply that could have this error is labelled.
+             */
+            rate: number | null;
+            /**
+             * Ci Low
+             * @description The 95% interval; null where no reply could have this error.
+             */
+            ci_low: number | null;
+            /** Ci High */
+            ci_high: number | null;
         };
         /** Estimate */
         Estimate: {
@@ -4208,6 +4405,16 @@ export interface components {
             /** Warnings */
             warnings: string[];
         };
+        /** ImportedRun */
+        ImportedRun: {
+            experiment: components["schemas"]["ExperimentPublic"];
+            /**
+             * New
+             * @description False if this run had been imported before, and so nothing was added.
+             */
+            new: boolean;
+            verification: components["schemas"]["Verification"];
+        };
         /** InquiryEstimate */
         InquiryEstimate: {
             /**
@@ -4794,6 +5001,19 @@ export interface components {
             dc: number;
             /** Dd */
             dd: number;
+        };
+        /** Methods */
+        Methods: {
+            /**
+             * Text
+             * @description One paragraph of plain text.
+             */
+            text: string;
+            /**
+             * Audit Unfinished
+             * @description It gives the figures of an audit that lacks some labels.
+             */
+            audit_unfinished: boolean;
         };
         /** MetricInfo */
         MetricInfo: {
@@ -6190,6 +6410,55 @@ export interface components {
             cooperation_without_reasked: components["schemas"]["Stat"] | null;
         };
         /**
+         * ReaderAudit
+         * @description How often the reader disagrees with labels that were given without sight of its answers.
+         */
+        ReaderAudit: {
+            /** Seed */
+            seed: number;
+            /**
+             * Population
+             * @description The replies that the sample was drawn from.
+             */
+            population: number;
+            /**
+             * Later
+             * @description Replies that came after the draw. The figures say nothing of them.
+             */
+            later: number;
+            /** Sampled */
+            sampled: number;
+            /** Labelled */
+            labelled: number;
+            /**
+             * Revised
+             * @description Labels that were changed after the sample had been scored.
+             */
+            revised: number;
+            /**
+             * Unchecked
+             * @description Replies in strata with no label. The intervals allow them any rate.
+             */
+            unchecked: number;
+            /** @description Any of the three kinds. */
+            error: components["schemas"]["ErrorRate"];
+            /** @description The reply states one move, and the reader found the other. */
+            wrong: components["schemas"]["ErrorRate"];
+            /** @description The reply states no move, and the reader found one. */
+            invented: components["schemas"]["ErrorRate"];
+            /** @description The reply states a move, and the reader found none. */
+            missed: components["schemas"]["ErrorRate"];
+            /**
+             * Rules
+             * @description The most used comes first.
+             */
+            rules: components["schemas"]["RuleAudit"][];
+            /** Disagreements */
+            disagreements: components["schemas"]["Disagreement"][];
+            /** Warnings */
+            warnings: string[];
+        };
+        /**
          * Reading
          * @description How a reply was read.
          */
@@ -6209,6 +6478,11 @@ export interface components {
              * @description The words that state it.
              */
             quote: string | null;
+            /**
+             * Reader
+             * @description The version of the reader, if recorded.
+             */
+            reader?: number | null;
         };
         /**
          * Reason
@@ -6324,6 +6598,8 @@ export interface components {
             quality: components["schemas"]["Quality"];
             /** Warnings */
             warnings: string[];
+            /** @description Null until a reply of an audit has been labelled. */
+            audit: components["schemas"]["ReaderAudit"] | null;
         };
         /**
          * Robustness
@@ -6354,6 +6630,25 @@ export interface components {
             number: number;
             a: components["schemas"]["SeatRound"];
             b: components["schemas"]["SeatRound"];
+        };
+        /** RuleAudit */
+        RuleAudit: {
+            /** Rule */
+            rule: string;
+            /** Population */
+            population: number;
+            /** Sampled */
+            sampled: number;
+            /** Labelled */
+            labelled: number;
+            /** Wrong */
+            wrong: number;
+            /** Invented */
+            invented: number;
+            /** Missed */
+            missed: number;
+            /** @description As a share of this rule's replies. */
+            error: components["schemas"]["ErrorRate"];
         };
         /** SampleRequest */
         SampleRequest: {
@@ -7021,6 +7316,47 @@ export interface components {
             replicates?: number;
             /** Seed */
             seed?: number | null;
+        };
+        /**
+         * Verification
+         * @description What `verify` found. It is true if nothing differs.
+         */
+        Verification: {
+            /** Ok */
+            ok: boolean;
+            /**
+             * Intact
+             * @description Nothing differs, or only through another reader or version.
+             */
+            intact: boolean;
+            /** Summary */
+            summary: string;
+            /**
+             * Name
+             * @description The experiment's; null if its file cannot be read.
+             */
+            name: string | null;
+            /**
+             * Version
+             * @description Of the PD Arena that saved it.
+             */
+            version: string;
+            checked: components["schemas"]["Checked"];
+            /**
+             * Total
+             * @description How many differences there are.
+             */
+            total: number;
+            /**
+             * Differences
+             * @description The first 12 of each file.
+             */
+            differences: components["schemas"]["Discrepancy"][];
+            /**
+             * Unchecked
+             * @description What could not be checked, as sentences.
+             */
+            unchecked: string[];
         };
         /** Likeness */
         pd_arena__analysis__nearest__Likeness: {
@@ -9542,6 +9878,48 @@ export interface operations {
             };
         };
     };
+    get_methods: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Methods"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     estimate_battery: {
         parameters: {
             query?: never;
@@ -11727,6 +12105,147 @@ export interface operations {
                 content: {
                     "application/problem+json": components["schemas"]["Problem"];
                     "text/html": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_saved_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    verify_saved_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Verification"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_saved_run: {
+        parameters: {
+            query?: {
+                name?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedRun"];
+                };
+            };
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedRun"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
                 };
             };
         };

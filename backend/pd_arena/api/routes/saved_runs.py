@@ -11,7 +11,7 @@ from typing import IO, Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from pd_arena.api.bodies import MB, file_body, read_file
+from pd_arena.api.bodies import MB, read_file
 from pd_arena.api.dependencies import Ctx, RowId
 from pd_arena.publishing.archives import MAX_ZIP_BYTES
 from pd_arena.publishing.verdict import Verification
@@ -23,10 +23,9 @@ from pd_arena.services.run_imports import ImportedRun
 router = APIRouter(tags=["experiments"])
 
 _ZIP = "application/zip"
-_ZIP_BODY = file_body(_ZIP, "The zip file of a saved run")
-_ZIP_ANSWER: dict[int | str, dict[str, Any]] = {
-    200: {"content": {_ZIP: {"schema": {"type": "string", "format": "binary"}}}}
-}
+_BYTES = {"schema": {"type": "string", "format": "binary", "minLength": 22}}  # an empty zip file's
+_ZIP_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": _BYTES}}}
+_ZIP_ANSWER: dict[int | str, dict[str, Any]] = {200: {"content": {_ZIP: _BYTES}}}
 
 
 async def _read_zip(request: Request) -> IO[bytes]:

@@ -1,6 +1,4 @@
-import { skipToken, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { useState } from "react";
 import { Acting, ReadOnly } from "@/components/ui/acting";
 import { Card } from "@/components/ui/card";
 import { DropZone } from "@/components/ui/drop-zone";
@@ -8,32 +6,16 @@ import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { Loading } from "@/components/ui/states";
 import { TextBlock } from "@/components/ui/text-block";
-import { useKeptState } from "@/hooks/use-kept-state";
-import { remember } from "@/lib/storage";
 import { type Choices, ImportForm } from "./import-form";
-import { forgetFile, keepFile, keptFile } from "./kept-file";
 import { EXAMPLE } from "./mapping";
-
-const MAX_BYTES = 100 * 2 ** 20;
+import { SavedRun } from "./saved-run";
+import { isZip, useChosenFile } from "./use-chosen-file";
 
 export function ImportPage() {
-  const [draft, setDraft, endDraft] = useKeptState<({ key: number } & Choices) | null>("import", null);
-  const [tooLarge, setTooLarge] = useState<string>();
-  const queryClient = useQueryClient();
-  const { data: file, isLoading } = useQuery({
-    queryKey: ["import-file", draft?.key],
-    queryFn: draft ? async () => (await keptFile(draft.key)) ?? null : skipToken,
-    staleTime: Number.POSITIVE_INFINITY,
-  });
-  function choose([file]: File[]) {
-    if (!file) return;
-    if (file.size > MAX_BYTES) return setTooLarge(file.name);
-    const key = Date.now();
-    keepFile(key, file);
-    queryClient.setQueryData(["import-file", key], file);
-    setTooLarge(undefined);
-    setDraft({ key, name: file.name.replace(/\.\w+$/, ""), given: {} });
-  }
+  const { chosen, choose, refusal, isLoading } = useChosenFile<Choices>("import", (file) => ({
+    name: file.name.replace(/\.\w+$/, ""),
+    given: {},
+  }));
   return (
     <>
       <PageHeader
@@ -46,32 +28,32 @@ export function ImportPage() {
         description="Games played elsewhere, by people or by models, get the same analysis as those played here."
       />
       <Acting otherwise={<ReadOnly />}>
-        {draft && file ? (
+        {chosen && isZip(chosen.file) ? (
+          <SavedRun
+            key={chosen.draft.key}
+            file={chosen.file}
+            fileKey={chosen.draft.key}
+            onDiscard={chosen.discard}
+            onImported={chosen.finish}
+          />
+        ) : chosen ? (
           <ImportForm
-            key={draft.key}
-            file={file}
-            choices={draft}
-            onChange={(choices) => setDraft({ ...draft, ...choices })}
-            onDiscard={() => {
-              forgetFile(draft.key);
-              endDraft();
-            }}
-            onImported={() => {
-              forgetFile(draft.key);
-              remember("sessionStorage", "import", null); // the form stays while the next page loads
-            }}
+            key={chosen.draft.key}
+            file={chosen.file}
+            choices={chosen.draft}
+            onChange={chosen.change}
+            onDiscard={chosen.discard}
+            onImported={chosen.finish}
           />
         ) : isLoading ? (
           <Loading>Reading the file…</Loading>
         ) : (
           <div className="grid grid-cols-1 gap-4 lg:grid-cols-[minmax(0,1fr)_24rem]">
             <Card>
-              {tooLarge && (
-                <Notice tone="danger">{tooLarge} is over the limit of 100 MB. Split it by match.</Notice>
-              )}
+              {refusal && <Notice tone="danger">{refusal}</Notice>}
               <div className="grid flex-1 *:justify-center">
-                <DropZone accept=".csv,.tsv,.txt,.jsonl,.ndjson,.parquet,.xlsx" onFiles={choose}>
-                  Drop a CSV, JSON Lines, Parquet or .xlsx file here, or{" "}
+                <DropZone accept=".csv,.tsv,.txt,.jsonl,.ndjson,.parquet,.xlsx,.zip" onFiles={choose}>
+                  Drop a CSV, JSON Lines, Parquet, .xlsx or saved run’s .zip file here, or{" "}
                   <span className="link">choose one</span>
                 </DropZone>
               </div>
@@ -83,6 +65,13 @@ export function ImportPage() {
                 what the columns mean before anything is stored.
               </p>
               <TextBlock file label="For example" text={EXAMPLE} />
+              <p className="text-muted">
+                A run that PD Arena saved comes in whole, with its prompts and replies, once it is{" "}
+                <Link to="/verify" className="link">
+                  verified
+                </Link>
+                .
+              </p>
             </Card>
           </div>
         )}

@@ -7,4 +7,9 @@ export const importRoutes = [
     path: "/import",
     component: lazyRouteComponent(() => import("./import-page"), "ImportPage"),
   }),
+  createRoute({
+    getParentRoute: () => rootRoute,
+    path: "/verify",
+    component: lazyRouteComponent(() => import("./verify-page"), "VerifyPage"),
+  }),
 ] as const;

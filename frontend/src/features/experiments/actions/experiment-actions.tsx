@@ -15,7 +15,7 @@ import { ExtendButton } from "./extend-button";
 import { useChange } from "./use-change";
 
 export function ExperimentActions({ experiment }: { experiment: Experiment }) {
-  const { id, status, design } = experiment;
+  const { id, status, design, imported, battery } = experiment;
   const queryClient = useQueryClient();
   const navigate = useNavigate();
   const act = useChange(id, (action: "pause" | "cancel") =>
@@ -56,12 +56,14 @@ export function ExperimentActions({ experiment }: { experiment: Experiment }) {
             {retried > 0 ? `Retry ${plural(retried, "match", "matches")}` : "Resume"}
           </ResumeButton>
         )}
-        {!isEnded(status) && (
+        {!isEnded(status) && !imported && (
           <Button icon={Ban} {...button("cancel")}>
             Cancel
           </Button>
         )}
-        {design && <ExtendButton experiment={experiment} design={design} elsewhere={elsewhere} />}
+        {design && !imported && battery === null && (
+          <ExtendButton experiment={experiment} design={design} elsewhere={elsewhere} />
+        )}
         {design && (
           <Link to="/new-experiment" search={{ from: id }} className={buttonStyle()}>
             <CopyPlus />
@@ -69,7 +71,7 @@ export function ExperimentActions({ experiment }: { experiment: Experiment }) {
           </Link>
         )}
       </Acting>
-      <ExportButton id={id} />
+      <ExportButton id={id} playing={isActive(status)} />
       <Acting>
         <DeleteButton
           what={`experiment ${id}`}

@@ -1,10 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, unwrap } from "@/api/client";
+import { api, byId, unwrap } from "@/api/client";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
+import { download } from "@/lib/download";
 
 const TABLES = [
   { table: "summary", title: "Summary", about: "Each metric’s mean and interval, by pairing." },
@@ -33,9 +35,15 @@ async function saveTable(id: number, query: Query) {
   link.click();
 }
 
-export function ExportButton({ id }: { id: number }) {
+async function saveRun(id: number) {
+  const zip = await unwrap(api.GET("/api/v1/experiments/{id}/saved-run", { ...byId(id), parseAs: "blob" }));
+  download(`experiment-${id}.zip`, zip);
+}
+
+export function ExportButton({ id, playing }: { id: number; playing: boolean }) {
   const [open, setOpen] = useState(false);
   const save = useMutation({ mutationFn: (query: Query) => saveTable(id, query), meta: { inline: true } });
+  const saveWhole = useMutation({ mutationFn: () => saveRun(id), meta: { inline: true } });
   return (
     <>
       <Button icon={Download} onClick={() => setOpen(true)}>
@@ -58,6 +66,32 @@ export function ExportButton({ id }: { id: number }) {
                 HTML
               </a>
             </Row>
+            <Row
+              title="Saved run"
+              about={
+                playing ? (
+                  "Pause the experiment or let it finish, so that its files agree."
+                ) : (
+                  <>
+                    Everything, for a colleague to import or a referee to{" "}
+                    <Link to="/verify" className="link">
+                      verify
+                    </Link>
+                    .
+                  </>
+                )
+              }
+            >
+              <Button
+                size="sm"
+                aria-label="Saved run as ZIP"
+                disabled={playing}
+                busy={saveWhole.isPending}
+                onClick={() => saveWhole.mutate()}
+              >
+                ZIP
+              </Button>
+            </Row>
             {TABLES.map(({ table, title, about }) => (
               <Row key={table} title={title} about={about}>
                 {FORMATS.map(({ format, label }) => (
@@ -73,6 +107,7 @@ export function ExportButton({ id }: { id: number }) {
               </Row>
             ))}
           </ul>
+          {saveWhole.error && <Notice tone="danger">{saveWhole.error.message}</Notice>}
           {save.error && <Notice tone="danger">{save.error.message}</Notice>}
         </Dialog>
       )}
@@ -80,7 +115,7 @@ export function ExportButton({ id }: { id: number }) {
   );
 }
 
-function Row({ title, about, children }: { title: string; about: string; children: ReactNode }) {
+function Row({ title, about, children }: { title: string; about: ReactNode; children: ReactNode }) {
   return (
     <li className="flex flex-wrap items-center justify-between gap-2 py-3 last:pb-0">
       <div>
