@@ -42,7 +42,7 @@ class Sample:
 
 
 class Difference(Stat):
-    """The first side's mean minus the second's. `n` counts pairs where they are paired, else matches."""
+    """The first side's mean minus the second's. `n` counts the pairs, and the matches that are in none."""
 
     first_mean: float
     second_mean: float
@@ -52,7 +52,9 @@ class Difference(Stat):
     units: int = Field(
         description="What the interval rests on: for `welch` the matches of both sides, else replicates."
     )
-    left_out: int = Field(description="Matches left out of a paired test for want of a partner.")
+    left_out: int = Field(
+        description="In a paired test, the matches without a partner. They count in their own side's mean."
+    )
     p_value: float | None = Field(
         description="Two-sided, and under 0.05 just where the interval leaves out 0. Null if it is exact."
     )
@@ -60,40 +62,44 @@ class Difference(Stat):
 
 @dataclass(frozen=True, slots=True)
 class Contrast:
-    """Two samples to compare, which are in the same order if they are paired."""
+    """Two whole samples to compare. Where they are paired, `left_out` counts the matches without a partner."""
 
     first: Sample
     second: Sample
     paired: bool
     left_out: int = 0
 
+    @property
+    def size(self) -> int:
+        """The pairs, and the matches that are in none."""
+        matches = len(self.first) + len(self.second)
+        return (matches + self.left_out) // 2 if self.paired else matches
+
 
 def contrast(first: Sample, second: Sample) -> Contrast:
-    """Pair two samples, neither empty, if most matches have a partner with the same seed and replicate."""
+    """Pair two samples, neither empty, if most matches of the smaller share a seed and replicate with the other."""
     if all(len(np.unique(sample.seeds)) == len(sample) for sample in (first, second)):
         seeds, left, right = np.intersect1d(first.seeds, second.seeds, True, return_indices=True)
         partners = (seeds != NO_SEED) & (first.replicates[left] == second.replicates[right])
-        pairs, matches = int(partners.sum()), len(first) + len(second)
-        if 4 * pairs > matches:
-            return Contrast(
-                first.take(left[partners]), second.take(right[partners]), True, matches - 2 * pairs
-            )
+        pairs = int(partners.sum())
+        if 2 * pairs > min(len(first), len(second)):
+            return Contrast(first, second, True, len(first) + len(second) - 2 * pairs)
     return Contrast(first, second, paired=False)
 
 
 def difference(contrasts: Sequence[Contrast], span: Span, yes_or_no: bool = False) -> Difference:
     """The mean difference over contrasts, each weighing the same. `span` is the metric's range."""
     arms = [each.first for each in contrasts], [each.second for each in contrasts]
-    counted = [*arms[0], *(each.second for each in contrasts if not each.paired)]
+    samples = arms[0] + arms[1]
     method: Method = "paired"
     if not all(each.paired for each in contrasts):
-        shared = len(contrasts) > 1 and (any(each.paired for each in contrasts) or _share_draws(counted))
+        shared = len(contrasts) > 1 and (any(each.paired for each in contrasts) or _share_draws(samples))
         method = "by_replicate" if shared else "welch"
     uncertain = [[sample for sample in arm if sample.varies or not sample.agrees] for arm in arms]
     sides = (_apart if method == "welch" else _by_replicate)(uncertain, span, 1 / len(contrasts))
 
     first, second = (float(np.mean([sample.values.mean() for sample in arm])) for arm in arms)
-    matches, samples = sum(map(len, counted)), arms[0] + arms[1]
+    matches = sum(each.size for each in contrasts)
     agree = max(map(len, samples)) > 1 and all(sample.agrees for sample in samples)
     stat = stat_around(first - second, sides.margins(yes_or_no), matches, agree)
     return Difference(
@@ -101,7 +107,7 @@ def difference(contrasts: Sequence[Contrast], span: Span, yes_or_no: bool = Fals
         first_mean=figure(first),
         second_mean=figure(second),
         method=method,
-        units=matches if method == "welch" else min(len(np.unique(each.replicates)) for each in counted),
+        units=matches if method == "welch" else min(len(np.unique(each.replicates)) for each in samples),
         left_out=sum(each.left_out for each in contrasts),
         p_value=p_value(stat, sides, yes_or_no),
     )

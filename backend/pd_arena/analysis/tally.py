@@ -95,10 +95,13 @@ def pooled(
     *,
     yes_or_no: bool = False,
     by_group: bool = False,
+    played: Sequence[Tally] | None = None,
     varies: Sequence[bool] | None = None,
 ) -> Stat:
     """The mean over groups that may share random draws; `by_group` weighs each alike, whatever its size.
 
+    For a metric that some matches leave undefined, `played` has a tally that counts all of each group's matches.
+    A group then weighs as much as the share of them that define the metric, whatever its size.
     `span` is the range of all the groups, or a list with that of each. `varies` is false for a group that cannot.
     With up to 32 complete replicates, the interval is that of the replicates' own means.
     """
@@ -109,11 +112,14 @@ def pooled(
         return (
             groups[rows[0]].stat(spans[rows[0]], yes_or_no, free[rows[0]]) if rows else Stat(mean=None, n=0)
         )
-    counts, totals = np.zeros((2, len(rows), BLOCKS))
-    for place, group in enumerate(groups[row] for row in rows):
-        counts[place, : len(group.counts)], totals[place, : len(group.totals)] = group.counts, group.totals
+    counts, totals = (
+        _table([groups[row].counts for row in rows]),
+        _table([groups[row].totals for row in rows]),
+    )
+    strata = counts if by_group else _table([played[row].counts for row in rows]) if played else None
     sizes = counts.sum(axis=1)
-    weights = 1 / (sizes * len(rows)) if by_group else np.full(len(rows), 1 / sizes.sum())
+    weights = np.ones(len(rows)) if strata is None else 1 / strata.sum(axis=1)
+    weights /= weights @ sizes
     mean, n = weights @ totals.sum(axis=1) / _UNIT, int(sizes.sum())
     agree = n > len(rows) and not any(groups[row].variance for row in rows)
     uncertain = np.array([free[row] or groups[row].variance > 0 for row in rows])
@@ -125,21 +131,34 @@ def pooled(
     share = weights @ sizes
     weights /= share
     low, high = (weights * sizes) @ np.array([spans[row] for row in rows])
-    figures = _of_replicates(counts, totals / _UNIT, weights)
+    figures = _of_replicates(counts, totals / _UNIT, weights, strata)
     return stat_around(mean, moments_of(*figures, (low, high), share).margins(yes_or_no), n, agree)
 
 
-def _of_replicates(counts: Floats, totals: Floats, weights: Floats) -> tuple[float, float, float]:
+def _table(rows: Sequence[list[int]]) -> Floats:
+    table = np.zeros((len(rows), BLOCKS))
+    for place, row in enumerate(rows):
+        table[place, : len(row)] = row
+    return table
+
+
+def _of_replicates(
+    counts: Floats, totals: Floats, weights: Floats, strata: Floats | None
+) -> tuple[float, float, float]:
     """The mean, the variance of a replicate and their effective number, from sums by group and block.
 
-    `weights` is that of one match of each group.
+    `weights` is that of one match of each group. `strata` counts all the matches, where weights undo the sizes.
     """
     sizes, shares, sums = counts.sum(axis=1), weights @ counts, weights @ totals
     mean, blocks = float(sums.sum()), int(np.count_nonzero(shares))
     # Kish's effective number, with the matches of smaller groups all in the same replicates.
     units = 1 / float(weights @ np.minimum.outer(sizes, sizes) @ weights)
     units = units if blocks == BLOCKS else min(units, blocks)
-    variance = units * float(((sums - shares * mean) ** 2).sum())
+    residuals = totals - counts * mean
+    if strata is not None:
+        # Where sizes differ, blocks hold other mixes of the groups. The gaps between groups are no sampling error.
+        residuals -= strata * (residuals.sum(axis=1) / strata.sum(axis=1))[:, None]
+    variance = units * float(((weights @ residuals) ** 2).sum())
     if round(units) > blocks:
         # Blocks tell less about the variance than the replicates in them would have.
         variance *= (

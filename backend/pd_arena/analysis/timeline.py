@@ -67,6 +67,7 @@ def cooperation_by_bin(
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The mean, its bounds (NaN where it is exact) and n, over all the groups.
 
+    Whatever its size, a group weighs as much as the share of its matches that reached the bin.
     Groups in one family share random draws, so their margins add in full; families are independent.
     `varies` has the shape of `families`, and is false for a group that cannot.
     """
@@ -88,7 +89,8 @@ def cooperation_by_bin(
     uncertain = (free | (variances > 1e-12)) & (counts > 0)
     margins *= uncertain
 
-    weights = counts / counts.sum(axis=0)
+    weights = counts / counts[:, :1]  # every match reaches the first bin
+    weights /= weights.sum(axis=0)
     starts = np.cumsum([0] + [len(family) for family in families[:-1]])
     below, above = np.sqrt((np.add.reduceat(margins * weights, starts, axis=1) ** 2).sum(axis=1))
     mean, shown = (means * weights).sum(axis=0), np.where(uncertain.any(axis=0), 1, np.nan)

@@ -103,16 +103,23 @@ async def _extension(
     for name in ("budget_usd", "budget_calls"):
         if getattr(stored, name) is not None and getattr(design, name) is None:
             say(f"The file sets no {name}, so the limit of {getattr(stored, name):,} stays.")
+    if stored.precision and not design.precision:
+        say(f"The file sets no precision, so the target of {stored.precision.target} stays.")
     expected = await estimate_extension(ctx, experiment_id, more)
     if changed_code and expected.fault and expected.fault.code == CodeChanged.code:
         expected.problem = expected.fault = None
-    if expected.matches or experiment.status != "completed":
+    # Cells may already meet a new target, or be larger than a new first batch. The design still changes.
+    changed = more.replicates or design.precision not in (None, stored.precision)
+    if expected.matches or changed or experiment.status != "completed":
         return expected, partial(
             extend_and_resume, experiment_id=experiment_id, more=more, changed_code=changed_code
         )
+    advice = f"raise 'replicates' in the file above {stored.replicates}"
+    if stored.precision:
+        advice = "lower 'half_width' or raise 'max_replicates' in the file"
     say(
         f"There is nothing to add: experiment {experiment_id} holds all that the file describes. "
-        f"For more matches, raise 'replicates' in the file above {stored.replicates}."
+        f"For more matches, {advice}."
     )
 
     async def leave_as_it_is(_: Context) -> int:

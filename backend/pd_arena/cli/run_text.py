@@ -10,38 +10,52 @@ from rich.cells import cell_len
 from pd_arena.analysis.intervals import Stat
 from pd_arena.cli.terminal import count, describe_duration, describe_usage, dollars, one_line
 from pd_arena.experiments.design import Design
-from pd_arena.experiments.estimate import Estimate
+from pd_arena.experiments.estimate import Ceiling, Estimate
 from pd_arena.experiments.forecast import ModelForecast
 from pd_arena.experiments.results.cells import factor_key
-from pd_arena.experiments.results.document import Group, Quality, Results, Standing, Subject
+from pd_arena.experiments.results.document import Group, PrecisionReached, Quality, Results, Standing, Subject
 from pd_arena.views.experiments import ExperimentPublic
 
 MOST_ROWS = 60
+
+_WHY_SHORT = {"cap": "at the cap", "undefined": "metric undefined", "unfinished": "unfinished"}
 
 
 def describe_design(design: Design) -> str:
     """A design in one line, with its levels as they were read, so that a misread file shows before it costs."""
     parts = [count(design.pairing_count, "pairing")]
     parts += [f"{name} [{', '.join(map(_level, levels))}]" for name, levels in design.factors.items()]
-    return one_line(f"{design.name}: {' × '.join(parts)} × {count(design.replicates, 'replicate')}")
+    size = count(design.most_replicates, "replicate")
+    if design.precision:
+        size = f"{design.replicates:,} to {size}, until {design.precision.target}"
+    return one_line(f"{design.name}: {' × '.join(parts)} × {size}")
 
 
 def describe_estimate(expected: Estimate) -> str:
+    lines = [f"Estimate{', at least' * bool(expected.most)}: {_extent(expected)}."]
+    lines += map(_model_line, expected.models)
+    if expected.most:
+        lines.append(f"At most: {_extent(expected.most)}.")
+    return "\n".join(lines)
+
+
+def _extent(expected: Estimate | Ceiling) -> str:
     size = f"{count(expected.matches, 'match', 'matches')}, {count(expected.rounds, 'round')}"
     if not expected.calls:
-        return f"Estimate: {size}, 0 calls, $0, {describe_duration(expected.hours)}."
+        return f"{size}, 0 calls, $0, {describe_duration(expected.hours)}"
     cost = dollars(expected.cost_usd)
     if expected.max_cost_usd:
         cost = f"about {cost} ({dollars(expected.max_cost_usd)} if every reply fills its cap)"
-    summary = (
-        f"Estimate: {size}, {count(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}."
-    )
-    return "\n".join([summary, *map(_model_line, expected.models)])
+    return f"{size}, {count(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}"
 
 
 def describe_results(experiment: ExperimentPublic, results: Results, width: int | None) -> str:
     sections = _tables(results, width) if results.quality.completed else []
     facts = [f"Data quality: {_quality(results.quality)}."]
+    if reached := results.precision:
+        sections.append(_shortfalls(reached, width))
+        met = f"{reached.groups - len(reached.short):,} of {count(reached.groups, 'result')}"
+        facts.append(f"Precision: {met} within ±{reached.half_width:g} in {reached.metric}.")
     facts += [f"Warning: {each}" for each in results.warnings if each not in experiment.warnings]
     if experiment.usage.calls or experiment.usage.unconfirmed_calls:
         facts.append(describe_usage(experiment.usage))
@@ -101,6 +115,23 @@ def _standings(standings: list[Standing], width: int | None) -> str:
     ]
     more = f"\n... and {len(standings) - MOST_ROWS:,} more." if len(standings) > MOST_ROWS else ""
     return _table(rows, width, headings=factors) + more
+
+
+def _shortfalls(reached: PrecisionReached, width: int | None) -> str:
+    factors = _factors_of(reached.short)
+    rows = [
+        {
+            "Short of the precision": _name(each.agent, each.simulated),
+            "Opponent": each.opponent,
+            **_levels(each.factors, factors),
+            "Matches": f"{each.matches:,}",
+            "Reached": "-" if each.half_width is None else f"±{each.half_width:.3g}",
+            "Why": _WHY_SHORT[each.reason],
+        }
+        for each in reached.short[:MOST_ROWS]
+    ]
+    more = len(reached.short) - MOST_ROWS
+    return _table(rows, width, headings=factors) + f"\n... and {more:,} more." * (more > 0)
 
 
 def _quality(quality: Quality) -> str:

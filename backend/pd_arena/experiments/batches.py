@@ -4,8 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from pd_arena.agents.entrant import Entrant
+from pd_arena.experiments.precision import Sums, measure
+from pd_arena.experiments.results.cells import Cell, Matches
 from pd_arena.game.batch import Pairing, play_batch
 from pd_arena.game.draws import match_seeds
+from pd_arena.game.grid import Grid
 from pd_arena.game.rules import Game
 
 
@@ -20,6 +23,7 @@ class Span:
     b: Entrant
     experiment_seed: int
     replicates: range
+    metric: str | None = None  # that of the design's precision
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,7 @@ class SpanResult:
     seeds: list[int]
     lengths: list[int]
     moves: list[bytes]
+    sums: Sums | None = None  # found here, and not in the transaction that needs them
 
 
 def play_spans(spans: list[Span]) -> list[SpanResult]:
@@ -49,7 +54,15 @@ def _play(game: Game, spans: list[Span]) -> list[SpanResult]:
     results, start = [], 0
     for span, pairing in zip(spans, pairings, strict=True):
         rows = slice(start, start := start + len(span.replicates))
+        sums = _sums(span, Grid(grid.codes[rows], grid.lengths[rows]), span.metric) if span.metric else None
         results.append(
-            SpanResult(span.cell_id, span.replicates, pairing.seeds.tolist(), lengths[rows], moves[rows])
+            SpanResult(
+                span.cell_id, span.replicates, pairing.seeds.tolist(), lengths[rows], moves[rows], sums
+            )
         )
     return results
+
+
+def _sums(span: Span, grid: Grid, metric: str) -> Sums:
+    matches = Matches(grid, ids=span.replicates, replicates=span.replicates)
+    return measure(metric, Cell(span.cell_id, span.a, span.b, span.game), matches)

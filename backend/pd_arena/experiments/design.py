@@ -15,6 +15,7 @@ from pd_arena.agents.definition import PERSONA_FIELDS, RULE_FIELDS, Agent, Llm
 from pd_arena.agents.slugs import split_slug
 from pd_arena.errors import Invalid
 from pd_arena.experiments.factors import Factors, is_always_set, read_factors
+from pd_arena.experiments.precision import Precision
 from pd_arena.game.rules import Game
 from pd_arena.schema import IsNumber, Name, Seed, Strict, Text
 
@@ -60,6 +61,11 @@ class Design(Budget):
     opponents: Slugs | None = Field(None, description="Left out: a round robin of `agents`, with self-play.")
     pairs: Pairs | None = Field(None, description="The exact pairings, in place of `agents` and `opponents`.")
     replicates: Annotated[int, Field(ge=1), IsNumber] = 10
+    precision: Precision | None = Field(
+        None,
+        description="Add replicates to each cell, 10 at a time, until its interval is this narrow. "
+        "`replicates` is then the first batch.",
+    )
     seed: Seed | None = Field(None, description="Left out, one is drawn and recorded.")
     simulate: bool = Field(False, description="Play each persona by its rule, with no model.")
     llm: Llm | None = Field(None, description="The model for every persona.")
@@ -120,6 +126,22 @@ class Design(Budget):
     def agent_slugs(self) -> dict[str, str]:
         """Each slug without any `@model`. A key of `definitions` may hold an `@` of its own."""
         return {slug: slug if slug in self.definitions else split_slug(slug)[0] for slug in self.slugs}
+
+    @property
+    def studied(self) -> set[str]:
+        """The agents that sit in seat A."""
+        return set(self.agents) if self.pairs is None else {a for a, _ in self.pairs}
+
+    @property
+    def has_both_seatings(self) -> bool:
+        """Whether some two agents meet in both orders."""
+        if self.pairs is None:
+            return len(set(self.agents) & set(self.opponents or ())) > 1
+        return not set(self.pairs).isdisjoint((b, a) for a, b in self.pairs if a != b)
+
+    @property
+    def most_replicates(self) -> int:
+        return self.precision.max_replicates if self.precision else self.replicates
 
     @property
     def pairing_count(self) -> int:

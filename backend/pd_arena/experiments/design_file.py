@@ -21,6 +21,7 @@ from pd_arena.experiments.factors import (
     as_key,
     describe_level,
 )
+from pd_arena.experiments.precision import Precision
 from pd_arena.game.rules import Game, Templates
 from pd_arena.schema import parse, suggest
 
@@ -37,6 +38,8 @@ _MEANT = {
     "players": "agents",
     "title": "name",
     "temp": "temperature",
+    "cap": "max_replicates",
+    "margin": "half_width",
 }
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _NUMBERS = re.compile(r"""(?P<key>\b\w+)(?P<open>["']?\s*:\s*\[)(?P<items>[-+\d.,; \t]+)\]""")
@@ -114,6 +117,8 @@ def _unknown(key: str, line: int, known: Mapping[str, Any], otherwise: str = "")
     if known is Design.model_fields and key in _FACTORS:
         place = "'game', or under 'factors' to vary it" if key in Game.model_fields else "'factors'"
         return Invalid(f"{where} belongs under {place}; move it there.")
+    if known is Design.model_fields and key in Precision.model_fields:
+        return Invalid(f"{where} belongs under 'precision'; move it there.")
     if known is not Design.model_fields and key in Design.model_fields:
         return Invalid(f"{where} is a setting of the whole experiment; start its line at the margin.")
     hint = f" Did you mean '{_MEANT[key]}'?" if _MEANT.get(key) in known else suggest(key, known)

@@ -21,6 +21,8 @@ def write_design(design: Design, played: Mapping[str, Definition], default_llm: 
     if design.game.payoffs_b:  # one that is left out would be read as seat A's, and not as the default
         game["payoffs_b"] = design.game.payoffs_b.model_dump()
     fields |= {"replicates": design.replicates, "game": game}
+    if design.precision:
+        fields["precision"] = design.precision.model_dump()
     ordered = {name: fields[name] for name in Design.model_fields if name in fields}
     budget = {name: ordered.pop(name) for name in list(ordered) if name.startswith("budget_")}
     text = dump_yaml(ordered | budget, compact=True)

@@ -18,6 +18,7 @@ from pd_arena.game.players import View
 from pd_arena.game.rules import Game, Treatments
 from pd_arena.llm.prompts import round_prompt, system_prompt
 from pd_arena.llm.variables import NO_OPPONENT, as_opponent
+from pd_arena.schema import Public
 from pd_arena.settings import Settings
 
 # The order of magnitude at which the batch engine plays and stores matches.
@@ -39,12 +40,26 @@ _WORDING = attrgetter(*Treatments.model_fields)
 Lengths = dict[tuple[object, ...], tuple[int, int]]  # of a prompt, and of a line of its history
 
 
+class Ceiling(Public):
+    """What a design with a precision takes if every cell that can vary is played to its cap."""
+
+    matches: int
+    rounds: int
+    calls: int
+    cost_usd: float | None
+    max_cost_usd: float | None = Field(description="The cost if every reply also ran to its token cap.")
+    hours: float
+
+
 class Estimate(Forecast):
+    """With a precision, these figures are the least that a design takes, and `most` has the most."""
+
     matches: int
     rounds: int = Field(description="The expected number, where matches can stop by chance.")
     unfinished_matches: int = Field(
         0, description="Of an extension's `matches`, those that the experiment has already and are not new."
     )
+    most: Ceiling | None = Field(None, description="Null unless a precision may add to the other figures.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +120,21 @@ def budget_warnings(expected: Forecast, left: Budget) -> list[str]:
             f"The estimate is above the {left.budget_calls:,} calls that the budget leaves, {advice}"
         )
     return warnings
+
+
+def ceiling_warnings(least: Forecast, most: Ceiling, left: Budget) -> list[str]:
+    """Warn where `left` covers the least that a precision takes, but not the most."""
+    if budget_warnings(least, left):
+        return []
+    limits = []
+    if left.budget_usd is not None and (most.cost_usd or 0) > left.budget_usd:
+        limits.append(f"${left.budget_usd:g}")
+    if left.budget_calls is not None and most.calls > left.budget_calls:
+        limits.append(f"{left.budget_calls:,} calls")
+    return [
+        f"The budget leaves {' and '.join(limits)}, which is less than the most that this precision can take. "
+        "The run may pause before every cell has reached it. You can then raise the budget and resume."
+    ] * bool(limits)
 
 
 def _demands(loads: Sequence[Load]) -> list[Demand]:

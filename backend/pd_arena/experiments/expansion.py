@@ -21,7 +21,9 @@ def cell_key(a: Entrant, b: Entrant, factors: Mapping[str, Any]) -> tuple[str, s
 def expand(design: Design, roster: Mapping[str, Definition], default_llm: str) -> list[Matchup]:
     """List a design's cells: every pairing under every condition."""
     cells = design.pairing_count * math.prod(len(levels) for levels in design.factors.values())
-    _within("matches", cells * design.replicates, MAX_MATCHES)
+    _require_room_for_first_batch(design)
+    at_cap = " if every cell reaches its cap" * bool(design.precision)
+    _within(f"matches{at_cap}", cells * design.most_replicates, MAX_MATCHES)
     _within("cells (pairings × factor levels)", cells, MAX_CELLS)
 
     @functools.cache
@@ -38,10 +40,20 @@ def expand(design: Design, roster: Mapping[str, Definition], default_llm: str) -
         matchups += [
             Matchup(entrants[a], entrants[b], condition.game, condition.factors) for a, b in pairings
         ]
-    rounds = round(sum(matchup.game.expected_rounds for matchup in matchups) * design.replicates)
-    _within("rounds", rounds, MAX_TOTAL_ROUNDS)
+    rounds = round(sum(matchup.game.expected_rounds for matchup in matchups) * design.most_replicates)
+    _within(f"rounds{at_cap}", rounds, MAX_TOTAL_ROUNDS)
     try_templates(matchups)
     return matchups
+
+
+def _require_room_for_first_batch(design: Design) -> None:
+    if design.most_replicates < design.replicates:
+        raise Invalid(
+            f"It should be at least {design.replicates:,}, the replicates that every cell plays.",
+            field="precision.max_replicates",
+            message=f"'precision.max_replicates' is {design.most_replicates:,}, but every cell is to play "
+            f"{design.replicates:,} 'replicates'. Raise it to at least that.",
+        )
 
 
 def _within(what: str, size: int, limit: int) -> None:

@@ -9,13 +9,19 @@ from pd_arena.agents.definition import PERSONA_FIELDS, Agent, Definition
 from pd_arena.errors import Invalid
 from pd_arena.experiments.design import Budget, Design, Pairs, Slugs, completed_definitions, is_bare
 from pd_arena.experiments.factors import Factors, describe_level, is_always_set, level_key, read_levels
+from pd_arena.experiments.precision import Precision
 from pd_arena.schema import IsNumber, Name, parse
 
 
 class Extension(Budget):
     """Additions: what the experiment already has is passed over. A budget, if given, replaces its own."""
 
-    replicates: Annotated[int, Field(ge=0), IsNumber] = Field(0, description="How many more, in every cell.")
+    replicates: Annotated[int, Field(ge=0), IsNumber] = Field(
+        0, description="How many more, in every cell. With a precision, how many more in the first batch."
+    )
+    precision: Precision | None = Field(
+        None, description="A new target. A setting that is left out stays as it is, and the cap cannot fall."
+    )
     agents: Slugs = []
     opponents: Slugs = []
     pairs: Pairs = []
@@ -46,6 +52,7 @@ def extended(design: Design, more: Extension, played: Mapping[str, Definition]) 
         )
     changes = {
         "replicates": design.replicates + more.replicates,
+        "precision": _precision(design.precision, more.precision),
         "agents": _distinct([*design.agents, *more.agents]),
         "opponents": design.opponents and _distinct([*design.opponents, *more.opponents]),
         "pairs": design.pairs and _distinct([*design.pairs, *more.pairs]),
@@ -59,6 +66,20 @@ def extended(design: Design, more: Extension, played: Mapping[str, Definition]) 
             {slug: agent for slug, agent in more.definitions.items() if slug not in design.definitions}
         )
     return whole
+
+
+def _precision(old: Precision | None, new: Precision | None) -> Precision | dict[str, Any] | None:
+    if old is None or new is None:
+        return new or old
+    settings = old.model_dump() | new.model_dump(exclude_unset=True)
+    if settings["max_replicates"] < old.max_replicates:
+        raise Invalid(
+            f"It should be at least {old.max_replicates:,}, as it was, because a cell never shrinks.",
+            field="precision.max_replicates",
+            message=f"An extension cannot lower 'precision.max_replicates' from {old.max_replicates:,}, because a "
+            "cell never shrinks. To spend less, raise 'half_width' or set a budget.",
+        )
+    return settings
 
 
 def _require_whole_personas(definitions: Mapping[str, Definition]) -> None:
@@ -106,6 +127,7 @@ def difference(old: Design, new: Design) -> Extension:
     return Extension(
         **new.model_dump(include=set(Budget.model_fields), exclude_none=True),  # silence never lifts a limit
         replicates=new.replicates - old.replicates,
+        precision=new.precision and Precision(**new.precision.model_dump()),  # a file's defaults count too
         agents=new.agents if new.pairs is None else [],
         opponents=new.opponents or [],
         pairs=new.pairs or [],

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from pd_arena.agents.definition import OwnAgent, as_choice
 from pd_arena.agents.entrant import Matchup
+from pd_arena.analysis.catalogue import BY_NAME
+from pd_arena.analysis.intervals import Moments
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.factors import ModelFactors, varied_settings
 from pd_arena.experiments.prompt_warnings import (
@@ -12,6 +14,7 @@ from pd_arena.experiments.prompt_warnings import (
     logprobs_warning,
     prompt_warnings,
 )
+from pd_arena.experiments.results.cells import Cell, span_of
 from pd_arena.game.kinds import payoff_warnings
 from pd_arena.game.rules import Game
 from pd_arena.llm.parameters import ignored_temperature, refused_temperature
@@ -59,7 +62,7 @@ def design_warnings(design: Design, matchups: list[Matchup]) -> list[str]:
         ]
         warnings += [f"The factor '{name}' changes nothing here, because no model plays." for name in varied]
         warnings += _without_a_model(design.game, [name for name in unread if name not in varied])
-    return list(dict.fromkeys(warnings))
+    return list(dict.fromkeys([*warnings, *_precision_warnings(design, matchups)]))
 
 
 def setting_warnings(matchup: Matchup, *, lone: bool = False) -> list[str]:
@@ -95,6 +98,27 @@ def changed_code_warning(agent: OwnAgent) -> str | None:
     return (
         f"The code of {agent.name} was changed on the way ({hashes}), so its moves are not all of one agent."
     )
+
+
+def _precision_warnings(design: Design, matchups: list[Matchup]) -> Iterator[str]:
+    """Where the target cannot be reached, whatever is played."""
+    if design.precision is None:
+        return
+    precision, metric = design.precision, BY_NAME[design.precision.metric]
+    cells = [Cell(0, each.a, each.b, each.game) for each in matchups]
+    varying = [cell for cell in cells if cell.varies]
+    if metric.group == "talk" and not any(cell.game.chat or cell.game.tools for cell in cells):
+        yield f"No match can define {metric.label.lower()} without chat or tools, so no cell will grow."
+    elif varying and not metric.is_count:
+        matches = precision.max_replicates * (1 + design.has_both_seatings)
+        width = min(high - low for cell in varying for low, high in [span_of(metric.name, [cell], ["a"])])
+        # Matches that all agree give the narrowest interval.
+        best = min(sum(Moments(mean, 0, matches, width).margins(metric.yes_or_no)) for mean in (0, 0.5)) / 2
+        if best > precision.half_width:
+            yield (
+                f"A cap of {precision.max_replicates:,} replicates cannot reach {precision.target}: even matches "
+                f"that all agree give ±{best:.3g}. Every cell that can vary will be played to the cap."
+            )
 
 
 def _model_factor_warnings(design: Design, matchups: list[Matchup]) -> Iterator[str]:

@@ -20,6 +20,7 @@ from pd_arena.experiments.design import Design
 from pd_arena.experiments.factors import varied_settings
 from pd_arena.game.draws import match_seed
 from pd_arena.game.players import PriorMatches
+from pd_arena.jobs.growth import grow_cells
 from pd_arena.jobs.status import add_jobs, probes_of, set_status, shard_ids
 from pd_arena.schema import ACTIVE
 
@@ -36,6 +37,8 @@ def schedule(session: Session, experiment_id: int) -> None:
     announce(session, topic("experiment", experiment_id))
     if experiment.status != "running" or experiment.design is None or experiment.elsewhere:
         return
+    if experiment.design.precision:
+        grow_cells(session, experiment_id, experiment.design, experiment.design.precision)
     pinned_worker = get(session, Ledger, experiment.ledger_id).home
     under_way = (
         select(Match.cell_id).join(CellRow).where(CellRow.experiment_id == experiment_id, col(CellRow.live))

@@ -73,6 +73,7 @@ def read(design: DesignLike, keys: Mapping[str, Any], given: GivenAgents) -> Des
     if "pairs" in changes or "agents" in changes:  # the other way of pairing them no longer holds
         for name in ("agents", "opponents") if "pairs" in changes else ("pairs",):
             fields.pop(name, None)
-    if isinstance(changes.get("game"), dict) and isinstance(fields.get("game"), dict):
-        changes["game"] = fields["game"] | changes["game"]
+    for name in ("game", "precision"):
+        if isinstance(changes.get(name), dict) and isinstance(fields.get(name), dict):
+            changes[name] = fields[name] | changes[name]
     return parse(Design, with_slugs(fields | changes, partial(given.resolve, folder)))

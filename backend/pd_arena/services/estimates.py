@@ -1,4 +1,4 @@
-"""Estimates: nothing here plays, calls a model or writes."""
+"""Estimates: nothing here plays, calls a model or changes an experiment."""
 
 import asyncio
 from collections.abc import Iterable
@@ -12,10 +12,11 @@ from pd_arena.db.tables.calls import Call
 from pd_arena.db.tables.games import UNFINISHED, CellRow, Match
 from pd_arena.errors import Conflict, Invalid
 from pd_arena.experiments.design import Budget, Design
-from pd_arena.experiments.estimate import Estimate, Load, budget_warnings, estimate
+from pd_arena.experiments.estimate import Ceiling, Estimate, budget_warnings, ceiling_warnings, estimate
 from pd_arena.experiments.expansion import cell_key
 from pd_arena.experiments.extension import Extension
 from pd_arena.experiments.forecast import CallSample, Habits, habits_of
+from pd_arena.experiments.loads import CellSoFar, loads_of
 from pd_arena.llm.endpoints import split_model
 from pd_arena.llm.truncation import characters_in
 from pd_arena.services.context import Context
@@ -26,6 +27,7 @@ from pd_arena.services.experiments import (
     plan_extension,
     require_ready,
 )
+from pd_arena.services.summaries import sums_so_far
 from pd_arena.views.experiments import cells_of, show_experiment
 
 LATEST_CALLS = 200
@@ -42,34 +44,42 @@ async def recorded_habits(
 
 async def estimate_experiment(ctx: Context, design: Design) -> Estimate:
     planned = await plan(ctx, design)
-    loads = [Load(matchup, design.replicates) for matchup in planned.matchups]
-    return await _estimate(ctx, planned, loads, Usage())
+    return await _estimate(ctx, planned, [CellSoFar()] * len(planned.matchups), Usage())
 
 
 async def estimate_extension(ctx: Context, experiment_id: int, more: Extension) -> Estimate:
     """All that would be left to play: what is new, and what is not yet completed."""
     _, planned = await plan_extension(ctx, experiment_id, more)
+    rows, begun = (
+        await ctx.db.read(cells_of, experiment_id),
+        await ctx.db.read(rounds_under_way, experiment_id),
+    )
+    precision = planned.design.precision
+    sums = await sums_so_far(ctx, experiment_id, precision.metric) if precision else {}
     cells = {
-        cell_key(cell.a, cell.b, cell.factors): cell for cell in await ctx.db.read(cells_of, experiment_id)
+        cell_key(row.a, row.b, row.factors): CellSoFar(
+            row.replicates, row.completed, begun.get(row.id, 0), sums.get(row.id)
+        )
+        for row in rows
     }
-    begun = await ctx.db.read(rounds_under_way, experiment_id)
-    replicates = planned.design.replicates
-    loads = [
-        Load(matchup, replicates - cell.completed, begun.get(cell.id, 0))
-        if (cell := cells.get(cell_key(matchup.a, matchup.b, matchup.factors)))
-        else Load(matchup, replicates)
-        for matchup in planned.matchups
-    ]
-    expected = await _estimate(ctx, planned, loads, (await ctx.db.read(show_experiment, experiment_id)).usage)
-    expected.unfinished_matches = sum(cell.replicates - cell.completed for cell in cells.values())
+    so_far = [cells.get(cell_key(each.a, each.b, each.factors), CellSoFar()) for each in planned.matchups]
+    expected = await _estimate(
+        ctx, planned, so_far, (await ctx.db.read(show_experiment, experiment_id)).usage
+    )
+    expected.unfinished_matches = sum(row.replicates - row.completed for row in rows)
     return expected
 
 
-async def _estimate(ctx: Context, planned: ExperimentPlan, loads: list[Load], spent: Usage) -> Estimate:
-    habits = await recorded_habits(ctx, (model for load in loads for model in load.matchup.models))
-    at_once = matches_at_once(ctx.settings, planned.matchups)
-    expected = await asyncio.to_thread(estimate, ctx.settings, loads, habits, at_once)
-    over = budget_warnings(expected, _left(planned.design, spent))
+async def _estimate(ctx: Context, planned: ExperimentPlan, so_far: list[CellSoFar], spent: Usage) -> Estimate:
+    least, most = await asyncio.to_thread(loads_of, planned.design, planned.matchups, so_far)
+    habits = await recorded_habits(ctx, (model for each in planned.matchups for model in each.models))
+    at_once, left = matches_at_once(ctx.settings, planned.matchups), _left(planned.design, spent)
+    expected = await asyncio.to_thread(estimate, ctx.settings, least, habits, at_once)
+    over = budget_warnings(expected, left)
+    if most != least:
+        highest = await asyncio.to_thread(estimate, ctx.settings, most, habits, at_once)
+        expected.most = Ceiling.model_validate(highest, from_attributes=True)
+        over += ceiling_warnings(expected, expected.most, left)
     expected.warnings = [*planned.warnings, *expected.warnings, *over]
     try:
         await require_ready(ctx, planned)

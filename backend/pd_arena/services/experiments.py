@@ -1,7 +1,7 @@
 """Planning, starting, extending, stopping, resuming and deleting experiments."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,7 +14,7 @@ from pd_arena.calls.budgets import change_limits, open_ledger, reopen_ledger
 from pd_arena.db.database import announce, topic
 from pd_arena.db.rows import add, get, remove
 from pd_arena.db.tables.calls import Call, Ledger
-from pd_arena.db.tables.games import Experiment, new_cell
+from pd_arena.db.tables.games import Experiment, Match, new_cell
 from pd_arena.db.tables.probes import FindingRow, Probe
 from pd_arena.db.tables.work import Shard, WorkerRow
 from pd_arena.errors import Conflict
@@ -22,6 +22,7 @@ from pd_arena.experiments.design import Budget, Design
 from pd_arena.experiments.design_writer import write_design
 from pd_arena.experiments.expansion import cell_key, expand
 from pd_arena.experiments.extension import Extension, extended
+from pd_arena.experiments.precision import Sums
 from pd_arena.experiments.warnings import design_warnings
 from pd_arena.game.draws import fresh_seed
 from pd_arena.jobs.scheduling import schedule
@@ -42,6 +43,7 @@ from pd_arena.services.health import living_workers
 from pd_arena.services.matches import delete_cells
 from pd_arena.services.own_agents import Work, accept_code, require_present, where_to_resume
 from pd_arena.services.providers import model_names, require_known_models, require_prices, require_providers
+from pd_arena.services.summaries import sums_so_far
 from pd_arena.settings import Settings, limit_name
 from pd_arena.views import experiments as views
 from pd_arena.views.calls import PendingCall, pending_calls_of
@@ -121,7 +123,10 @@ async def extend_experiment(
     was, planned = await plan_extension(ctx, experiment_id, more)
     await require_ready(ctx, planned)
     at_once = matches_at_once(ctx.settings, planned.matchups)
-    await ctx.db.write(grow_experiment, experiment_id, was, planned, at_once, ctx.pinned_worker)
+    old, new = (each.precision and each.precision.metric for each in (was, planned.design))
+    # For a new metric every match must be measured, which is too much to do under the write lock.
+    sums = await sums_so_far(ctx, experiment_id, new) if new and new != old else {}
+    await ctx.db.write(grow_experiment, experiment_id, was, planned, at_once, ctx.pinned_worker, sums)
 
 
 async def check_own_agents(ctx: Context, experiment_id: int, changed_code: bool) -> None:
@@ -223,8 +228,9 @@ def grow_experiment(
     plan: ExperimentPlan,
     matches_at_once: int,
     pinned_worker: str | None,
+    sums: Mapping[int, Sums] | None = None,
 ) -> None:
-    """Store an extended design. A stopped experiment grows and stays stopped."""
+    """Store an extended design, and by cell the `sums` of a new precision. A stopped experiment stays stopped."""
     experiment = get(session, Experiment, experiment_id)
     if experiment.design != was:
         raise Conflict("The experiment was changed by someone else just now. Look at it, then try again.")
@@ -232,6 +238,9 @@ def grow_experiment(
     if experiment.status == "completed":
         reopen_ledger(session, experiment.ledger_id, pinned_worker)
         set_status(session, experiment, "running")
+    if sums:
+        for cell in cells_of(session, experiment_id):
+            cell.sums = sums.get(cell.id)
     _lay_out(session, experiment, plan, matches_at_once)
 
 
@@ -244,7 +253,7 @@ def _lay_out(session: Session, experiment: Experiment, plan: ExperimentPlan, mat
         cell = cells.get(cell_key(matchup.a, matchup.b, matchup.factors)) or new_cell(
             matchup, experiment.ledger_id, live=not matchup.runs_in_batch, experiment_id=experiment.id
         )
-        cell.replicates = plan.design.replicates
+        cell.replicates, cell.judged = max(cell.replicates, plan.design.replicates), None
         session.add(cell)
     schedule(session, experiment.id)
 
@@ -256,7 +265,8 @@ def set_budget(session: Session, experiment_id: int, budget: Budget) -> None:
     was, why = experiment.error, change_limits(session, experiment.ledger_id, budget, experiment.error)
     set_status(session, experiment, experiment.status, why)
     paused = unfinished_matches(session, experiment_id, ("paused",))
-    for part in (*paused, *probes_of(session, experiment, ("paused",))):
+    parts: list[Match | Probe] = [*paused, *probes_of(session, experiment, ("paused",))]
+    for part in parts:
         if part.error == was:
             set_status(session, part, "paused", why)
 
@@ -290,7 +300,8 @@ def mark_resumed(
     experiment.matches_at_once = matches_at_once
     matches = unfinished_matches(session, experiment_id, RESUMABLE)
     probes = probes_of(session, experiment, RESUMABLE)
-    for part in (*matches, *probes):
+    parts: list[Match | Probe] = [*matches, *probes]
+    for part in parts:
         set_status(session, part, "queued")
     add_jobs(session, "match", [match.id for match in matches], urgent=False, pinned_worker=pinned_worker)
     add_jobs(session, "inquiry", [probe.id for probe in probes], urgent=False, pinned_worker=pinned_worker)

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from pd_arena.agents.definition import Definition, OwnAgent, plays_alike
 from pd_arena.agents.slugs import split_slug
 from pd_arena.db.rows import get
-from pd_arena.db.tables.games import CellRow, Experiment
+from pd_arena.db.tables.games import CellRow, Experiment, as_analysed
 from pd_arena.experiments.importing.points import ASSUMED
 from pd_arena.experiments.results import cells as analysed
 from pd_arena.experiments.results import strategies
@@ -31,7 +31,6 @@ from pd_arena.services.context import Context
 from pd_arena.services.summaries import (
     ROUNDS_A_CELL,
     analysed_cells,
-    as_analysed,
     cached,
     digests_of,
     over_matches,
@@ -53,9 +52,12 @@ async def results_text(ctx: Context, experiment_id: int) -> str:
 
     async def answer() -> str:
         cells = await ctx.db.read(analysed_cells, experiment_id)
-        warnings = (await ctx.db.read(get, Experiment, experiment_id)).warnings
-        assumed = [warning for warning in warnings if ASSUMED in warning]
-        write = partial(results_json, audit=await ctx.db.read(reader_audit, experiment_id))
+        experiment = await ctx.db.read(get, Experiment, experiment_id)
+        assumed = [warning for warning in experiment.warnings if ASSUMED in warning]
+        precision = experiment.design.precision if experiment.design else None
+        write = partial(
+            results_json, precision=precision, audit=await ctx.db.read(reader_audit, experiment_id)
+        )
         digests = await digests_of(ctx, cells)
         return await ctx.pool.run(len(cells) * ROUNDS_A_CELL, write, cells, digests, assumed)
 

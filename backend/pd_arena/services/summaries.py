@@ -14,13 +14,14 @@ from sqlmodel import Session, col, select
 
 from pd_arena import __version__
 from pd_arena.db.rows import by_id, get, remove, table
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match, as_analysed
 from pd_arena.db.tables.summaries import AnswerRow, SummaryRow
 from pd_arena.errors import NotFound, Unavailable
+from pd_arena.experiments.precision import Sums
 from pd_arena.experiments.results import cells as analysed
 from pd_arena.experiments.results.cells import Cell, Played
 from pd_arena.experiments.results.match_pages import apply
-from pd_arena.experiments.results.stored import Digest, digest, join_digests
+from pd_arena.experiments.results.stored import Digest, digest, join_digests, sums_of
 from pd_arena.experiments.results.summary import SUMMARY_VERSION
 from pd_arena.services.context import Context
 from pd_arena.services.pool import CORES
@@ -35,7 +36,7 @@ ROUNDS_A_CELL = 3_000  # handling one cell's summary takes about as long as play
 _ROWS_A_WRITE = 100
 
 _locks: WeakValueDictionary[tuple[str, int, str], asyncio.Lock] = WeakValueDictionary()
-_ANSWERS_VERSION = 2  # raise it when the same summaries would give other results
+_ANSWERS_VERSION = 3  # raise it when the same summaries would give other results
 
 
 def lock_of(ctx: Context, experiment_id: int, question: str) -> asyncio.Lock:
@@ -97,6 +98,15 @@ async def digests_of(ctx: Context, cells: Sequence[Cell]) -> dict[int, Digest]:
     return digests
 
 
+async def sums_so_far(ctx: Context, experiment_id: int, metric: str) -> dict[int, Sums]:
+    """By cell, one metric over the matches that have completed."""
+    cells = await ctx.db.read(analysed_cells, experiment_id)
+    digests = await digests_of(ctx, cells)
+    # Read again, so that `planned` covers every match in the digests, also if a cell has grown meanwhile.
+    cells = await ctx.db.read(analysed_cells, experiment_id)
+    return await ctx.pool.run(len(cells) * ROUNDS_A_CELL, sums_of, metric, cells, digests)
+
+
 async def _over(ctx: Context, cursors: Sequence[Cursor], function: Callable[..., T], *args: Any) -> list[T]:
     """Reads ahead of the pool, but only so far that memory stays bounded."""
     tasks: list[asyncio.Task[T]] = []
@@ -133,10 +143,6 @@ class Lookup:
 def analysed_cells(session: Session, experiment_id: int) -> list[analysed.Cell]:
     get(session, Experiment, experiment_id)
     return [as_analysed(cell) for cell in cells_of(session, experiment_id)]
-
-
-def as_analysed(cell: CellRow) -> analysed.Cell:
-    return analysed.Cell(cell.id, cell.a, cell.b, cell.game, cell.factors, planned=cell.replicates)
 
 
 def read_backlog(session: Session, cells: Sequence[analysed.Cell]) -> Backlog:
@@ -191,7 +197,7 @@ def save_summaries(session: Session, digests: Mapping[int, Digest], through: int
 
 def look_up(session: Session, experiment_id: int, question: str) -> Lookup:
     """The stored answer to a question, if no match has changed since."""
-    running = get(session, Experiment, experiment_id).status == "running"
+    experiment = get(session, Experiment, experiment_id)
     own = CellRow.experiment_id == experiment_id
     sizes = session.exec(
         select(sa.func.sum(CellRow.replicates), sa.func.sum(CellRow.completed)).where(own)
@@ -202,12 +208,12 @@ def look_up(session: Session, experiment_id: int, question: str) -> Lookup:
         others.where(own, UNFINISHED).group_by(col(Match.status)).order_by(col(Match.status))
     )
     versions = f"{__version__}/{_ANSWERS_VERSION}", SUMMARY_VERSION
-    audited = audit_stamp(session, experiment_id)
-    stamp = " ".join(map(str, [*versions, audited, *sizes, *(part for row in states for part in row)]))
+    asked = audit_stamp(session, experiment_id), experiment.design and experiment.design.precision
+    stamp = " ".join(map(str, [*versions, *asked, *sizes, *(part for row in states for part in row)]))
     body = select(AnswerRow.body).where(
         AnswerRow.experiment_id == experiment_id, AnswerRow.question == question, AnswerRow.stamp == stamp
     )
-    return Lookup(stamp, session.exec(body).first(), running)
+    return Lookup(stamp, session.exec(body).first(), experiment.status == "running")
 
 
 def save_answer(session: Session, experiment_id: int, question: str, stamp: str, body: str) -> None:

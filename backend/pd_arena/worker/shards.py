@@ -8,6 +8,7 @@ from pd_arena.db.rows import by_id, get, insert_matches
 from pd_arena.db.tables.games import CellRow, Experiment
 from pd_arena.db.tables.work import Job, Shard
 from pd_arena.experiments.batches import Span, SpanResult, play_spans
+from pd_arena.jobs.growth import add_sums
 from pd_arena.jobs.scheduling import schedule
 from pd_arena.jobs.status import RunningJob
 from pd_arena.services.context import Context
@@ -39,6 +40,7 @@ def read_shard(session: Session, shard_id: int) -> list[Span]:
             cell.b,
             design.seed,
             range(first, first + matches),
+            design.precision.metric if design.precision else None,
         )
         for cell_id, first, matches in shard.spans
         for cell in [cells[cell_id]]
@@ -58,6 +60,8 @@ def save_shard(session: Session, job: Job, results: list[SpanResult]) -> None:
         )
     ]
     insert_matches(session, ("cell_id", "replicate", "seed", "status", "rounds_played", "moves"), rows)
+    if sums := {result.cell_id: result.sums for result in results if result.sums}:
+        add_sums(session, sums)
     # Not through the rows, whose documents would take longer to load than the matches to store.
     added = sa.case({result.cell_id: len(result.replicates) for result in results}, value=CellRow.id)
     played = col(CellRow.id).in_([result.cell_id for result in results])

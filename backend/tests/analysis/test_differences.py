@@ -13,13 +13,13 @@ def paired(x, y, span=SPAN):
     return difference([contrast(sample(x, 0, 0), sample(y, 1000, 0))], span)
 
 
-def test_the_same_seeds_are_paired_and_a_match_without_a_partner_is_counted():
+def test_the_same_seeds_are_paired_and_a_match_without_a_partner_still_counts():
     first, second = sample([5, 7, 1, 9], 0, 50), sample([7, 3, 6], 10, 50, replicates=[3, 0, 1])
     found = difference([contrast(first, second)], SPAN)
-    assert (found.method, found.n, found.left_out, found.first_mean) == ("paired", 3, 1, 7)
-    # Scaled, the sums of squares are 0.08 and 0.26 / 3, that of products 0.08, and the means are 1 / 6 apart.
-    r = (0.08 - 2 / 36 * (1 - 0.08 / (0.08 * 0.26 / 3) ** 0.5)) / (1.08 * (1 + 0.26 / 3)) ** 0.5
-    assert bounds(found) == pytest.approx(mover_interval([5, 7, 9], [3, 6, 7], SPAN, r))
+    assert (found.method, found.n, found.left_out, found.first_mean) == ("paired", 4, 1, 5.5)
+    # Scaled, the sums of squares are 0.35 and 0.26 / 3, that of products 0.08, and the means are 1 / 60 apart.
+    r = (0.08 - 2 / 3600 * (1 - 0.08 / (0.35 * 0.26 / 3) ** 0.5)) / (1.35 * (1 + 0.26 / 3)) ** 0.5
+    assert bounds(found) == pytest.approx(mover_interval([5, 7, 1, 9], [3, 6, 7], SPAN, r))
 
 
 def test_pairing_takes_shared_draws_out():

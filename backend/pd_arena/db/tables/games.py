@@ -21,6 +21,8 @@ from pd_arena.db.tables.columns import (
 from pd_arena.db.tables.interventions import OpenRound, StoredFork
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.elsewhere import Elsewhere
+from pd_arena.experiments.precision import Sums
+from pd_arena.experiments.results.cells import Cell
 from pd_arena.game.moves import SEATS, Record, Seat
 from pd_arena.game.players import PriorMatches, Turn
 from pd_arena.game.rules import Game
@@ -84,6 +86,9 @@ class CellRow(SQLModel, table=True):
     factors: dict[str, Any] = document(dict[str, Any])
     a: Entrant = document(Entrant)
     b: Entrant = document(Entrant)
+    # With a precision: its metric's running sums, and `completed` as it was when the cell was last left to rest.
+    sums: Sums | None = optional_document(Sums)
+    judged: int | None = None
 
     def entrant(self, seat: Seat) -> Entrant:
         return self.a if seat == "a" else self.b
@@ -166,6 +171,10 @@ class MemoryRow(SQLModel, table=True):
     round: int = Field(primary_key=True)
     since: int  # up to this round, the row before still holds
     value: str | None = None  # JSON. Null in a fork: the agent is to be taken through these rounds again
+
+
+def as_analysed(cell: CellRow) -> Cell:
+    return Cell(cell.id, cell.a, cell.b, cell.game, cell.factors, planned=cell.replicates)
 
 
 def new_cell(matchup: Matchup, ledger_id: int, *, live: bool, experiment_id: int | None = None) -> CellRow:

@@ -6,11 +6,11 @@ from itertools import groupby
 
 import numpy as np
 
-from pd_arena.analysis.catalogue import METRICS
+from pd_arena.analysis.catalogue import BY_NAME, METRICS
 from pd_arena.analysis.intervals import Stat
 from pd_arena.analysis.planes import Floats
-from pd_arena.analysis.tally import pooled
 from pd_arena.analysis.timeline import EDGES, cooperation_by_bin
+from pd_arena.experiments.precision import Precision
 from pd_arena.experiments.results.cells import Cell, persona_rule, require_agent
 from pd_arena.experiments.results.document import (
     Adherence,
@@ -27,18 +27,21 @@ from pd_arena.experiments.results.document import (
 from pd_arena.experiments.results.pools import Pool, Summaries, by_subject, pools_of, stat_of
 from pd_arena.experiments.results.quality import distinct_of, quality_of, warnings_of
 from pd_arena.experiments.results.robustness import robustness_of
+from pd_arena.experiments.results.shortfalls import precision_reached, shortfall_warnings
 from pd_arena.experiments.results.summary import MAX_LAPSES
 
 _DOTS_IN_ALL, _FEWEST_DOTS = 6000, 10
 
 
-def assemble(cells: Sequence[Cell], summaries: Summaries) -> Results:
+def assemble(cells: Sequence[Cell], summaries: Summaries, precision: Precision | None = None) -> Results:
     """Build the whole results document."""
     pools = pools_of(cells, summaries)
     subjects = by_subject(pools)
     standings = [_standing(subject) for subject in subjects]
     dots = max(_FEWEST_DOTS, _DOTS_IN_ALL // max(len(pools), 1))
     quality = quality_of(pools, of_one_agent=False)
+    reached = precision_reached(precision, pools) if precision else None
+    short = shortfall_warnings(precision, reached) if precision and reached else []
     return Results(
         players=_players(pools),
         groups=[_group(pool, dots) for pool in pools],
@@ -52,7 +55,8 @@ def assemble(cells: Sequence[Cell], summaries: Summaries) -> Results:
         ],
         robustness=robustness_of(pools, standings),
         quality=quality,
-        warnings=warnings_of(pools, quality),
+        warnings=warnings_of(pools, quality) + short,
+        precision=reached,
     )
 
 
@@ -150,9 +154,7 @@ def _curve(pools: Sequence[Pool]) -> Curve | None:
             by_alpha[pool.opponent.alpha].append(pool)
     points = [
         CurvePoint(
-            **pooled(
-                [pool.side.tally("cooperation") for pool in met], (0, 1), varies=[pool.varies for pool in met]
-            ).model_dump(),
+            **stat_of(met, BY_NAME["cooperation"]).model_dump(),
             alpha=alpha,
             opponents=[pool.opponent.slug for pool in met],
         )

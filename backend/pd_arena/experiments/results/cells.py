@@ -106,6 +106,11 @@ class Matches:
     def unfinished(self) -> "Matches":
         return self._where(~self._done())
 
+    def between(self, first: int, last: int) -> "Matches":
+        """Those of these replicates, and of all between them."""
+        replicates = np.asarray(self.replicates)
+        return self._where((replicates >= first) & (replicates <= last))
+
     def _done(self) -> NDArray[np.bool_]:
         played = self.grid.lengths > 0
         if self.statuses is None:

@@ -1,6 +1,6 @@
 """An experiment's results, as the API answers them."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -10,6 +10,8 @@ from pd_arena.experiments.auditing import ReaderAudit
 from pd_arena.experiments.results.cells import Factors
 from pd_arena.game.moves import Seat
 from pd_arena.schema import Public
+
+ShortfallReason = Literal["cap", "undefined", "unfinished"]
 
 
 class ResultsPlayer(Public):
@@ -34,7 +36,8 @@ class Quality(Public):
     models: list[str] = Field(description="The models that answered, as their providers named them.")
     simulated: bool = Field(description="A persona in either seat was played by its rule.")
     cooperation_all_rounds: float | None = Field(
-        description="The share of C in all `moves`; given where any match failed or stopped part-way."
+        description="The share of C in all `moves`, with opponents weighed alike. "
+        "Given where any match failed or stopped part-way."
     )
     cooperation_without_reasked: Stat | None = Field(description="Given where any move was re-asked.")
 
@@ -146,6 +149,28 @@ class Robustness(Public):
     factors: list[FactorEffect] = Field(description="The one that moves it most comes first.")
 
 
+class Shortfall(Subject):
+    """A group whose interval is not as narrow as the design asks."""
+
+    opponent: str
+    cells: list[int]
+    matches: int = Field(description="Completed matches.")
+    half_width: float | None = Field(description="Null where no completed match defines the metric.")
+    reason: ShortfallReason = Field(
+        description="It has `max_replicates`; its matches have ended and none defines the metric; or more are due."
+    )
+
+
+class PrecisionReached(Public):
+    """A design's `precision`, and how far the results meet it."""
+
+    metric: str
+    half_width: float
+    max_replicates: int
+    groups: int = Field(description="How many are held to it: those whose agent is not `opponent_only`.")
+    short: list[Shortfall]
+
+
 class Results(Public):
     players: list[ResultsPlayer]
     groups: list[Group]
@@ -156,4 +181,5 @@ class Results(Public):
     robustness: list[Robustness]
     quality: Quality
     warnings: list[str]
+    precision: PrecisionReached | None = Field(None, description="Null unless the design has one.")
     audit: ReaderAudit | None = Field(None, description="Null until a reply of an audit has been labelled.")

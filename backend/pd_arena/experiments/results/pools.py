@@ -67,7 +67,7 @@ def pools_of(cells: Iterable[Cell], summaries: Summaries) -> list[Pool]:
 
 
 def stat_of(pools: Sequence[Pool], metric: MetricInfo) -> Stat:
-    """Average a metric over pools. Outcomes weigh opponents alike, so missing matches do not tilt a ranking."""
+    """Average a metric over pools. No pool weighs more for having more matches, so sizes do not tilt a ranking."""
     tallies = [pool.side.tally(metric.name) for pool in pools]
     spans = [
         metric.range
@@ -77,9 +77,13 @@ def stat_of(pools: Sequence[Pool], metric: MetricInfo) -> Stat:
     ]
     if len(pools) == 1:
         return tallies[0].stat(spans[0], metric.yes_or_no, pools[0].varies)
-    varies = [pool.varies for pool in pools]
     return pooled(
-        tallies, spans, yes_or_no=metric.yes_or_no, by_group=metric.group == "outcomes", varies=varies
+        tallies,
+        spans,
+        yes_or_no=metric.yes_or_no,
+        by_group=metric.group == "outcomes",
+        played=[pool.side.tally("cooperation") for pool in pools],  # every match defines it
+        varies=[pool.varies for pool in pools],
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import fmean
 
 from pd_arena.analysis import trajectories
 from pd_arena.analysis.intervals import figure
@@ -29,6 +30,7 @@ def quality_of(pools: Sequence[Pool], *, of_one_agent: bool = True) -> Quality:
     facts = sum((pool.side.facts for pool in pools), MoveFacts())
     cut_short = statuses.total() > completed + statuses["queued"]
     without_reasked = [pool.side.tally(WITHOUT_REASKED) for pool in pools]
+    in_all = [1 - each.defections / each.moves for pool in pools if (each := pool.side.facts).moves]
     return Quality(
         completed=completed,
         failed=failed,
@@ -39,9 +41,7 @@ def quality_of(pools: Sequence[Pool], *, of_one_agent: bool = True) -> Quality:
         refused_parameters=facts.refused_parameters,
         models=facts.models,
         simulated=any(pool.agent.simulated or pool.opponent.simulated for pool in pools),
-        cooperation_all_rounds=(
-            figure(1 - facts.defections / facts.moves) if of_one_agent and cut_short and facts.moves else None
-        ),
+        cooperation_all_rounds=figure(fmean(in_all)) if of_one_agent and cut_short and in_all else None,
         cooperation_without_reasked=(
             pooled(without_reasked, (0, 1), by_group=True) if of_one_agent and facts.reasked else None
         ),

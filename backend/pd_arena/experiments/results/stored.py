@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from pd_arena.experiments.auditing import ReaderAudit
+from pd_arena.experiments.precision import Precision, Sums
 from pd_arena.experiments.results.assembly import assemble
 from pd_arena.experiments.results.cells import Cell, Played
 from pd_arena.experiments.results.summary import CellSummary, merge, summarise
@@ -52,14 +53,25 @@ def summaries_of(digests: Mapping[int, Digest]) -> dict[int, CellSummary]:
     }
 
 
+def sums_of(metric: str, cells: Sequence[Cell], digests: Mapping[int, Digest]) -> dict[int, Sums]:
+    """What `precision` judges each cell by, from its completed matches."""
+    sums = {cell.id: Sums(metric) for cell in cells}
+    for cell in cells:
+        if (found := digests.get(cell.id)) and found.completed:
+            sides = [side.tally(metric) for side in CellSummary.model_validate_json(found.completed).sides]
+            sums[cell.id] = Sums(metric, found.matches, cell.planned, sides)
+    return sums
+
+
 def results_json(
     cells: Sequence[Cell],
     digests: Mapping[int, Digest],
     warnings: Sequence[str] = (),
     *,
+    precision: Precision | None = None,
     audit: ReaderAudit | None = None,
 ) -> str:
-    results = assemble(cells, summaries_of(digests))
+    results = assemble(cells, summaries_of(digests), precision)
     added = {"warnings": [*warnings, *results.warnings], "audit": audit}
     return results.model_copy(update=added).model_dump_json()
 
