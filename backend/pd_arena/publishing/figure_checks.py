@@ -31,7 +31,6 @@ from pd_arena.publishing.manifest import (
     describe_cells,
     reported_models,
 )
-from pd_arena.publishing.match_checks import analysed
 from pd_arena.publishing.saved_run import SavedRun
 from pd_arena.publishing.table_checks import TableCheck
 from pd_arena.publishing.verdict import Notes, Place
@@ -42,9 +41,7 @@ _TABLES: dict[str, Table] = {SUMMARY: "summary", STANDINGS: "standings"}
 
 def check_manifest(run: SavedRun, calls: CallIndex, notes: Notes) -> None:
     manifest, design = run.manifest, run.manifest.design
-    sizes = [
-        (cell.id, cell.matchup, design.replicates if design else len(cell.matches)) for cell in run.cells
-    ]
+    sizes = [(cell.id, cell.matchup, cell.replicates) for cell in run.cells]
     cells, templates = describe_cells(sizes, designed=design is not None)
     expected = manifest.model_copy(
         update={
@@ -93,7 +90,10 @@ def check_results(
     run: SavedRun, digests: Mapping[int, Digest], audit: ReaderAudit | None, notes: Notes
 ) -> None:
     assumed = [warning for warning in run.experiment.warnings if ASSUMED in warning]
-    text = results_json([analysed(cell) for cell in run.cells], digests, assumed, audit=audit)
+    precision = run.manifest.design.precision if run.manifest.design else None
+    text = results_json(
+        [cell.analysed for cell in run.cells], digests, assumed, precision=precision, audit=audit
+    )
     compare(
         notes,
         Place(RESULTS),

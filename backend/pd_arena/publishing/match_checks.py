@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from pd_arena.agents.entrant import Matchup
+from pd_arena.analysis.catalogue import BY_NAME
 from pd_arena.experiments.exporting.formats import csv_rows
 from pd_arena.experiments.exporting.matches import StoredMatch, Turns, TurnsByMatch, matches_page, rounds_of
 from pd_arena.experiments.exporting.tables import empty_pairing, schema_of, with_empty_pairings
-from pd_arena.experiments.results.cells import Cell, Matches, SeatTurn
+from pd_arena.experiments.results.cells import Matches, SeatTurn
 from pd_arena.experiments.results.stored import Digest, digest, join_digests
 from pd_arena.experiments.rounds_table import FACTOR_PREFIX, level_from_text, level_to_text
 from pd_arena.game.grid import Grid
@@ -22,17 +23,13 @@ from pd_arena.publishing.manifest import CALLS, MATCHES, ROUNDS
 from pd_arena.publishing.match_rows import MatchTable, turns_in
 from pd_arena.publishing.replay import is_taken_as_saved, replay_batch, replay_match
 from pd_arena.publishing.saved_run import RunCell, SavedRun
+from pd_arena.publishing.size_checks import check_sizes
 from pd_arena.publishing.table_checks import TableCheck
 from pd_arena.publishing.verdict import Cause, Notes, Place, shown, some
 from pd_arena.schema import ACTIVE
 
 _ROUNDS_A_PAGE = 10_000
 _PLAYERS_NAMED = 5
-
-
-def analysed(cell: RunCell) -> Cell:
-    each = cell.matchup
-    return Cell(cell.id, each.a, each.b, each.game, each.factors, planned=cell.replicates)
 
 
 class MatchChecks:
@@ -58,15 +55,25 @@ class MatchChecks:
         ]
 
     async def check_all(self) -> dict[int, Digest]:
-        """Check the matches, and give the summary of each cell as its matches should be."""
+        """Check the matches and their numbers, and give the summary of each cell as its matches should be."""
         _note_unchecked_players(self._run, self._notes)
+        precision = self._run.manifest.design and self._run.manifest.design.precision
         parts: defaultdict[int, list[Digest]] = defaultdict(list)
+        played: dict[int, Matches] = {}
         for cell in self._run.cells:
             _check_cell(self._run, cell, self._notes)
             longest = max([cell.matchup.game.likely_longest, *(len(each.record) for each in cell.matches)])
             size = _ROUNDS_A_PAGE // longest + 1
+            all_matches: list[StoredMatch] = []
+            all_turns: dict[int, Turns] = {}
             for start in range(0, len(cell.matches), size):
-                parts[cell.id].append(await self._check_page(cell, cell.matches[start : start + size]))
+                matches, turns = await self._check_page(cell, cell.matches[start : start + size])
+                parts[cell.id].append(digest([(cell.analysed, _as_played(cell, matches, turns))])[0][1])
+                if precision:
+                    all_matches += matches
+                    all_turns |= turns if BY_NAME[precision.metric].group == "talk" else {}
+            played[cell.id] = _as_played(cell, all_matches, all_turns)
+        check_sizes(self._run, played, self._notes)
         for name, table in self._tables.items():
             for stray in table.finish():
                 self._notes.differs(Place(name), f"Rows of match {shown(stray)} are extra or out of order.")
@@ -76,7 +83,9 @@ class MatchChecks:
             )
         return join_digests(parts)
 
-    async def _check_page(self, cell: RunCell, saved: Sequence[StoredMatch]) -> Digest:
+    async def _check_page(
+        self, cell: RunCell, saved: Sequence[StoredMatch]
+    ) -> tuple[list[StoredMatch], TurnsByMatch]:
         matchup, design, notes = cell.matchup, self._run.manifest.design, self._notes
         rows = {match.id: self._tables[ROUNDS].take(match.id, self._order) for match in saved}
         turns: dict[int, Turns] = {}
@@ -119,7 +128,7 @@ class MatchChecks:
             )
             notes.checked.rounds += len(own)
         notes.checked.matches += len(matches)
-        return _digest(cell, matches, turns)
+        return matches, turns
 
 
 def _call_columns(matchup: Matchup) -> dict[str, dict[str, Any]]:
@@ -131,9 +140,9 @@ def _call_columns(matchup: Matchup) -> dict[str, dict[str, Any]]:
     }
 
 
-def _digest(cell: RunCell, matches: Sequence[StoredMatch], turns: TurnsByMatch) -> Digest:
+def _as_played(cell: RunCell, matches: Sequence[StoredMatch], turns: TurnsByMatch) -> Matches:
     by_rule = all(each.traits.runs_in_batch or each.simulated for each in (cell.matchup.a, cell.matchup.b))
-    played = Matches(
+    return Matches(
         Grid.of([each.record for each in matches]),
         [each.id for each in matches],
         [each.replicate for each in matches],
@@ -143,7 +152,6 @@ def _digest(cell: RunCell, matches: Sequence[StoredMatch], turns: TurnsByMatch) 
             SeatTurn(key, *at, turn) for key, own in turns.items() if not by_rule for at, turn in own.items()
         ],
     )
-    return digest([(analysed(cell), played)])[0][1]
 
 
 def _check_cell(run: SavedRun, cell: RunCell, notes: Notes) -> None:

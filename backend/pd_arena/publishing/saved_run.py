@@ -10,6 +10,7 @@ from pd_arena.errors import Invalid
 from pd_arena.experiments.expansion import cell_key, expand
 from pd_arena.experiments.exporting.matches import StoredMatch
 from pd_arena.experiments.factors import level_key
+from pd_arena.experiments.results.cells import Cell
 from pd_arena.publishing.files import read_document
 from pd_arena.publishing.manifest import (
     EXPERIMENT,
@@ -30,6 +31,11 @@ class RunCell:
     matchup: Matchup
     replicates: int
     matches: list[StoredMatch]  # by replicate
+
+    @property
+    def analysed(self) -> Cell:
+        each = self.matchup
+        return Cell(self.id, each.a, each.b, each.game, each.factors, planned=self.replicates)
 
 
 @dataclass(frozen=True, slots=True)

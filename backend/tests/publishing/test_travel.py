@@ -10,6 +10,7 @@ import pytest
 
 from pd_arena.errors import Conflict
 from pd_arena.experiments.design import Design
+from pd_arena.experiments.extension import Extension
 from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.llm.reading import READER_VERSION
 from pd_arena.publishing.loading import NotVerified
@@ -17,6 +18,7 @@ from pd_arena.scripting.verifying import verify
 from pd_arena.services import experiments, matches, saved_runs
 from pd_arena.services.forks import ForkRequest, fork_match
 from pd_arena.services.imports import import_games
+from pd_arena.services.results import results_of
 from pd_arena.services.run_imports import import_run
 from pd_arena.services.saved_runs import save_run
 from pd_arena.views.agents import agent_record
@@ -184,6 +186,31 @@ async def test_a_retried_match_and_every_kind_of_parameter_verify(ctx, model, tm
     calls = read(tmp_path, "calls.jsonl")
     assert first(calls, attempt=4) and first(calls, refused_parameters=["reasoning_effort", "system"])
     assert first(read(tmp_path, "rounds.csv"), p_cooperate_a="0.6")
+
+
+@on_sqlite
+async def test_cells_must_stop_where_their_precision_says(ctx, tmp_path, no_report):
+    precision = {"half_width": 0.1, "max_replicates": 90}
+    design = {"agents": ["tft"], "opponents": ["allc", "random-50"], "game": {"rounds": 5}, "seed": 1}
+    run = await play_experiment(ctx, **design, precision=precision)
+    await save_run(ctx, run.id, tmp_path)
+    fixed, varying = (cell["replicates"] for cell in read(tmp_path, "manifest.json")["cells"])
+    assert fixed == 10 < varying < 90
+    assert (found := verify(tmp_path)) and len(found.unchecked) == 1, found
+    there = (await import_run(ctx, tmp_path)).experiment
+    assert without_ids((await results_of(ctx, there.id)).model_dump(mode="json")) == without_ids(
+        read(tmp_path, "results.json")
+    )
+
+    with editing(tmp_path, "manifest.json") as manifest:
+        manifest["design"]["precision"]["half_width"] = 0.01
+    assert f"Cell 2 stopped at {varying} replicates, short of ±0.01" in str(verify(tmp_path))
+
+    await experiments.extend_experiment(ctx, run.id, Extension(precision={"half_width": 0.4}))
+    await until(ctx, show_experiment, run.id)
+    await save_run(ctx, run.id, tmp_path)
+    assert (found := verify(tmp_path)), found
+    assert f"cell 2 at {varying} and not 10" in found.unchecked[0]
 
 
 def test_the_routes_take_and_give_a_zip(api):
