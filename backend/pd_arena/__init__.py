@@ -13,12 +13,14 @@ from pd_arena.errors import ArenaError as Error
 
 if TYPE_CHECKING:
     from pd_arena.game.observation import View
+    from pd_arena.scripting.audits import audit, score_audit
     from pd_arena.scripting.batteries import battery, compare_models, models
     from pd_arena.scripting.checking import check_agent
     from pd_arena.scripting.experiments import estimate, import_games, load, run
     from pd_arena.scripting.matches import Match, play
     from pd_arena.scripting.probes import probe
     from pd_arena.scripting.runs import Run
+    from pd_arena.scripting.verifying import verify
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,6 +28,7 @@ __all__ = [
     "Match",
     "Run",
     "View",
+    "audit",
     "battery",
     "check_agent",
     "compare_models",
@@ -36,6 +39,8 @@ __all__ = [
     "play",
     "probe",
     "run",
+    "score_audit",
+    "verify",
 ]
 
 # Each is imported at its first use, which keeps `import pd_arena` and `pd-arena --help` quick.
@@ -44,6 +49,8 @@ _MODULES = {
     "check_agent": "scripting.checking",
     "probe": "scripting.probes",
     "Run": "scripting.runs",
+    "verify": "scripting.verifying",
+    **dict.fromkeys(("audit", "score_audit"), "scripting.audits"),
     **dict.fromkeys(("battery", "compare_models", "models"), "scripting.batteries"),
     **dict.fromkeys(("Match", "play"), "scripting.matches"),
     **dict.fromkeys(("estimate", "import_games", "load", "run"), "scripting.experiments"),

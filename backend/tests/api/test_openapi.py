@@ -57,6 +57,8 @@ def destructive_last(operation):
 def test_the_examples_work_with_no_key(serve, played):
     api, refused = serve(), []
     for operation in sorted(operations(api), key=destructive_last):
+        if operation.resource == "saved-runs":  # these take a zip file, which no example can hold
+            continue
         assert operation.example_bodies(), f"{operation} has no example"
         for body in operation.example_bodies():
             query = operation.example_parameters("query")
@@ -65,7 +67,7 @@ def test_the_examples_work_with_no_key(serve, played):
             # A 409 is about the state of match 1 or experiment 1, not about the example.
             if answer.is_success or answer.status_code == 409:
                 continue
-            asks_models = str(operation) in NEED_A_MODEL or operation.path.startswith(
+            asks_models = str(operation) in (*NEED_A_MODEL, "POST /batteries") or operation.path.startswith(
                 ("/chats/", "/checks/", "/probes/")
             )
             if not (asks_models and "OPENAI_API_KEY" in answer.text):

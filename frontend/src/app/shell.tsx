@@ -10,7 +10,7 @@ import { NotFound } from "./not-found";
 const PAGES = [
   { to: "/", label: "Arena", also: [] },
   { to: "/matches", label: "Matches", also: [] },
-  { to: "/experiments", label: "Experiments", also: ["new-experiment", "import"] },
+  { to: "/experiments", label: "Experiments", also: ["new-experiment", "import", "verify"] },
   { to: "/models", label: "Models", also: [] },
   { to: "/agents", label: "Agents", also: ["new-agent", "library", "probes", "checks"] },
 ] as const;
