@@ -8,6 +8,7 @@ from pd_arena.cli.terminal import console, one_line, room, say, warn
 from pd_arena.errors import Invalid
 from pd_arena.experiments.importing.mapping import ColumnMapping, ImportRequest
 from pd_arena.experiments.importing.sheet import MAX_CSV_BYTES
+from pd_arena.publishing.archives import runs_in
 from pd_arena.publishing.loading import NotVerified
 from pd_arena.schema import parse
 from pd_arena.scripting.agents import read_file
@@ -33,18 +34,22 @@ def import_games(file: Path, options: dict[str, str | None], as_json: bool) -> N
     async def command() -> int:
         async with command_context() as ctx:
             if whole:
-                experiment_id = await _import_run(ctx, file, asked.name)
+                for folder in runs_in(file) or [file]:
+                    await _show(ctx, await _import_run(ctx, folder, asked.name), as_json)
             else:
-                experiment_id = await _import_table(ctx, file, data, asked)
-            experiment = await get_experiment(ctx, experiment_id)
-            warn(experiment.warnings)
-            if as_json:
-                print(experiment.model_dump_json())
-            else:
-                say(describe_results(experiment, await results_of(ctx, experiment_id), room(console())))
+                await _show(ctx, await _import_table(ctx, file, data, asked), as_json)
             return 0
 
     run_command(command())
+
+
+async def _show(ctx: Context, experiment_id: int, as_json: bool) -> None:
+    experiment = await get_experiment(ctx, experiment_id)
+    warn(experiment.warnings)
+    if as_json:
+        print(experiment.model_dump_json())
+    else:
+        say(describe_results(experiment, await results_of(ctx, experiment_id), room(console())))
 
 
 async def _import_run(ctx: Context, folder: Path, name: str | None) -> int:

@@ -37,10 +37,18 @@ def is_saved_run(path: Path) -> bool:
         return False
 
 
+def runs_in(path: Path) -> list[Path]:
+    """The saved runs in a folder that is none itself, as `pd-arena battery --out` writes for several models."""
+    is_one = (path / MANIFEST).is_file() or (path / "rounds.csv").is_file()
+    return sorted(each.parent for each in path.glob(f"*/{MANIFEST}")) if path.is_dir() and not is_one else []
+
+
 @contextmanager
 def opened(source: Path | IO[bytes]) -> Iterator[Path]:
     """A saved run's folder. A zip file is unpacked into a temporary one."""
     if isinstance(source, Path) and not source.is_file():
+        if runs := runs_in(source):
+            raise Invalid(f"{source} holds {len(runs):,} saved runs. Name one of them, such as {runs[0]}.")
         yield source
         return
     if isinstance(source, Path) and source.stat().st_size > MAX_ZIP_BYTES:

@@ -21,7 +21,7 @@ from pd_arena.db.tables.probes import FindingRow, Probe
 from pd_arena.experiments.elsewhere import Elsewhere
 from pd_arena.experiments.importing.mapping import ColumnMapping, ImportRequest
 from pd_arena.probes.requests import questions_of
-from pd_arena.publishing.archives import is_saved_run, opened
+from pd_arena.publishing.archives import is_saved_run, opened, runs_in
 from pd_arena.publishing.call_log import SavedCall
 from pd_arena.publishing.loading import LoadedRun, load_run
 from pd_arena.publishing.saved_run import SavedRun
@@ -50,7 +50,7 @@ class ImportedRun(Public):
 
 def asks_for_whole_run(path: Path, asked: ImportRequest) -> bool:
     """Whether an import is of a saved run, and not of a table whose columns it maps."""
-    return asked.mapping() == ColumnMapping() and is_saved_run(path)
+    return asked.mapping() == ColumnMapping() and (is_saved_run(path) or bool(runs_in(path)))
 
 
 async def import_run(ctx: Context, source: Path | IO[bytes], name: str | None = None) -> ImportedRun:

@@ -11,7 +11,7 @@ from tests.support.steady_model import steady
 
 CURVE = Path(__file__).parents[3] / "examples" / "cooperation-curve.yaml"
 FILES = {"results.json", "design.yaml", "rounds.csv", "matches.csv", "calls.jsonl", "report.html"}
-FILES |= {"experiment.json", "summary.csv", "standings.csv"}
+FILES |= {"experiment.json", "summary.csv", "standings.csv", "manifest.json"}
 STUDY = "agents: [selfish]\nopponents: [random-50]\nseed: 1\nreplicates: 2\ngame: {rounds: 15}\n"
 
 signals = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")

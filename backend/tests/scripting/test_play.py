@@ -16,8 +16,9 @@ def patient(view):
 
 
 def test_the_public_names_are_few_typed_and_cost_nothing_to_import():
-    assert (
-        " ".join(pa.__all__) == "Error Match Run View check_agent estimate import_games load play probe run"
+    assert " ".join(pa.__all__) == (
+        "Error Match Run View audit battery check_agent compare_models estimate import_games load models play "
+        "probe run score_audit verify"
     )
     for each in (getattr(pa, name) for name in pa.__all__):
         assert inspect.getdoc(each)

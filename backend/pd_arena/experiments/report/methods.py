@@ -8,6 +8,7 @@ from pd_arena.experiments.audit_text import interval_text, share_text
 from pd_arena.experiments.auditing import ReaderAudit
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.importing.points import ASSUMED
+from pd_arena.experiments.precision import BATCH
 from pd_arena.experiments.report import methods_of_play as play
 from pd_arena.experiments.report.phrases import counted, listed
 from pd_arena.experiments.results.cells import Cell
@@ -111,7 +112,17 @@ def _of_players(design: Design, players: dict[str, Entrant]) -> Iterator[str]:
 def _of_replicates(study: Study, design: Design) -> str:
     fewest, most = min(cell.planned for cell in study.cells), max(cell.planned for cell in study.cells)
     size = f"{fewest:,} to " * (fewest < most) + counted(most, "match", "matches")
-    return f"The design had {size} for each pairing{' and condition' * bool(design.factors)}."
+    each = f"each pairing{' and condition' * bool(design.factors)}"
+    if not (design.precision and (reached := study.results.precision)):
+        return f"The design had {size} for {each}."
+    short = (
+        f"{len(reached.short):,} of {reached.groups:,} fell short" if reached.short else "all met the target"
+    )
+    return (
+        f"After a first {counted(design.replicates, 'match', 'matches')}, {each} got {BATCH} more at a time until "
+        f"its 95% interval was within {design.precision.target} or it had {reached.max_replicates:,}. "
+        f"That gave {size} each, and {short}."
+    )
 
 
 def _of_analysis(study: Study) -> Iterator[str]:

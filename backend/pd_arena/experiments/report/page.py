@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pd_arena.analysis.catalogue import BY_NAME
 from pd_arena.analysis.intervals import Stat
@@ -16,6 +17,9 @@ from pd_arena.experiments.results.cells import factor_key
 from pd_arena.experiments.results.document import Results
 from pd_arena.experiments.results.evolution import Evolution
 from pd_arena.experiments.results.strategies import Fit
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 MOST_ROWS = 500
 MOST_EVOLUTIONS = 4
@@ -41,19 +45,24 @@ class Provenance:
     methods: str | None = None
 
 
+def templates(*folders: Path) -> "Environment":
+    """The report's templates and style, and those in these folders."""
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    loader = FileSystemLoader([Path(__file__).parent, *folders])
+    return Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+
+
 def render_report(
     about: Provenance, results: Results, fits: list[Fit] | None, evolutions: Sequence[Evolution] = ()
 ) -> str:
     """Write the report as HTML. `fits` is None where the experiment is too large to estimate strategies for all."""
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
     from pd_arena.experiments import figures
     from pd_arena.experiments.report.svg import inline_svg
 
-    loader = FileSystemLoader(Path(__file__).parent)
-    jinja = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
+    jinja = templates()
     jinja.filters |= {"number": number_text, "condition": condition_text, "level": level_text}
     jinja.filters |= {"interval": _interval, "svg": inline_svg}
     jinja.filters |= {"share": share_text, "share_interval": interval_text}
