@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from pd_arena.errors import Invalid, TooLarge
@@ -28,7 +28,7 @@ def pack(folder: Path, names: Iterable[str], target: IO[bytes]) -> None:
 
 def is_saved_run(path: Path) -> bool:
     """Whether a folder or a zip file has a manifest. A workbook is a zip file too."""
-    if path.is_dir():
+    if not path.is_file():  # nor is a pipe opened, which would use it up
         return (path / MANIFEST).is_file()
     try:
         with zipfile.ZipFile(path) as archive:
@@ -37,10 +37,18 @@ def is_saved_run(path: Path) -> bool:
         return False
 
 
+def runs_in(path: Path) -> list[Path]:
+    """The saved runs in a folder that is none itself, as `pd-arena battery --out` writes for several models."""
+    is_one = (path / MANIFEST).is_file() or (path / "rounds.csv").is_file()
+    return sorted(each.parent for each in path.glob(f"*/{MANIFEST}")) if path.is_dir() and not is_one else []
+
+
 @contextmanager
 def opened(source: Path | IO[bytes]) -> Iterator[Path]:
     """A saved run's folder. A zip file is unpacked into a temporary one."""
     if isinstance(source, Path) and not source.is_file():
+        if runs := runs_in(source):
+            raise Invalid(f"{source} holds {len(runs):,} saved runs. Name one of them, such as {runs[0]}.")
         yield source
         return
     if isinstance(source, Path) and source.stat().st_size > MAX_ZIP_BYTES:
@@ -60,8 +68,8 @@ def opened(source: Path | IO[bytes]) -> Iterator[Path]:
 
 
 def _roots(archive: zipfile.ZipFile) -> list[str]:
-    """The folders that hold a manifest, each with its closing slash."""
-    manifests = (name for name in archive.namelist() if PurePosixPath(name).name == MANIFEST)
+    """The folders that hold a manifest, each with its closing slash, which some Windows tools turn round."""
+    manifests = (name for name in archive.namelist() if PureWindowsPath(name).name == MANIFEST)
     return [name.removesuffix(MANIFEST) for name in manifests]
 
 

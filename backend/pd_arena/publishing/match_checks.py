@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from pd_arena.agents.entrant import Entrant, Matchup
+from pd_arena.agents.entrant import Matchup
+from pd_arena.analysis.catalogue import BY_NAME
 from pd_arena.experiments.exporting.formats import csv_rows
 from pd_arena.experiments.exporting.matches import StoredMatch, Turns, TurnsByMatch, matches_page, rounds_of
 from pd_arena.experiments.exporting.tables import empty_pairing, schema_of, with_empty_pairings
-from pd_arena.experiments.results.cells import Cell, Matches, SeatTurn
+from pd_arena.experiments.results.cells import Matches, SeatTurn
 from pd_arena.experiments.results.stored import Digest, digest, join_digests
 from pd_arena.experiments.rounds_table import FACTOR_PREFIX, level_from_text, level_to_text
 from pd_arena.game.grid import Grid
@@ -22,16 +23,13 @@ from pd_arena.publishing.manifest import CALLS, MATCHES, ROUNDS
 from pd_arena.publishing.match_rows import MatchTable, turns_in
 from pd_arena.publishing.replay import is_taken_as_saved, replay_batch, replay_match
 from pd_arena.publishing.saved_run import RunCell, SavedRun
+from pd_arena.publishing.size_checks import check_sizes
 from pd_arena.publishing.table_checks import TableCheck
 from pd_arena.publishing.verdict import Cause, Notes, Place, shown, some
 from pd_arena.schema import ACTIVE
 
 _ROUNDS_A_PAGE = 10_000
-
-
-def analysed(cell: RunCell) -> Cell:
-    each = cell.matchup
-    return Cell(cell.id, each.a, each.b, each.game, each.factors, planned=cell.replicates)
+_PLAYERS_NAMED = 5
 
 
 class MatchChecks:
@@ -57,14 +55,25 @@ class MatchChecks:
         ]
 
     async def check_all(self) -> dict[int, Digest]:
-        """Check the matches, and give the summary of each cell as its matches should be."""
+        """Check the matches and their numbers, and give the summary of each cell as its matches should be."""
+        _note_unchecked_players(self._run, self._notes)
+        precision = self._run.manifest.design and self._run.manifest.design.precision
         parts: defaultdict[int, list[Digest]] = defaultdict(list)
+        played: dict[int, Matches] = {}
         for cell in self._run.cells:
             _check_cell(self._run, cell, self._notes)
             longest = max([cell.matchup.game.likely_longest, *(len(each.record) for each in cell.matches)])
             size = _ROUNDS_A_PAGE // longest + 1
+            all_matches: list[StoredMatch] = []
+            all_turns: dict[int, Turns] = {}
             for start in range(0, len(cell.matches), size):
-                parts[cell.id].append(await self._check_page(cell, cell.matches[start : start + size]))
+                matches, turns = await self._check_page(cell, cell.matches[start : start + size])
+                parts[cell.id].append(digest([(cell.analysed, _as_played(cell, matches, turns))])[0][1])
+                if precision:
+                    all_matches += matches
+                    all_turns |= turns if BY_NAME[precision.metric].group == "talk" else {}
+            played[cell.id] = _as_played(cell, all_matches, all_turns)
+        check_sizes(self._run, played, self._notes)
         for name, table in self._tables.items():
             for stray in table.finish():
                 self._notes.differs(Place(name), f"Rows of match {shown(stray)} are extra or out of order.")
@@ -74,7 +83,9 @@ class MatchChecks:
             )
         return join_digests(parts)
 
-    async def _check_page(self, cell: RunCell, saved: Sequence[StoredMatch]) -> Digest:
+    async def _check_page(
+        self, cell: RunCell, saved: Sequence[StoredMatch]
+    ) -> tuple[list[StoredMatch], TurnsByMatch]:
         matchup, design, notes = cell.matchup, self._run.manifest.design, self._notes
         rows = {match.id: self._tables[ROUNDS].take(match.id, self._order) for match in saved}
         turns: dict[int, Turns] = {}
@@ -117,7 +128,7 @@ class MatchChecks:
             )
             notes.checked.rounds += len(own)
         notes.checked.matches += len(matches)
-        return _digest(cell, matches, turns)
+        return matches, turns
 
 
 def _call_columns(matchup: Matchup) -> dict[str, dict[str, Any]]:
@@ -129,9 +140,9 @@ def _call_columns(matchup: Matchup) -> dict[str, dict[str, Any]]:
     }
 
 
-def _digest(cell: RunCell, matches: Sequence[StoredMatch], turns: TurnsByMatch) -> Digest:
+def _as_played(cell: RunCell, matches: Sequence[StoredMatch], turns: TurnsByMatch) -> Matches:
     by_rule = all(each.traits.runs_in_batch or each.simulated for each in (cell.matchup.a, cell.matchup.b))
-    played = Matches(
+    return Matches(
         Grid.of([each.record for each in matches]),
         [each.id for each in matches],
         [each.replicate for each in matches],
@@ -141,17 +152,13 @@ def _digest(cell: RunCell, matches: Sequence[StoredMatch], turns: TurnsByMatch) 
             SeatTurn(key, *at, turn) for key, own in turns.items() if not by_rule for at, turn in own.items()
         ],
     )
-    return digest([(analysed(cell), played)])[0][1]
 
 
 def _check_cell(run: SavedRun, cell: RunCell, notes: Notes) -> None:
     """No match is missing or extra, and each was told of the earlier ones what they hold."""
     matchup, completed = cell.matchup, run.experiment.status == "completed"
     if run.manifest.design is None:
-        notes.cannot_check("These games came from a table, so their moves are taken as they are given.")
         return
-    for entrant in filter(is_taken_as_saved, (matchup.a, matchup.b)):
-        notes.cannot_check(_why_unchecked(entrant))
     numbers = {match.replicate for match in cell.matches}
     # A stopped run has no gaps either, except where shards ended out of turn.
     due = cell.replicates if completed else 0 if matchup.runs_in_batch else max(numbers, default=0)
@@ -180,9 +187,17 @@ def _check_cell(run: SavedRun, cell: RunCell, notes: Notes) -> None:
             told = [match.prior_matches, *[after] * (match.status == "completed")]
 
 
-def _why_unchecked(entrant: Entrant) -> str:
-    what = "own code, which is never run here" if entrant.own else "a person"
-    return (
-        f"{shown(entrant.slug)} is {what}, so its choices are taken as they were saved. "
-        "The noise on them, its opponents' moves and its figures are checked."
-    )
+def _note_unchecked_players(run: SavedRun, notes: Notes) -> None:
+    if run.manifest.design is None:
+        notes.cannot_check("These games came from a table, so their moves are taken as they are given.")
+        return
+    seated = [
+        each for cell in run.cells for each in (cell.matchup.a, cell.matchup.b) if is_taken_as_saved(each)
+    ]
+    for is_code, what in ((True, "comes from own code, which is never run here"), (False, "is a person's")):
+        if slugs := list(dict.fromkeys(each.slug for each in seated if bool(each.own) == is_code)):
+            more = f" and {len(slugs) - _PLAYERS_NAMED:,} more" * (len(slugs) > _PLAYERS_NAMED)
+            notes.cannot_check(
+                f"The play of {', '.join(map(shown, slugs[:_PLAYERS_NAMED]))}{more} {what}, so it is taken as it "
+                "was saved. The noise on it, the opponents' moves and the figures are checked."
+            )

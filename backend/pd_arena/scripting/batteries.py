@@ -8,13 +8,13 @@ from typing import Any, Literal, overload
 
 import pandas as pd
 
-from pd_arena.analysis.pairs import PairDifference
 from pd_arena.errors import Invalid
 from pd_arena.probes.battery import BatteryRequest
 from pd_arena.probes.card_figures import FIGURES
 from pd_arena.probes.cards import ModelCard
 from pd_arena.schema import parse
 from pd_arena.scripting.designs import plain
+from pd_arena.scripting.display import pairs_frame
 from pd_arena.scripting.runs import Run, describe, play_run
 from pd_arena.scripting.session import call, current_settings, warn
 from pd_arena.services import batteries
@@ -83,20 +83,3 @@ def _row(card: ModelCard) -> dict[str, Any]:
         "nearest": card.nearest[0].name if card.nearest else None,
         "notes": " ".join(f"{part.label}: {part.note}" for part in card.parts if part.note) or None,
     }
-
-
-def pairs_frame(pairs: list[PairDifference]) -> pd.DataFrame:
-    columns = [
-        "a",
-        "b",
-        "mean",
-        "ci_low",
-        "ci_high",
-        "p_value",
-        "p_holm",
-        "first_mean",
-        "second_mean",
-        "n",
-        "method",
-    ]
-    return pd.DataFrame([dict(pair) for pair in pairs], columns=columns)

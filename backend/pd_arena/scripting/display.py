@@ -4,6 +4,7 @@ import html
 
 import pandas as pd
 
+from pd_arena.analysis.pairs import PairDifference
 from pd_arena.experiments.results.comparison import Comparison
 from pd_arena.experiments.results.strategies import Strategies
 from pd_arena.scripting.frames import factor_columns
@@ -68,6 +69,11 @@ def comparison_frame(found: Comparison) -> pd.DataFrame:
         for each in found.opponents
     ]
     return pd.json_normalize(rows, sep="_").dropna(axis="columns", how="all")
+
+
+def pairs_frame(pairs: list[PairDifference]) -> pd.DataFrame:
+    columns = "a b mean ci_low ci_high p_value p_holm first_mean second_mean n method"
+    return pd.DataFrame([dict(pair) for pair in pairs], columns=columns.split())
 
 
 def strategies_frame(found: Strategies) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 import pandas as pd
 
 from pd_arena.agents.own import Implementation
-from pd_arena.errors import Conflict
+from pd_arena.errors import Conflict, Invalid
 from pd_arena.experiments.design import Budget
 from pd_arena.experiments.design_file import with_slugs
 from pd_arena.experiments.exporting.formats import Format
@@ -20,6 +20,7 @@ from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.experiments.importing.sheet import MAX_CSV_BYTES
 from pd_arena.experiments.results.comparison import ComparisonQuestion
 from pd_arena.experiments.results.document import Results
+from pd_arena.experiments.results.pairs import PairsQuestion
 from pd_arena.experiments.rounds_table import level_to_text
 from pd_arena.schema import Reason, parse
 from pd_arena.scripting import display, frames
@@ -100,12 +101,26 @@ class Run:
         return Plots(self._results, self._slug)
 
     def compare(
-        self, a: Any, b: Any, metric: str = "cooperation", *, factor: str | None = None, agent: Any = None
+        self,
+        a: Any = ...,
+        b: Any = ...,
+        metric: str = "cooperation",
+        *,
+        factor: str | None = None,
+        agent: Any = None,
     ) -> pd.DataFrame:
         """The difference `a` minus `b` between two agents, or between two levels of a `factor`.
 
         The first row is over all opponents, and has none named. With `factor`, `agent` says whose play counts.
+        Without `a` and `b`, each row is the overall difference of one pair, and `p_holm` allows for their number.
         """
+        if a is ... or b is ...:  # None is a level
+            if a is not b:
+                raise Invalid("Give both 'a' and 'b', or neither to compare all pairs.")
+            among = parse(PairsQuestion, {"metric": metric, "factor": factor, "agent": self._slug(agent)})
+            pairs = self._analyse(lambda ctx, run_id: results.compare_pairs(ctx, run_id, among))
+            warn(pairs.warnings)
+            return display.pairs_frame(pairs.pairs)
         a, b = (level_to_text(plain(each)) if factor else self._slug(each) for each in (a, b))
         asked = {"a": a, "b": b, "metric": metric, "factor": factor, "agent": self._slug(agent)}
         question = parse(ComparisonQuestion, asked)

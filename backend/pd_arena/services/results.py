@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from pd_arena.agents.definition import Definition, OwnAgent, plays_alike
 from pd_arena.agents.slugs import split_slug
 from pd_arena.db.rows import get
-from pd_arena.db.tables.games import CellRow, Experiment
+from pd_arena.db.tables.games import CellRow, Experiment, as_analysed
 from pd_arena.experiments.importing.points import ASSUMED
 from pd_arena.experiments.results import cells as analysed
 from pd_arena.experiments.results import strategies
@@ -23,6 +23,7 @@ from pd_arena.experiments.results.evolution import (
     conditions_of,
     evolve,
 )
+from pd_arena.experiments.results.pairs import Pairs, PairsComparer, PairsQuestion
 from pd_arena.experiments.results.stored import results_json, summaries_of
 from pd_arena.experiments.results.strategies import Strategies
 from pd_arena.services.agents import own_definition
@@ -31,7 +32,6 @@ from pd_arena.services.context import Context
 from pd_arena.services.summaries import (
     ROUNDS_A_CELL,
     analysed_cells,
-    as_analysed,
     cached,
     digests_of,
     over_matches,
@@ -53,9 +53,12 @@ async def results_text(ctx: Context, experiment_id: int) -> str:
 
     async def answer() -> str:
         cells = await ctx.db.read(analysed_cells, experiment_id)
-        warnings = (await ctx.db.read(get, Experiment, experiment_id)).warnings
-        assumed = [warning for warning in warnings if ASSUMED in warning]
-        write = partial(results_json, audit=await ctx.db.read(reader_audit, experiment_id))
+        experiment = await ctx.db.read(get, Experiment, experiment_id)
+        assumed = [warning for warning in experiment.warnings if ASSUMED in warning]
+        precision = experiment.design.precision if experiment.design else None
+        write = partial(
+            results_json, precision=precision, audit=await ctx.db.read(reader_audit, experiment_id)
+        )
         digests = await digests_of(ctx, cells)
         return await ctx.pool.run(len(cells) * ROUNDS_A_CELL, write, cells, digests, assumed)
 
@@ -89,6 +92,13 @@ async def agent_curves(ctx: Context, slug: str) -> list[AgentCurve]:
 
 async def compare(ctx: Context, experiment_id: int, question: ComparisonQuestion) -> Comparison:
     comparer = await asyncio.to_thread(Comparer, question, await ctx.db.read(analysed_cells, experiment_id))
+    return await asyncio.to_thread(comparer.compare, await over_matches(ctx, comparer.cells, comparer.gather))
+
+
+async def compare_pairs(ctx: Context, experiment_id: int, question: PairsQuestion) -> Pairs:
+    comparer = await asyncio.to_thread(
+        PairsComparer, question, await ctx.db.read(analysed_cells, experiment_id)
+    )
     return await asyncio.to_thread(comparer.compare, await over_matches(ctx, comparer.cells, comparer.gather))
 
 
@@ -131,6 +141,7 @@ def curve_cells(
     latest = select(Experiment).where(
         col(Experiment.id).in_(select(CellRow.experiment_id).where(plays, CellRow.completed > 0)),
         col(Experiment.design).is_not(None),
+        col(Experiment.elsewhere).is_(None),
     )
     found = []
     for experiment in session.exec(

@@ -202,7 +202,8 @@ def begin_matches(session: Session, jobs: list[Job]) -> list[MatchState | None]:
 def _remembered_speeches(session: Session, match: Match, game: Game) -> tuple[Speech, ...]:
     if not (game.chat and match.rounds_played):
         return ()
-    first = max(match.rounds_played - game.rounds_remembered + 1, 1)
+    # A template is given the whole history, whatever the window.
+    first = 1 if game.templates.given else max(match.rounds_played - game.rounds_remembered + 1, 1)
     query = select(col(TurnRow.round), col(TurnRow.seat), col(TurnRow.facts)).where(
         TurnRow.match_id == match.id, TurnRow.round >= first
     )

@@ -4,9 +4,7 @@ from tests.support.audits import DESIGN
 
 
 def methods(api, **design):
-    text = api.read(f"/experiments/{api.experiment(**design)['id']}/methods")["text"]
-    print(text)
-    return text
+    return api.read(f"/experiments/{api.experiment(**design)['id']}/methods")["text"]
 
 
 def check(text, has, lacks=()):
@@ -83,11 +81,32 @@ def test_it_does_not_guess_what_a_template_tells(api):
     )
 
 
+def test_it_states_the_stopping_rule_and_the_report_names_who_fell_short(api):
+    precision = {"half_width": 0.001, "max_replicates": 15}
+    played = api.experiment(
+        agents=["tft"], opponents=["random-50", "allc"], replicates=2, precision=precision
+    )
+    check(
+        api.read(f"/experiments/{played['id']}/methods")["text"],
+        [
+            "After a first 2 matches",
+            "within ±0.001 in cooperation",
+            "2 to 15 matches each, and 1 of 2 fell short",
+        ],
+        ["The design had"],
+    )
+    short = (
+        api.get(f"/experiments/{played['id']}/report")
+        .text.split("Short of the precision")[1]
+        .split("<h2>")[0]
+    )
+    assert "Random(0.5)" in short and "ALLC" not in short
+
+
 def test_of_imported_games(api):
     rows = "match,round,agent_a,agent_b,move_a,move_b\n1,1,dove,hawk,C,D\n1,2,dove,hawk,D,D\n"
     imported = api.ok("POST", "/experiments/import", content=rows)
     text = api.read(f"/experiments/{imported['id']}/methods")["text"]
-    print(text)
     check(
         text, ["played elsewhere", "dove and hawk", "assumed to be (5, 3, 1, 0)"], ["We ran", "seed", "noise"]
     )

@@ -10,6 +10,7 @@ from pd_arena.api.dependencies import Ctx, RowId, Slug, WidePaging
 from pd_arena.experiments.results.comparison import Comparison, ComparisonQuestion
 from pd_arena.experiments.results.document import Results, Timeline
 from pd_arena.experiments.results.evolution import Evolution, EvolutionQuestion
+from pd_arena.experiments.results.pairs import Pairs, PairsQuestion
 from pd_arena.experiments.results.strategies import Strategies
 from pd_arena.schema import Name, Page
 from pd_arena.services import reports, results
@@ -36,6 +37,12 @@ async def list_timelines(
 async def compare(ctx: Ctx, id: RowId, question: Annotated[ComparisonQuestion, Query()]) -> Comparison:
     """Two agents (`a=tft&b=gtft`) or two levels (`factor=noise&a=0.05&b=0`), overall and per opponent."""
     return await results.compare(ctx, id, question)
+
+
+@router.get("/experiments/{id}/pairs")
+async def compare_pairs(ctx: Ctx, id: RowId, question: Annotated[PairsQuestion, Query()]) -> Pairs:
+    """Every pair of agents, or of a factor's levels, with Holm's correction over the pairs."""
+    return await results.compare_pairs(ctx, id, question)
 
 
 @router.get("/experiments/{id}/strategies")

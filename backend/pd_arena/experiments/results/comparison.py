@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from pydantic import Field
 
 from pd_arena.analysis.catalogue import metric_named
 from pd_arena.analysis.differences import NO_SEED, Difference, Sample, contrast, difference, holm
+from pd_arena.analysis.metrics import Columns
 from pd_arena.analysis.planes import Floats
 from pd_arena.errors import Invalid
 from pd_arena.experiments.results.cells import (
@@ -32,6 +33,11 @@ from pd_arena.game.moves import SEATS, Seat
 from pd_arena.schema import Public, Strict, Text, suggest
 
 Stratum = tuple[str, str, FactorKey]  # the agent (empty where agents are compared), opponent, other factors
+Measure = Callable[[Cell], list[Columns]]
+
+
+class NothingShared(Invalid):
+    """Two sides meet no opponent under the same conditions."""
 
 
 class ComparisonQuestion(Strict):
@@ -96,7 +102,7 @@ class Comparer:
         first, second = ({stratum for _, _, arm, stratum in found if arm == side} for side in (0, 1))
         shared = first & second
         if not shared:
-            raise Invalid(
+            raise NothingShared(
                 f"'{question.a[:100]}' and '{question.b[:100]}' meet no opponent under the same conditions; "
                 "choose two that do, or extend the experiment."
             )
@@ -106,19 +112,20 @@ class Comparer:
         found = [each for each in found if each[-1] in shared]
         self._roles = {(stratum, arm): seat for cell, seat, arm, stratum in found if cell.has_roles}
         self._factors = {stratum: self._others(cell, seat) for cell, seat, _, stratum in found}
-        self.cells = list({cell.id: cell for cell, _, _, _ in found}.values())
+        self._by_id = {cell.id: cell for cell, _, _, _ in found}
+        self.cells = list(self._by_id.values())
 
     def gather(self, played: Played) -> Gathered:
         """From some of the matches of `self.cells`."""
-        samples, incomplete = [], 0
-        for cell, matches in played:
-            done = matches.completed()
-            incomplete += len(matches.grid) - len(done.grid)
-            columns = side_metrics(cell, done)
-            for side, arm, stratum in self._places(cell):
-                if len(sample := _sample(done, columns[side].get(self._question.metric))):
-                    samples.append((stratum, arm, sample))
-        return Gathered(samples, incomplete)
+        return gather_for([self], played)[0]
+
+    def _samples(
+        self, cell_id: int, done: Matches, measure: Measure
+    ) -> Iterator[tuple[Stratum, int, Sample]]:
+        columns = measure(cell := self._by_id[cell_id])
+        for side, arm, stratum in self._places(cell):
+            if len(sample := _sample(done, columns[side].get(self._question.metric))):
+                yield stratum, arm, sample
 
     def compare(self, gathered: Sequence[Gathered]) -> Comparison:
         question, incomplete = self._question, sum(each.incomplete for each in gathered)
@@ -191,6 +198,32 @@ class Comparer:
         return warnings
 
 
+def gather_for(comparers: Sequence[Comparer], played: Played) -> list[Gathered]:
+    """What each comparer needs of these matches. They are measured once, however many compare them."""
+    samples: list[list[tuple[Stratum, int, Sample]]] = [[] for _ in comparers]
+    incomplete = [0] * len(comparers)
+    for cell, matches in played:
+        done = matches.completed()
+        measure = _measuring(done)
+        for index, comparer in enumerate(comparers):
+            if cell.id in comparer._by_id:
+                samples[index] += comparer._samples(cell.id, done, measure)
+                incomplete[index] += len(matches.grid) - len(done.grid)
+    return list(map(Gathered, samples, incomplete))
+
+
+def _measuring(done: Matches) -> Measure:
+    """One cell's metrics, which differ between comparers only in whether its seats are kept apart."""
+    known: dict[bool, list[Columns]] = {}
+
+    def measure(cell: Cell) -> list[Columns]:
+        if cell.has_roles not in known:
+            known[cell.has_roles] = side_metrics(cell, done)
+        return known[cell.has_roles]
+
+    return measure
+
+
 def _seated_alike(factor: str, arms: Sequence[Level], cells: Sequence[Cell]) -> Sequence[Cell]:
     """Where one level makes the game asymmetric, the other's seats are kept apart too, so that rows match."""
     compared = (cell for cell in cells if factor in cell.factors and level_key(cell.factors[factor]) in arms)
@@ -199,27 +232,31 @@ def _seated_alike(factor: str, arms: Sequence[Level], cells: Sequence[Cell]) -> 
     return cells
 
 
-def _level(factor: str, text: str, cells: Sequence[Cell]) -> Level:
-    """The level that `text` writes, as plain text or as JSON."""
+def levels_of(factor: str, cells: Sequence[Cell]) -> dict[Level, Any]:
     conditions = [cell.factors_in(seat) for cell in cells for seat in SEATS]
     names = sorted({name for each in conditions for name in each})
     if factor not in names:
         advice = f"use one of {', '.join(names)}.{suggest(factor, names)}" if names else "compare two agents."
         raise Invalid(f"'{factor[:100]}' is not a factor of this experiment; {advice}")
-    levels = {level_key(each[factor]): each[factor] for each in conditions if factor in each}
+    return {level_key(each[factor]): each[factor] for each in conditions if factor in each}
+
+
+def _level(factor: str, text: str, cells: Sequence[Cell]) -> Level:
+    """The level that `text` writes, as plain text or as JSON."""
+    levels = levels_of(factor, cells)
     if level_key(text) in levels:
         return level_key(text)
     with suppress(ValueError, RecursionError):
-        written = json.loads(text)
+        parsed = json.loads(text)
         for key, level in levels.items():
-            if level == written:
+            if level == parsed:
                 return key
-    known = ", ".join(_text(levels[key]) for key in sorted(levels)[:20])
+    known = ", ".join(written(levels[key]) for key in sorted(levels)[:20])
     raise Invalid(f"'{text[:100]}' is not a level of '{factor[:100]}'; use one of {known}.")
 
 
-def _text(level: Any) -> str:
-    return level if isinstance(level, str) else json.dumps(level)
+def written(level: Any) -> str:
+    return level if isinstance(level, str) else json.dumps(level, ensure_ascii=False, separators=(",", ":"))
 
 
 def _sample(matches: Matches, values: Floats | None) -> Sample:

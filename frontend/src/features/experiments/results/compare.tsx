@@ -9,6 +9,7 @@ import { Select } from "@/components/ui/select";
 import { Empty, Loading } from "@/components/ui/states";
 import type { Slice } from "../slice";
 import { useChoices } from "../use-choices";
+import { AllPairs, MOST_SIDES } from "./all-pairs";
 import { useMetrics } from "./cells";
 import { Differences } from "./differences";
 
@@ -124,6 +125,9 @@ export function Compare({ experiment, slice }: { experiment: Experiment; slice: 
         />
       ) : (
         <Loading />
+      )}
+      {way.arms.length > 2 && way.arms.length <= MOST_SIDES && (
+        <AllPairs experiment={experiment} question={{ metric, factor, agent }} nameOf={labelOf} />
       )}
     </>
   );
