@@ -25,7 +25,7 @@ from pd_arena.game.kinds import kind_of, payoff_warnings
 from pd_arena.game.players import Turn
 from pd_arena.game.policies import Machine
 from pd_arena.game.rules import Game
-from pd_arena.schema import Page, Public, Reason, Status
+from pd_arena.schema import ACTIVE, Page, Public, Reason, Status
 from pd_arena.views.agents import rows_of, version_in
 from pd_arena.views.calls import CallPublic, list_calls, usage_by_owner
 from pd_arena.views.match_pages import talk_of
@@ -216,6 +216,8 @@ def find_match(session: Session, match_id: int) -> tuple[Match, CellRow]:
 
 def is_secret(match: Match, cell: CellRow) -> bool:
     """Whether a person may still move, so that the seed and the open round's calls would tell them too much."""
+    if cell.in_room:  # where no match is resumed
+        return match.status in ACTIVE
     return cell.human_seat is not None and match.status not in ("completed", "cancelled")
 
 

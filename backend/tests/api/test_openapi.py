@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.support.arena import Processes
+from tests.support.classes import Class
 from tests.support.model_server import ModelServer
 from tests.support.openapi import NO_PROVIDER, operations
 
@@ -28,9 +29,10 @@ def played(tmp_path_factory, fork_server):
             if str(each) in NEED_A_MODEL and "{" not in each.path:
                 ids[each.resource] = api.ok("POST", each.path, **each.example_bodies()[0])["id"]
                 api.until(f"{each.path}/{ids[each.resource]}")
+        code = Class(api, "AB").made["code"]
         api.process.terminate()
         api.process.wait(120)
-    return SimpleNamespace(folder=processes.folder, ids=ids)
+    return SimpleNamespace(folder=processes.folder, ids=ids, code=code)
 
 
 @pytest.fixture
@@ -45,6 +47,7 @@ def serve(played, processes):
 def path_parameters(operation, played):
     """Checks and probes are numbered together, so only one of them can be 1."""
     known = operation.example_parameters("path")
+    known |= {"code": played.code} if "code" in known else {}
     return known | {"id": played.ids.get(operation.resource, 1)} if "id" in known else known
 
 
@@ -64,8 +67,8 @@ def test_the_examples_work_with_no_key(serve, played):
             query = operation.example_parameters("query")
             url = operation.path.format(**path_parameters(operation, played))
             answer = api.request(operation.method, url, params=query, **body)
-            # A 409 is about the state of match 1 or experiment 1, not about the example.
-            if answer.is_success or answer.status_code == 409:
+            # A 409 is about the state of match 1 or experiment 1, not about the example. Nor is a seat's key.
+            if answer.is_success or answer.status_code == 409 or "wrong_key" in answer.text:
                 continue
             asks_models = str(operation) in (*NEED_A_MODEL, "POST /batteries") or operation.path.startswith(
                 ("/chats/", "/checks/", "/probes/")

@@ -59,6 +59,7 @@ def test_stages_are_played_and_the_room_is_then_an_experiment(api):
     assert against_grim["metrics"]["cooperation"]["mean"] == 0.75
     assert {each["units"] for each in api.read(f"{path}/strategies", agent="human")["fits"]} == {4}
     assert "People" in api.get(f"{path}/report").text
+    assert "A class played 3 stages" in api.read(f"{path}/methods")["text"]
     api.ok("DELETE", path)
     assert (api.get(room.path).status_code, room.phones[0].send("GET", "seat").status_code) == (404, 401)
 
@@ -142,7 +143,7 @@ def test_a_hidden_machine_looks_like_a_person_until_the_reveal(api):
 
 def test_a_model_plays_from_the_students_history_and_its_calls_are_kept(api, model):
     model.script = lambda request: f"{request.history[-1][1] if request.history else 'C'}\nAs they did."
-    room = Class(api, "AB", rounds=3, schedule=["strategy-free"])
+    room = Class(api, "AB", rounds=3, schedule=["strategy-free"] * 2)
     room.act("next")
     room.play(lambda phone, seat: "DCD"[seat["round"] - 1])
     assert [moves_of(row) for row in room.matches()] == [("DCD", "CDC")] * 2
@@ -151,6 +152,14 @@ def test_a_model_plays_from_the_students_history_and_its_calls_are_kept(api, mod
         api.read(f"/matches/{room.matches()[0]['match']}/rounds")["items"][2]["b"]["reasoning"]
         == "As they did."
     )
+    room.act("next")
+    api.until(room.path, lambda shown: shown["usage"]["calls"] == 8)
+    room.act("close")  # on a move that was paid for and never played
+    saved = api.get(f"/experiments/{room.experiment}/saved-run").content
+    verified = api.ok(
+        "POST", "/saved-runs/verify", content=saved, headers={"Content-Type": "application/zip"}
+    )
+    assert verified["differences"] == [] and verified["checked"]["replies"] >= 6
 
 
 @pytest.mark.parametrize("code", ["budget", "unreadable_reply", "bad_key"])

@@ -49,7 +49,8 @@ def copy_to_postgres(file, url, revision):
 
 
 @pytest.mark.parametrize(
-    ("revision", "database"), [*((each, "sqlite") for each in revisions()), (revisions()[0], "postgres")]
+    ("revision", "database"),
+    [*((each, "sqlite") for each in revisions()), *((each, "postgres") for each in revisions()[:2])],
 )
 def test_it_answers_as_it_did_and_plays_on(processes, model, request, revision, database):
     file, env = processes.folder / "pd-arena.db", dict(model.env)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from pd_arena.db.migrate import revisions
 from tests.support.arena import Processes
+from tests.support.classes import Class
 from tests.support.model_server import ModelServer, in_turn, status, tool_call
 from tests.support.steady_model import steady
 
@@ -54,10 +55,18 @@ def fill(api, model):
     api.ok("POST", "/experiments/import", params={"name": "Classroom"}, content=GAMES)
     for kind, body in (("probes", {"depth": 1}), ("checks", {}), ("chats", {"message": "Hello"})):
         api.until(f"/{kind}/{api.ok('POST', f'/{kind}', json={'agent': 'selfish', **body})['id']}")
+    # These come last, so that the ids above are the same in every format.
+    api.experiment(agents=["tft"], opponents=["random-50"], replicates=2, precision={"half_width": 0.1})
+    battery = api.ok("POST", "/batteries", json={"model": "gpt-4.1-mini", "budget_calls": 3})
+    api.until(f"/experiments/{battery['id']}")
+    room = Class(api, "AB", rounds=2)
+    room.act("next")
+    for phone in (*room.phones, room.phones[0]):
+        phone.move("C")
 
 
 def answers(api):
-    paths = ["/agents", "/matches", "/experiments"]
+    paths = ["/agents", "/matches", "/experiments", "/rooms"]
     for kind, parts in (
         ("matches", ("/rounds", "/calls")),
         ("experiments", ("/results",)),

@@ -34,14 +34,42 @@ class Study:
     """What the paragraph is written from."""
 
     version: str
-    design: Design | None  # None for games that were imported from a table
+    design: Design | None  # None for a room, and for games that were imported from a table
     cells: Sequence[Cell]
     results: Results
 
 
 def methods_paragraph(study: Study) -> str:
-    sentences = _of_design(study, study.design) if study.design else _of_import(study)
+    sentences = _of_design(study, study.design) if study.design else _of_class_or_import(study)
     return " ".join([*sentences, *_of_analysis(study), *_of_audit(study.results.audit)])
+
+
+def _of_class_or_import(study: Study) -> Iterator[str]:
+    players = {each.name: each for cell in study.cells for each in (cell.a, cell.b)}
+    if not all(each.traits.can_play for each in players.values()):
+        yield from _of_import(study)
+        return
+    stages = counted(len({cell.factors["stage"] for cell in study.cells}), "stage", "stages")
+    yield (
+        f"A class played {stages} of a two-player game on their phones, with PD Arena {study.version}. "
+        "Where students met each other, they were paired at random and anonymously."
+    )
+    for name, each in players.items():
+        if not each.traits.waits_for_person:
+            yield f"Some of their matches were against {name}, which {_PLAYED_BY[each.played_by][0]}."
+    if (
+        games := [max((cell.game for cell in study.cells), key=lambda game: game.rounds)]
+        if study.cells
+        else []
+    ):
+        yield play.payoffs_sentence(games, assumed=False)
+        yield from play.rules_sentences(games)
+    if models := [each.model for each in players.values() if each.model]:
+        yield from play.model_sentences(models, study.results.quality)
+    yield (
+        "When a partner dropped out, the rest of the stage was a new match against a substitute. Students played "
+        "several matches and were in one room, which the intervals do not allow for."
+    )
 
 
 def _of_import(study: Study) -> Iterator[str]:
