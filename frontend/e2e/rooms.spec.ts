@@ -97,7 +97,7 @@ test("a class plays from three phones, through a reload, a departure and the rev
   });
 
   await test.step("one of three meets a machine, and one of the others leaves", async () => {
-    await page.getByRole("heading", { name: "Stage 1 is over" }).waitFor();
+    await page.getByText("After stage 1").waitFor();
     await press(page, "Start stage 2");
     await Promise.all([ann, bo, cy].map((phone) => play(phone, 1, "Cooperate")));
     await expect(page.getByText("Who has yet to move could give away")).toBeVisible();

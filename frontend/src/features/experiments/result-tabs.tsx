@@ -63,6 +63,8 @@ export function ResultTabs({ experiment, results }: { experiment: Experiment; re
       label: "Overview",
       content: sliced(
         <>
+          {experiment.room && <OverRounds {...both} />}
+          {experiment.room && <Pairings slice={slice} />}
           {curveFirst && curves}
           <Standings slice={slice} />
           {crossed && <Robustness slice={slice} />}

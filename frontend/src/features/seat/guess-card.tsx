@@ -14,7 +14,7 @@ export function GuessCard({ seat, guess }: { seat: Seat; guess: Sitting["guess"]
   function note() {
     if (ofThisStage && guess.error) return guess.error.message;
     if (guess.failureCount > 0) return "Not sent yet. Trying again…";
-    if (said) return "Saved. You can change it until the lecturer moves on.";
+    if (said) return "Saved. You can still change it.";
     return `Who do you think your ${seat.new_partner_from ? "first " : ""}partner was?`;
   }
   return (

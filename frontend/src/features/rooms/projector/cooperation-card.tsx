@@ -14,6 +14,7 @@ function cooperationFigure(stages: Stage[], fontSize: number): Figure {
   return {
     x: {
       name: "Round",
+      nameGap: 1.4 * fontSize,
       min: 1,
       max: Math.max(2, ...stages.map(({ by_round }) => by_round.at(-1)?.round ?? 0)),
       minInterval: 1,
@@ -21,6 +22,7 @@ function cooperationFigure(stages: Stage[], fontSize: number): Figure {
     y: { name: "Cooperation", ...SHARE_AXIS, nameGap: 3.2 * fontSize },
     tooltip: (points) => [...new Set(points.flatMap((point) => (point.data as Datum).lines))],
     draw: (palette) => ({
+      grid: { bottom: 2.8 * fontSize },
       series: stages.map((stage) => {
         const name = `${stage.number}. ${stageName(stage)}`;
         const look = lineLook(palette, stage.number - 1);
@@ -43,9 +45,10 @@ function cooperationFigure(stages: Stage[], fontSize: number): Figure {
 }
 
 /** A mixed stage is left out until its reveal: a partner's move that no classmate made would be a machine's. */
-export function CooperationCard({ stages, name }: { stages: Stage[]; name: string }) {
-  const rem = useRef<HTMLDivElement>(null);
-  const fontSize = useWidth(rem) || 16;
+export function CooperationCard({ stages, name, tall }: { stages: Stage[]; name: string; tall: boolean }) {
+  // A chart takes its font size in pixels, and this page's rem grows with the projector.
+  const ruler = useRef<HTMLDivElement>(null);
+  const fontSize = useWidth(ruler) || 16;
   const shown = useMemo(
     () => stages.filter((stage) => stage.by_round.length > 0 && !isBlind(stage)),
     [stages],
@@ -54,7 +57,7 @@ export function CooperationCard({ stages, name }: { stages: Stage[]; name: strin
   const held = stages.some((stage) => stage.by_round.length > 0 && isBlind(stage));
   return (
     <div>
-      <div ref={rem} className="w-3 sm:w-4.5" />
+      <div ref={ruler} className="w-3 sm:w-4.5" />
       {shown.length === 0 ? (
         <Card className="min-h-80 text-xl">
           <Empty title="The class’s cooperation" icon={ChartLine}>
@@ -67,7 +70,7 @@ export function CooperationCard({ stages, name }: { stages: Stage[]; name: strin
           description={`The share of all students who chose to cooperate, by stage. n = ${range(shown.flatMap(({ by_round }) => by_round.map(({ n }) => n)))} a round.${held ? " “Person or machine?” is added at the reveal." : ""}`}
           filename={`${fileStem(name) || "room"}-cooperation`}
           figure={figure}
-          height="max(17rem, 100dvh - 27.5rem)"
+          height={`max(17rem, 100dvh - ${tall ? 17.75 : 27.75}rem)`}
           fontSize={fontSize}
           rows={() =>
             shown.flatMap((stage) =>

@@ -40,7 +40,7 @@ export function Lobby({ room }: { room: Room }) {
                 ? `${plural(present.length, "student has", "students have")} joined`
                 : "Nobody has joined yet"}
             </h2>
-            <Names label="Who has joined" students={present.toReversed()} letters={240} />
+            <Names label="Who has joined" students={present.toReversed()} letters={320} />
           </div>
           <QrCode room={room} className="w-full" />
         </div>

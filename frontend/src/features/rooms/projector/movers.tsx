@@ -4,36 +4,33 @@ import { Names } from "./names";
 import { isBlind, latestStage, presentIn, type Room } from "./room";
 import { Veil } from "./veil";
 
+/** Whether the class has something to do: to move, or to guess. */
+export const isBusy = (room: Room) => room.status === "playing" || isBlind(latestStage(room));
+
 /** Whom the class is waiting for. It keeps its height, so that the chart below stands still. */
 export function Movers({ room }: { room: Room }) {
   const stage = latestStage(room);
-  if (!stage || room.status === "closed") return null;
   const present = presentIn(room);
   const thinking = present.filter(({ state }) => state === "thinking");
   const playing = present.filter(({ state }) => state !== "waiting");
-  const guessed = `${plural(stage.guesses, "student has", "students have")} guessed`;
-  const count = `${number(thinking.length)} of ${number(playing.length)} yet to move`;
   const blind = isBlind(stage);
-
-  if (room.status !== "playing") {
-    return (
-      <Card title={`Stage ${stage.number} is over`} className="min-h-36">
-        <p className="text-muted text-xl">
-          {blind
-            ? `Person or machine? Answer on your phone. ${guessed}.`
-            : "Your score, rank and nearest strategy are on your phone."}
-        </p>
-      </Card>
-    );
-  }
+  const guessed = stage?.guesses ? ` ${plural(stage.guesses, "student has", "students have")} guessed.` : "";
   return (
     <Card
-      title={blind ? `Person or machine? ${guessed}` : count}
+      title={
+        blind
+          ? `Is your partner a person or a machine?${guessed}`
+          : `${number(thinking.length)} of ${number(playing.length)} yet to move`
+      }
       className="min-h-36 tabular-nums [&>:last-child]:py-2.5"
     >
-      <Veil veiled={blind} what="Who has yet to move">
-        <Names label="Yet to move" students={thinking} letters={150} />
-      </Veil>
+      {room.status === "playing" ? (
+        <Veil veiled={blind} what="Who has yet to move">
+          <Names label="Yet to move" students={thinking} letters={150} />
+        </Veil>
+      ) : (
+        <p className="text-muted text-xl">All matches are over. Give your guess on your phone.</p>
+      )}
     </Card>
   );
 }

@@ -7,7 +7,7 @@ import { Empty } from "@/components/ui/states";
 import { number, percent } from "@/lib/format";
 import { plainName } from "@/lib/strategy-words";
 import { Names } from "./names";
-import { type Room, type Stage, type Student, stageName } from "./room";
+import { type Room, type Stage, stageName } from "./room";
 
 /** The stages that have been revealed: the mixed ones first, and of those the latest. */
 export function Reveal({ room }: { room: Room }) {
@@ -72,9 +72,18 @@ function StageReveal({
           detail={agent ? machine + model : `${machine}, in the odd seat`}
           meeting={met_machine}
           guessed={form === "mixed"}
-          named={form === "agent" ? undefined : room.students.filter(({ id }) => met.has(id))}
         />
       </div>
+      {form !== "agent" && met.size > 0 && (
+        <div className="flex gap-x-3 gap-y-1 max-md:flex-col">
+          <p className="shrink-0 py-0.5 text-lg text-muted">Met a machine:</p>
+          <Names
+            label="Who met a machine"
+            students={room.students.filter(({ id }) => met.has(id))}
+            letters={200}
+          />
+        </div>
+      )}
     </Card>
   );
 }
@@ -85,10 +94,9 @@ type MeetingProps = {
   detail: string;
   meeting: Schemas["Meeting"];
   guessed: boolean;
-  named?: Student[];
 };
 
-function Meeting({ kind, icon: Icon, detail, meeting, guessed, named }: MeetingProps) {
+function Meeting({ kind, icon: Icon, detail, meeting, guessed }: MeetingProps) {
   const { students, cooperation, partner_cooperation, said_person, said_machine } = meeting;
   if (students.length === 0) return null;
   return (
@@ -100,13 +108,12 @@ function Meeting({ kind, icon: Icon, detail, meeting, guessed, named }: MeetingP
         </h3>
         <p className="wrap-anywhere text-lg text-muted">{detail}</p>
       </div>
-      <dl className="grid grid-cols-2 gap-3 tabular-nums [&_dd]:font-semibold [&_dd]:text-4xl sm:[&_dt]:text-base">
+      <dl className="grid grid-cols-2 items-end gap-3 tabular-nums [&_dd]:font-semibold [&_dd]:text-4xl sm:[&_dt]:text-base">
         {guessed && <Fact label="Said “a person”">{number(said_person)}</Fact>}
         {guessed && <Fact label="Said “a machine”">{number(said_machine)}</Fact>}
         <Fact label="They cooperated">{percent(cooperation)}</Fact>
         {kind === "machine" && <Fact label="The machine cooperated">{percent(partner_cooperation)}</Fact>}
       </dl>
-      {named && <Names label="Who met a machine" students={named} letters={100} />}
     </section>
   );
 }

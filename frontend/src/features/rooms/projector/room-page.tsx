@@ -13,7 +13,7 @@ import type { View } from "../routes";
 import { Controls } from "./controls";
 import { CooperationCard } from "./cooperation-card";
 import { Lobby } from "./lobby";
-import { Movers } from "./movers";
+import { isBusy, Movers } from "./movers";
 import { Rail } from "./rail";
 import { Reveal } from "./reveal";
 import { latestStage, type Room, roomQuery } from "./room";
@@ -88,8 +88,10 @@ function Projector({ room, lost }: { room: Room; lost: boolean }) {
           <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_17rem]">
             {/* What was unveiled in one stage is veiled again in the next. */}
             <div key={room.stage} className="flex flex-col gap-4 [&_h2]:text-2xl">
-              {view === "play" && <Movers room={room} />}
-              {view === "play" && <CooperationCard stages={room.stages} name={room.name} />}
+              {view === "play" && isBusy(room) && <Movers room={room} />}
+              {view === "play" && (
+                <CooperationCard stages={room.stages} name={room.name} tall={!isBusy(room)} />
+              )}
               {view === "standings" && <Standings room={room} />}
               {view === "reveal" && <Reveal room={room} />}
             </div>
