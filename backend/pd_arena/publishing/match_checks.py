@@ -22,7 +22,7 @@ from pd_arena.publishing.call_log import CallLog, totals_of
 from pd_arena.publishing.manifest import CALLS, MATCHES, ROUNDS
 from pd_arena.publishing.match_rows import MatchTable, turns_in
 from pd_arena.publishing.replay import is_taken_as_saved, replay_batch, replay_match
-from pd_arena.publishing.saved_run import RunCell, SavedRun
+from pd_arena.publishing.saved_run import RunCell, SavedRun, seats_a_person
 from pd_arena.publishing.size_checks import check_sizes
 from pd_arena.publishing.table_checks import TableCheck
 from pd_arena.publishing.verdict import Cause, Notes, Place, shown, some
@@ -97,7 +97,7 @@ class MatchChecks:
             matches, columns = [], _call_columns(matchup)
             for match in saved:
                 turns[match.id] = turns_in(self._tables[ROUNDS], rows[match.id][: len(match.record)])
-                if design:
+                if design or seats_a_person(matchup):
                     calls = self._calls.take(match.id)
                     answers = SavedAnswers(
                         calls,
@@ -108,10 +108,10 @@ class MatchChecks:
                     )
                     usage[match.id], causes[match.id] = totals_of(calls).usage, answers.cause
                     match, turns[match.id] = await replay_match(
-                        matchup, design.seed or 0, match, turns[match.id], answers, notes
+                        matchup, design and (design.seed or 0), match, turns[match.id], answers, notes
                     )
                 matches.append(match)
-        if design:  # only games from a table have these
+        if design:  # only games from a table or a room have these
             matches = [replace(each, label=None, subject=None, subject_b=None) for each in matches]
         page = matches_page(self._schemas[MATCHES], matchup, matches, turns, usage)
         for match, row in zip(matches, csv_rows(self._schemas[MATCHES], page), strict=True):
@@ -188,7 +188,9 @@ def _check_cell(run: SavedRun, cell: RunCell, notes: Notes) -> None:
 
 
 def _note_unchecked_players(run: SavedRun, notes: Notes) -> None:
-    if run.manifest.design is None:
+    if any(seats_a_person(cell.matchup) for cell in run.cells):
+        notes.cannot_check("A room has no design, so its pairings and seeds are taken as they were saved.")
+    elif run.manifest.design is None:
         notes.cannot_check("These games came from a table, so their moves are taken as they are given.")
         return
     seated = [

@@ -54,9 +54,14 @@ def replay_batch(matchup: Matchup, seed: int, matches: Sequence[StoredMatch]) ->
 
 
 async def replay_match(
-    matchup: Matchup, seed: int, match: StoredMatch, saved_turns: Turns, answers: SavedAnswers, notes: Notes
+    matchup: Matchup,
+    seed: int | None,
+    match: StoredMatch,
+    saved_turns: Turns,
+    answers: SavedAnswers,
+    notes: Notes,
 ) -> tuple[StoredMatch, Turns]:
-    """A match and its turns as they should be, given the experiment's seed and the replies."""
+    """A match and its turns as they should be, given the replies and the experiment's seed, which a room lacks."""
 
     def player(seat: Seat, entrant: Entrant, opponent: Entrant) -> Player:
         if entrant.traits.runs_in_batch and entrant.rule:
@@ -67,7 +72,8 @@ async def replay_match(
             return ModelPlayer(entrant, answers.ask, as_opponent(opponent))
         return ViewPlayer(entrant.slug, match.id, Memory(), partial(answers.post, entrant.slug))
 
-    a, b, drawn = matchup.a, matchup.b, match_seed(seed, matchup.b.slug, match.replicate)
+    a, b = matchup.a, matchup.b
+    drawn = (match.seed or 0) if seed is None else match_seed(seed, b.slug, match.replicate)
     players = dict(zip(SEATS, (player("a", a, b), player("b", b, a)), strict=True))
     record, stop = Record(), None
     turns: dict[tuple[int, Seat], Turn] = {}

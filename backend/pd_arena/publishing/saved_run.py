@@ -61,6 +61,11 @@ class SavedRun:
         return "changed" if self.manifest.version == __version__ else "version"
 
 
+def seats_a_person(matchup: Matchup) -> bool:
+    """In a saved run, only a room's cells do."""
+    return matchup.a.traits.waits_for_person or matchup.b.traits.waits_for_person
+
+
 def read_run(folder: Path, manifest: Manifest) -> SavedRun:
     """Read all but the rounds and the calls, which can be far larger than memory."""
     experiment = read_document(folder, EXPERIMENT, SavedExperiment)
@@ -90,9 +95,11 @@ def _matchups(manifest: Manifest) -> list[Matchup]:
     design = manifest.design
     if design is None:
         known = [(cell.players, cell.factors) for cell in manifest.cells if cell.players]
-        if len(known) < len(manifest.cells) or any(each.a.agent or each.b.agent for each, _ in known):
-            raise Broken(MANIFEST, "It has no design, and yet its games are not from a table.")
-        return [Matchup(each.a, each.b, each.game, factors) for each, factors in known]
+        matchups = [Matchup(each.a, each.b, each.game, factors) for each, factors in known]
+        from_table = not any(each.a.agent or each.b.agent for each in matchups)
+        if len(known) < len(manifest.cells) or not (from_table or all(map(seats_a_person, matchups))):
+            raise Broken(MANIFEST, "It has no design, and yet its games are not from a table or a room.")
+        return matchups
     if design.seed is None:
         raise Broken(MANIFEST, "Its design has no seed.")
     for slug in set(design.agent_slugs.values()) - manifest.agents.keys():
