@@ -150,6 +150,16 @@ test("a round robin is split by its factor, compared, extended and deleted", asy
   await openTab(page, "Overview");
   await expect(page.getByRole("link", { name: "60 completed matches" })).toBeVisible();
 
+  await press(page, "Extend");
+  await page.getByLabel("Play to a precision").check();
+  await page.getByLabel("Cap for each cell").fill("6");
+  await page.getByRole("dialog").getByRole("button", { name: "Extend" }).click();
+  await expect(page.getByText(/9 of 18 results fell short of ±0.05 in cooperation/)).toBeVisible();
+  await openTab(page, "Pairings");
+  await expect(page.getByText(/Other agents or levels.* have 9 short of it/)).toBeVisible();
+  await page.goto(`/experiments/${id}?tab=pairings`);
+  await expect(page.getByRole("row", { name: /It reached the cap/ })).toHaveCount(9);
+
   await press(page, `Delete experiment ${id}`);
   await press(page, "Delete");
   await expect(page).toHaveURL("/experiments");

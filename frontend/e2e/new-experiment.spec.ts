@@ -32,7 +32,10 @@ test("with no key a preset says that it is simulated, and runs in one click", as
   expect(await openedExperiment(page)).toMatchObject({ simulated: true, progress: { total: 250 } });
 });
 
-test("a design is made by drag and by keyboard, is estimated, and outlives a reload", async ({ page }) => {
+test("a design is made by drag and by keyboard, is estimated, and outlives a reload", async ({
+  page,
+  expectedStatuses,
+}) => {
   await page.goto("/new-experiment");
   const chip = (name: string) => page.getByRole("button", { name, exact: true });
   const list = (name: string) => page.getByRole("region", { name });
@@ -61,6 +64,14 @@ test("a design is made by drag and by keyboard, is estimated, and outlives a rel
   await expect(list("Estimate")).toContainText("likely to pause");
   await audit(page);
 
+  await page.getByLabel("Play to a precision").check();
+  expectedStatuses.push(422);
+  await page.getByLabel("Half-width").fill("5");
+  await expect(list("Estimate").getByRole("alert")).toContainText("Half-width: Cooperation lies between");
+  await page.getByLabel("Half-width").fill("0.1");
+  await expect(list("Estimate").getByRole("definition").first()).toHaveText("6 up to 600");
+  await page.getByLabel("Play to a precision").uncheck();
+
   await page.getByLabel("Budget in calls").fill("12");
   await chip("Run the experiment").click();
   expect((await openedExperiment(page)).design).toMatchObject({
@@ -81,6 +92,7 @@ test("a copy of an experiment, and its file, keep every field", async ({ page, r
       ["selfish", "own"],
     ],
     replicates: 1,
+    precision: { metric: "payoff", half_width: 0.25, max_replicates: 12 },
     seed: 0,
     budget_usd: 0.5,
     budget_calls: 0,

@@ -2401,6 +2401,27 @@ export interface components {
             /** Dots */
             dots: components["schemas"]["Dot"][];
         };
+        /**
+         * Ceiling
+         * @description What a design with a precision takes if every cell that can vary is played to its cap.
+         */
+        Ceiling: {
+            /** Matches */
+            matches: number;
+            /** Rounds */
+            rounds: number;
+            /** Calls */
+            calls: number;
+            /** Cost Usd */
+            cost_usd: number | null;
+            /**
+             * Max Cost Usd
+             * @description The cost if every reply also ran to its token cap.
+             */
+            max_cost_usd: number | null;
+            /** Hours */
+            hours: number;
+        };
         /** ChatMessage */
         ChatMessage: {
             /**
@@ -2947,6 +2968,8 @@ export interface components {
              * @default 10
              */
             replicates?: number;
+            /** @description Add replicates to each cell, 10 at a time, until its interval is this narrow. `replicates` is then the first batch. */
+            precision?: components["schemas"]["Precision-Input"] | null;
             /**
              * Seed
              * @description Left out, one is drawn and recorded.
@@ -3079,6 +3102,8 @@ export interface components {
              * @default 10
              */
             replicates: number;
+            /** @description Add replicates to each cell, 10 at a time, until its interval is this narrow. `replicates` is then the first batch. */
+            precision: components["schemas"]["Precision-Output"] | null;
             /**
              * Seed
              * @description Left out, one is drawn and recorded.
@@ -3190,7 +3215,7 @@ export interface components {
         };
         /**
          * Difference
-         * @description The first side's mean minus the second's. `n` counts pairs where they are paired, else matches.
+         * @description The first side's mean minus the second's. `n` counts the pairs, and the matches that are in none.
          */
         Difference: {
             /**
@@ -3233,7 +3258,7 @@ export interface components {
             units: number;
             /**
              * Left Out
-             * @description Matches left out of a paired test for want of a partner.
+             * @description In a paired test, the matches without a partner. They count in their own side's mean.
              */
             left_out: number;
             /**
@@ -3514,7 +3539,10 @@ export interface components {
             /** Ci High */
             ci_high: number | null;
         };
-        /** Estimate */
+        /**
+         * Estimate
+         * @description With a precision, these figures are the least that a design takes, and `most` has the most.
+         */
         Estimate: {
             /**
              * Calls
@@ -3561,6 +3589,8 @@ export interface components {
              * @default 0
              */
             unfinished_matches: number;
+            /** @description Null unless a precision may add to the other figures. */
+            most: components["schemas"]["Ceiling"] | null;
         };
         /** Evolution */
         Evolution: {
@@ -3731,10 +3761,12 @@ export interface components {
             budget_calls?: number | null;
             /**
              * Replicates
-             * @description How many more, in every cell.
+             * @description How many more, in every cell. With a precision, how many more in the first batch.
              * @default 0
              */
             replicates?: number;
+            /** @description A new target. A setting that is left out stays as it is, and the cap cannot fall. */
+            precision?: components["schemas"]["Precision-Input"] | null;
             /**
              * Agents
              * @default []
@@ -5349,7 +5381,7 @@ export interface components {
             units: number;
             /**
              * Left Out
-             * @description Matches left out of a paired test for want of a partner.
+             * @description In a paired test, the matches without a partner. They count in their own side's mean.
              */
             left_out: number;
             /**
@@ -5633,7 +5665,7 @@ export interface components {
             units: number;
             /**
              * Left Out
-             * @description Matches left out of a paired test for want of a partner.
+             * @description In a paired test, the matches without a partner. They count in their own side's mean.
              */
             left_out: number;
             /**
@@ -5946,6 +5978,73 @@ export interface components {
             /** Rule Text */
             rule_text: string | null;
             rule: components["schemas"]["Machine"];
+        };
+        /**
+         * Precision
+         * @description How narrow each cell's 95% interval is to be.
+         */
+        "Precision-Input": {
+            /**
+             * Metric
+             * @description One of `GET /metrics`.
+             * @default cooperation
+             */
+            metric?: string;
+            /**
+             * Half Width
+             * @description Half the distance between the interval's bounds, in the metric's own terms.
+             * @default 0.05
+             */
+            half_width?: number;
+            /**
+             * Max Replicates
+             * @description The most in one cell.
+             * @default 100
+             */
+            max_replicates?: number;
+        };
+        /**
+         * Precision
+         * @description How narrow each cell's 95% interval is to be.
+         */
+        "Precision-Output": {
+            /**
+             * Metric
+             * @description One of `GET /metrics`.
+             * @default cooperation
+             */
+            metric: string;
+            /**
+             * Half Width
+             * @description Half the distance between the interval's bounds, in the metric's own terms.
+             * @default 0.05
+             */
+            half_width: number;
+            /**
+             * Max Replicates
+             * @description The most in one cell.
+             * @default 100
+             */
+            max_replicates: number;
+        };
+        /**
+         * PrecisionReached
+         * @description A design's `precision`, and how far the results meet it.
+         */
+        PrecisionReached: {
+            /** Metric */
+            metric: string;
+            /** Half Width */
+            half_width: number;
+            /** Max Replicates */
+            max_replicates: number;
+            /**
+             * Groups
+             * @description How many are held to it: those whose agent is not `opponent_only`.
+             */
+            groups: number;
+            /** Short */
+            short: components["schemas"]["Shortfall"][];
         };
         /** Preset */
         Preset: {
@@ -6403,7 +6502,7 @@ export interface components {
             simulated: boolean;
             /**
              * Cooperation All Rounds
-             * @description The share of C in all `moves`; given where any match failed or stopped part-way.
+             * @description The share of C in all `moves`, with opponents weighed alike. Given where any match failed or stopped part-way.
              */
             cooperation_all_rounds: number | null;
             /** @description Given where any move was re-asked. */
@@ -6598,6 +6697,8 @@ export interface components {
             quality: components["schemas"]["Quality"];
             /** Warnings */
             warnings: string[];
+            /** @description Null unless the design has one. */
+            precision: components["schemas"]["PrecisionReached"] | null;
             /** @description Null until a reply of an audit has been labelled. */
             audit: components["schemas"]["ReaderAudit"] | null;
         };
@@ -6811,6 +6912,46 @@ export interface components {
              * @description Whether you are a spectator: not signed in, yet allowed to read.
              */
             read_only: boolean;
+        };
+        /**
+         * Shortfall
+         * @description A group whose interval is not as narrow as the design asks.
+         */
+        Shortfall: {
+            /** Agent */
+            agent: string;
+            /**
+             * Factors
+             * @description In an asymmetric game they include `seat`, which is `a` or `b`.
+             */
+            factors: {
+                [key: string]: unknown;
+            };
+            /**
+             * Simulated
+             * @description The agent is a persona played by its rule.
+             */
+            simulated: boolean;
+            /** Opponent */
+            opponent: string;
+            /** Cells */
+            cells: number[];
+            /**
+             * Matches
+             * @description Completed matches.
+             */
+            matches: number;
+            /**
+             * Half Width
+             * @description Null where no completed match defines the metric.
+             */
+            half_width: number | null;
+            /**
+             * Reason
+             * @description It has `max_replicates`; its matches have ended and none defines the metric; or more are due.
+             * @enum {string}
+             */
+            reason: "cap" | "undefined" | "unfinished";
         };
         /** SignIn */
         SignIn: {

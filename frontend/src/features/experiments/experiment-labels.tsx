@@ -1,4 +1,5 @@
 import type { Experiment } from "@/api/experiments";
+import { describeReplicates } from "@/components/design/precision-fields";
 import { levelNames } from "@/components/game-settings/factors";
 import { OriginBadge, SimulatedBadge, StatusBadge } from "@/components/runs/status-badge";
 
@@ -19,7 +20,7 @@ export const isRoundRobin = ({ design }: Experiment) => design !== null && !desi
 /** Such as "2 agents × 5 opponents × 2 levels of noise × 10 replicates". */
 export function describeDesign({ design }: Experiment): string {
   if (!design) return "Games played elsewhere";
-  const { agents, opponents, pairs, factors, replicates } = design;
+  const { agents, opponents, pairs, factors, replicates, precision } = design;
   const pairings = pairs
     ? plural(pairs.length, "pair")
     : opponents
@@ -30,5 +31,5 @@ export function describeDesign({ design }: Experiment): string {
       ? plural(levelNames(levels).length, "model")
       : `${plural(levelNames(levels).length, "level")} of ${name.replaceAll("_", " ")}`,
   );
-  return [pairings, ...crossed, plural(replicates, "replicate")].join(" × ");
+  return [pairings, ...crossed, describeReplicates(replicates, precision)].join(" × ");
 }

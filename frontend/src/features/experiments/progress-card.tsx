@@ -12,6 +12,7 @@ import { useChange } from "./actions/use-change";
 
 export function ProgressCard({ experiment }: { experiment: Experiment }) {
   const { id, progress, usage, budget_usd, budget_calls, imported } = experiment;
+  const precision = experiment.design?.precision;
   const limited = budget_usd !== null || budget_calls !== null;
   const rebudget = useChange(
     id,
@@ -49,6 +50,12 @@ export function ProgressCard({ experiment }: { experiment: Experiment }) {
             className="min-w-48 flex-1"
           />
         </div>
+        {precision && experiment.status !== "completed" && (
+          <p className="text-muted text-xs">
+            The total may grow. Each cell is played until its interval is within ±{precision.half_width}, or
+            it has {plural(precision.max_replicates, "replicate")}.
+          </p>
+        )}
         {paid && (
           <Facts>
             <UsageFacts usage={usage} />

@@ -167,7 +167,7 @@ export function DesignForm({ draftKey, initial, roster, providers, note }: Props
               onChange={({ target }) => change({ name: target.value })}
             />
           </Field>
-          <Field label="Replicates">
+          <Field label={draft.precision ? "Replicates at first" : "Replicates"}>
             <NumberInput
               min={1}
               step={1}

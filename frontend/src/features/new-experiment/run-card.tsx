@@ -2,8 +2,9 @@ import { Download, Play, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Design } from "@/api/types";
 import { BudgetFields } from "@/components/design/budget-fields";
-import { EstimateFacts } from "@/components/design/estimate-facts";
+import { EstimateFacts, UpTo } from "@/components/design/estimate-facts";
 import { FaultNotice } from "@/components/design/fault-notice";
+import { describeReplicates, OptionalPrecision } from "@/components/design/precision-fields";
 import { levelNames } from "@/components/game-settings/factors";
 import { SimulatedBadge } from "@/components/runs/status-badge";
 import { Button } from "@/components/ui/button";
@@ -48,10 +49,14 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
   const product = [
     plural(pairings, "pairing"),
     ...(conditions > 1 ? [plural(conditions, "condition")] : []),
-    plural(design.replicates ?? 10, "replicate"),
+    describeReplicates(design.replicates ?? 10, design.precision),
   ];
   const proposed =
-    data && data.calls > 0 && draft.budget_usd == null && draft.budget_calls == null && proposedBudget(data);
+    data &&
+    data.calls > 0 &&
+    draft.budget_usd == null &&
+    draft.budget_calls == null &&
+    proposedBudget(data.most ?? data);
   return (
     <Card
       title="Run"
@@ -60,6 +65,11 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
     >
       <div className="grid grid-cols-2 gap-x-4 gap-y-3">
         {children}
+        <OptionalPrecision
+          value={draft.precision}
+          first={draft.replicates ?? 10}
+          onChange={(precision) => change({ precision })}
+        />
         <BudgetFields value={draft} onChange={change} />
         {proposed && (
           <button
@@ -89,7 +99,9 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
           <>
             <p className="text-muted">{product.join(" × ")}</p>
             <EstimateFacts estimate={data}>
-              <Fact label="Matches">{number(data.matches)}</Fact>
+              <Fact label="Matches">
+                <UpTo least={number(data.matches)} most={number((data.most ?? data).matches)} />
+              </Fact>
             </EstimateFacts>
           </>
         ) : (
@@ -101,7 +113,7 @@ export function RunCard({ draft, change, design, run, onReset, children }: Props
         type="submit"
         variant="primary"
         size="lg"
-        className="lg:sticky lg:bottom-2"
+        className="lg:bottom-2 lg:enabled:sticky"
         icon={Play}
         disabled={stale || !data || Boolean(data.problem)}
         busy={run.isPending}

@@ -5,7 +5,7 @@ import { agentsQuery } from "@/api/agents";
 import { api, byId, isCodeChanged, type Schemas, unwrap } from "@/api/client";
 import type { Experiment } from "@/api/experiments";
 import { isActive } from "@/api/status";
-import { EstimateFacts } from "@/components/design/estimate-facts";
+import { EstimateFacts, UpTo } from "@/components/design/estimate-facts";
 import { FaultNotice } from "@/components/design/fault-notice";
 import { filledLevels, LevelList } from "@/components/design/level-list";
 import { NamedLevelList } from "@/components/design/named-level-list";
@@ -18,6 +18,7 @@ import {
 import { OnModel } from "@/components/design/on-model";
 import { PairList, pairedWith } from "@/components/design/pair-list";
 import { playerGroups } from "@/components/design/players";
+import { OptionalPrecision, type Precision, PrecisionFields } from "@/components/design/precision-fields";
 import { levelNames } from "@/components/game-settings/factors";
 import { isSetting, SETTINGS } from "@/components/game-settings/settings";
 import { MIXED_CODE } from "@/components/runs/resume-button";
@@ -37,6 +38,7 @@ type Props = { experiment: Experiment; design: NonNullable<Experiment["design"]>
 /** `elsewhere` says where to extend an experiment that this server cannot play. */
 export function ExtendButton({ elsewhere, ...props }: Props & { elsewhere: string | null }) {
   const [open, setOpen] = useState(false);
+  if (props.experiment.battery !== null || props.experiment.imported) return null;
   return (
     <>
       <Button icon={Plus} onClick={() => setOpen(true)}>
@@ -65,6 +67,7 @@ function ExtendDialog({
 }: Props & { onClose: () => void }) {
   const roster = useQuery(agentsQuery).data ?? [];
   const [replicates, setReplicates] = useState<number>();
+  const [target, setTarget] = useState<Precision | null>(design.precision);
   const [agents, setAgents] = useState<string[]>([]);
   const [opponents, setOpponents] = useState<string[]>([]);
   const [pairs, setPairs] = useState<string[][]>([]);
@@ -79,9 +82,14 @@ function ExtendDialog({
     .map(([name, list]) => faultOfLevels(name, list, levelNames(design.factors[name] ?? [])))
     .find(Boolean);
   const groups = playerGroups(roster, design.definitions, [...(design.pairs ?? []), ...pairs].flat());
-  const anything = Boolean(replicates) || agents.length + opponents.length + pairs.length + added.length > 0;
+  const retargeted = (["metric", "half_width", "max_replicates"] as const).some(
+    (name) => target?.[name] !== undefined && target[name] !== design.precision?.[name],
+  );
+  const anything =
+    Boolean(replicates) || retargeted || agents.length + opponents.length + pairs.length + added.length > 0;
   const more: Schemas["Extension"] = {
     replicates,
+    precision: retargeted ? target : null,
     agents,
     opponents,
     pairs,
@@ -119,9 +127,27 @@ function ExtendDialog({
           extend.mutate(codeChanged, { onSuccess: onClose });
         }}
       >
-        <Field label="More replicates" hint={`It has ${number(design.replicates)}.`} className="w-44">
-          <NumberInput min={0} step={1} placeholder="0" value={replicates} onChange={setReplicates} />
-        </Field>
+        <div className="grid grid-cols-2 gap-x-4 gap-y-3">
+          <Field
+            label="More replicates"
+            hint={
+              design.precision
+                ? `Each cell plays at least ${number(design.replicates + (replicates ?? 0))}.`
+                : `It has ${number(design.replicates)}.`
+            }
+          >
+            <NumberInput min={0} step={1} placeholder="0" value={replicates} onChange={setReplicates} />
+          </Field>
+          {design.precision ? (
+            <PrecisionFields value={target ?? {}} fallback={design.precision} onChange={setTarget} />
+          ) : (
+            <OptionalPrecision
+              value={target}
+              first={design.replicates + (replicates ?? 0)}
+              onChange={setTarget}
+            />
+          )}
+        </div>
         {design.pairs ? (
           <Disclosure title="More pairs" summary={`It has ${number(design.pairs.length)}`}>
             <PairList pairs={pairs} earlier={design.pairs} groups={groups} onChange={setPairs} />
@@ -169,7 +195,12 @@ function ExtendDialog({
         {estimate.data && !estimate.error && (
           <div aria-busy={estimate.stale} className="flex flex-col gap-3 border-t pt-4">
             <EstimateFacts estimate={codeChanged ? { ...estimate.data, fault: null } : estimate.data}>
-              <Fact label="New matches">{number(estimate.data.matches - unfinished)}</Fact>
+              <Fact label="New matches">
+                <UpTo
+                  least={number(estimate.data.matches - unfinished)}
+                  most={number((estimate.data.most ?? estimate.data).matches - unfinished)}
+                />
+              </Fact>
             </EstimateFacts>
             {unfinished > 0 && (
               <p className="text-muted">

@@ -6,11 +6,13 @@ import { Card } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Fact, Facts } from "@/components/ui/facts";
 import { TextBlock } from "@/components/ui/text-block";
-import { number, words } from "@/lib/format";
+import { range, words } from "@/lib/format";
 import type { Slice } from "../slice";
+import { useMetrics } from "./cells";
 
 export function DesignCard({ experiment, slice }: { experiment: Experiment; slice: Slice }) {
   const { design, seed, version, created_at } = experiment;
+  const { find } = useMetrics();
   const named = (slugs: string[]) => slugs.map(slice.nameOf).join(", ");
   const lines = design && [
     ...(design.pairs
@@ -20,6 +22,14 @@ export function DesignCard({ experiment, slice }: { experiment: Experiment; slic
           ["Opponents", design.opponents ? named(design.opponents) : "One another, and themselves"],
         ]),
     ["Game", describeGame(design.game)],
+    ...(design.precision
+      ? [
+          [
+            "Precision",
+            `${find(design.precision.metric)?.label ?? design.precision.metric} within ±${design.precision.half_width}`,
+          ],
+        ]
+      : []),
     ...(design.llm ? [["Model", levelLabel(design.llm)]] : []),
     ...Object.entries(design.factors).map(([name, levels]) => [
       `Factor: ${words(name).toLowerCase()}`,
@@ -46,7 +56,11 @@ export function DesignCard({ experiment, slice }: { experiment: Experiment; slic
         </dl>
       )}
       <Facts>
-        {design && <Fact label="Replicates">{number(design.replicates)}</Fact>}
+        {design && (
+          <Fact label="Replicates">
+            {range([design.replicates, design.precision?.max_replicates ?? design.replicates])}
+          </Fact>
+        )}
         {seed !== null && <Fact label="Seed">{seed}</Fact>}
         <Fact label={design ? "Started" : "Imported"}>
           {new Date(created_at).toLocaleDateString("en-GB", { dateStyle: "medium" })}

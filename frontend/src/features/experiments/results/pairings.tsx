@@ -7,6 +7,7 @@ import { number, words } from "@/lib/format";
 import type { Slice } from "../slice";
 import { useChoices } from "../use-choices";
 import { MatchesCell, MetricCells, MetricHeads, OVER_MATCHES, SubjectCell, useMetrics } from "./cells";
+import { Shortfalls } from "./shortfalls";
 
 /** Every metric of every pairing, one family of metrics at a time. */
 export function Pairings({ slice }: { slice: Slice }) {
@@ -31,40 +32,43 @@ export function Pairings({ slice }: { slice: Slice }) {
     </Select>
   );
   return (
-    <Card flush title="Pairings" description={OVER_MATCHES} actions={picker}>
-      <PagedTable
-        label="Pairings"
-        rows={slice.groups}
-        head={
-          <>
-            <Th pinned>Agent</Th>
-            <Th>Opponent</Th>
-            <MetricHeads names={names} />
-            <Th numeric>
-              <Term explanation="How many different games the matches hold. At 1, the replicates all went the same way.">
-                Distinct
-              </Term>
-            </Th>
-            <Th numeric>Matches</Th>
-          </>
-        }
-      >
-        {(group) => {
-          const link = slice.matchesOf(group, [group.opponent]);
-          return (
+    <>
+      <Shortfalls slice={slice} />
+      <Card flush title="Pairings" description={OVER_MATCHES} actions={picker}>
+        <PagedTable
+          label="Pairings"
+          rows={slice.groups}
+          head={
             <>
-              <SubjectCell slice={slice} subject={group} />
-              <Td className="max-w-44 truncate">{slice.nameOf(group.opponent)}</Td>
-              <MetricCells names={names} metrics={group.metrics} n={group.matches} link={link} />
-              <Td numeric>
-                {!group.distinct_is_exact && "≈ "}
-                {number(group.distinct_trajectories)}
-              </Td>
-              <MatchesCell {...group} link={link} />
+              <Th pinned>Agent</Th>
+              <Th>Opponent</Th>
+              <MetricHeads names={names} />
+              <Th numeric>
+                <Term explanation="How many different games the matches hold. At 1, the replicates all went the same way.">
+                  Distinct
+                </Term>
+              </Th>
+              <Th numeric>Matches</Th>
             </>
-          );
-        }}
-      </PagedTable>
-    </Card>
+          }
+        >
+          {(group) => {
+            const link = slice.matchesOf(group, [group.opponent]);
+            return (
+              <>
+                <SubjectCell slice={slice} subject={group} />
+                <Td className="max-w-44 truncate">{slice.nameOf(group.opponent)}</Td>
+                <MetricCells names={names} metrics={group.metrics} n={group.matches} link={link} />
+                <Td numeric>
+                  {!group.distinct_is_exact && "≈ "}
+                  {number(group.distinct_trajectories)}
+                </Td>
+                <MatchesCell {...group} link={link} />
+              </>
+            );
+          }}
+        </PagedTable>
+      </Card>
+    </>
   );
 }
