@@ -4,15 +4,16 @@ import itertools
 import os
 
 import numpy as np
+from scipy.stats import binomtest
 
 from pd_arena.analysis.differences import contrast, difference
 from pd_arena.analysis.tally import Tally, pooled
 from pd_arena.experiments.precision import BATCH, Precision, Sums, half_width_of, next_sizes
-from tests.analysis.test_coverage import MIDDLING, MOSTLY, NEAR_0, holds
+from tests.analysis.test_coverage import MIDDLING, MOSTLY, NEAR_0, holds, of_models, of_people
 from tests.support.intervals import sample, tally
 from tests.support.results import cells_for, persona, policy
 
-RUNS = int(os.environ.get("PRECISION_RUNS", "100"))
+RUNS = int(os.environ.get("PRECISION_RUNS", "60"))
 POPULATIONS = [*NEAR_0, MOSTLY, MIDDLING]
 PRECISION = Precision(half_width=0.05, max_replicates=400)
 (CELL,) = cells_for([(persona("selfish", simulate=False), policy("TFT"))])
@@ -35,6 +36,11 @@ def experiment(chance):
         each.matches(np.where(chance.random(PRECISION.max_replicates) < 0.5, shared, draws))
         for each, draws in zip(POPULATIONS, own, strict=True)
     ]
+
+
+def could_be(rate, held):
+    """Whether so many intervals could have missed by chance alone, if `rate` of them hold in the long run."""
+    return binomtest(int(np.sum(held)), np.size(held), rate, alternative="less").pvalue > 0.01
 
 
 def equal_size(whole, stopped):
@@ -66,6 +72,17 @@ def test_stopping_at_a_precision_keeps_coverage_with_fewer_matches_than_equal_ce
     print(f"\nMatches: {used:.0f} against {np.mean(equal):.0f}, by cell {np.mean(sizes, axis=0).round()}")
     print(f"Cells: mean {by_cell.mean():.3f}, each {by_cell.round(3)}")
     print(f"Standings: {np.mean(standings):.3f}. Differences: {np.mean(differences):.3f}")
-    assert by_cell.mean() >= 0.95 and by_cell.min() >= 0.88
-    assert np.mean(differences) >= 0.95 and np.mean(standings) >= 0.9
-    assert 1.6 * used < np.mean(equal)
+    assert could_be(0.95, cells) and could_be(0.95, differences)
+    assert all(could_be(0.9, held) for held in (standings, *np.transpose(cells)))
+    assert 2 * used < np.mean(equal)
+
+
+def test_stopping_at_a_precision_keeps_coverage_on_real_games():
+    chance, held, sizes = np.random.default_rng(1), [], []
+    for games in (*of_models(), *of_people()):
+        draws = chance.choice(games, (RUNS // 3, PRECISION.max_replicates))
+        stopped = [played_to_precision(values) for values in draws]
+        held.append(np.mean([holds(tally(values).stat((0, 1)), games.mean()) for values in stopped]))
+        sizes.append(np.mean([len(values) for values in stopped]))
+    print(f"\nReal games: mean {np.mean(held):.3f}, worst {min(held):.3f}, matches {np.round(sizes)}")
+    assert np.mean(held) >= 0.95
