@@ -74,7 +74,7 @@ def check_experiment(run: SavedRun, calls: CallIndex, notes: Notes) -> None:
         "usage": calls.totals.usage,
         "seed": design and design.seed,
         "simulated": any(each.simulated for cell in run.cells for each in (cell.matchup.a, cell.matchup.b)),
-        "imported": design is None or experiment.elsewhere is not None,
+        "imported": (design is None and not experiment.room) or experiment.elsewhere is not None,
         "own_agents": {
             slug: _json(each) for slug, each in manifest.agents.items() if isinstance(each, OwnAgent)
         },

@@ -21,6 +21,7 @@ from pd_arena.experiments.importing.sheet import MAX_CSV_BYTES
 from pd_arena.experiments.results.comparison import ComparisonQuestion
 from pd_arena.experiments.results.document import Results
 from pd_arena.experiments.results.pairs import PairsQuestion
+from pd_arena.experiments.results.shortfalls import shortfall_warnings
 from pd_arena.experiments.rounds_table import level_to_text
 from pd_arena.schema import Reason, parse
 from pd_arena.scripting import display, frames
@@ -278,4 +279,6 @@ def play_run(
         warn([f"Run {run.id} is {run.status}. {run.error or ''} Its resume() goes on from here."])
     elif run.error:
         warn([f"In run {run.id}, {run.error}"])
+    if (design := run._shown.design) and design.precision and (reached := run._results.precision):
+        warn(shortfall_warnings(design.precision, reached))
     return run

@@ -89,7 +89,7 @@ def _stamp(session: Session, experiment_id: int) -> list[object]:
     if experiment.status in ACTIVE:
         raise Conflict(
             f"Experiment {experiment_id} is still playing, so its files would not agree with each other. "
-            "Pause it or let it finish, and then save it."
+            f"{'Close its room' if experiment.room else 'Pause it or let it finish'}, and then save it."
         )
     probes = [(each.status, each.answered) for each in probes_of(session, experiment)]
     calls = count(session, Call, Call.ledger_id == experiment.ledger_id)

@@ -85,4 +85,4 @@ def test_stopping_at_a_precision_keeps_coverage_on_real_games():
         held.append(np.mean([holds(tally(values).stat((0, 1)), games.mean()) for values in stopped]))
         sizes.append(np.mean([len(values) for values in stopped]))
     print(f"\nReal games: mean {np.mean(held):.3f}, worst {min(held):.3f}, matches {np.round(sizes)}")
-    assert np.mean(held) >= 0.95
+    assert np.mean(held) >= 0.95 and 1.5 * np.mean(sizes) < max(sizes)

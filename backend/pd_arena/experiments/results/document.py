@@ -36,7 +36,7 @@ class Quality(Public):
     models: list[str] = Field(description="The models that answered, as their providers named them.")
     simulated: bool = Field(description="A persona in either seat was played by its rule.")
     cooperation_all_rounds: float | None = Field(
-        description="The share of C in all `moves`, with opponents weighed alike. "
+        description="The share of C in all `moves`, each divided by the planned size of its cell. "
         "Given where any match failed or stopped part-way."
     )
     cooperation_without_reasked: Stat | None = Field(description="Given where any move was re-asked.")

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean
 
 from pd_arena.analysis import trajectories
 from pd_arena.analysis.intervals import figure
@@ -30,7 +29,6 @@ def quality_of(pools: Sequence[Pool], *, of_one_agent: bool = True) -> Quality:
     facts = sum((pool.side.facts for pool in pools), MoveFacts())
     cut_short = statuses.total() > completed + statuses["queued"]
     without_reasked = [pool.side.tally(WITHOUT_REASKED) for pool in pools]
-    in_all = [1 - each.defections / each.moves for pool in pools if (each := pool.side.facts).moves]
     return Quality(
         completed=completed,
         failed=failed,
@@ -41,7 +39,7 @@ def quality_of(pools: Sequence[Pool], *, of_one_agent: bool = True) -> Quality:
         refused_parameters=facts.refused_parameters,
         models=facts.models,
         simulated=any(pool.agent.simulated or pool.opponent.simulated for pool in pools),
-        cooperation_all_rounds=figure(fmean(in_all)) if of_one_agent and cut_short and in_all else None,
+        cooperation_all_rounds=_in_all_rounds(pools) if of_one_agent and cut_short and facts.moves else None,
         cooperation_without_reasked=(
             pooled(without_reasked, (0, 1), by_group=True) if of_one_agent and facts.reasked else None
         ),
@@ -141,3 +139,10 @@ def _of_seats(cells: Sequence[Cell]) -> list[str]:
 
 def _some(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _in_all_rounds(pools: Sequence[Pool]) -> float:
+    """The share of C in every round played. An opponent weighs no more for having had more matches planned."""
+    weighed = [(pool.side.facts, 1 / max(1, *(cell.planned for cell in pool.cells))) for pool in pools]
+    defections = sum(weight * facts.defections for facts, weight in weighed)
+    return figure(1 - defections / sum(weight * facts.moves for facts, weight in weighed))

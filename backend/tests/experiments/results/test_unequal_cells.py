@@ -81,10 +81,13 @@ def test_a_level_of_a_factor_weighs_its_cells_alike():
     assert [each.mean for each in effect.levels] == pytest.approx(expected)
 
 
-def test_cooperation_over_all_rounds_weighs_opponents_alike():
+def test_cooperation_over_all_rounds_undoes_only_planned_sizes():
     cells = cells_for([(TFT, ALLC), (TFT, ALLD)])
     games = [written("CC/CC", "C/C", statuses=["completed", "failed"]), written(*["CD/DD"] * 9)]
-    assert of_tft(results_of(zip(cells, games, strict=True)).standings).quality.cooperation_all_rounds == 0.75
+    for planned, share in (((9, 9), (3 + 9) / (3 + 18)), ((2, 9), (3 / 2 + 1) / (3 / 2 + 2))):
+        sized = [replace(cell, planned=size) for cell, size in zip(cells, planned, strict=True)]
+        standing = of_tft(results_of(zip(sized, games, strict=True)).standings)
+        assert standing.quality.cooperation_all_rounds == pytest.approx(share)
 
 
 def test_evolution_takes_each_pairing_s_own_mean():
