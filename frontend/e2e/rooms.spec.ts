@@ -52,8 +52,9 @@ test("a class plays from three phones, through a reload, a departure and the rev
   await page.getByLabel("Rounds", { exact: true }).fill("2");
   await expect(page.getByRole("region", { name: "Estimate" })).toContainText("Free");
   await audit(page);
-  await press(page, "Open the room");
+  await page.getByRole("button", { name: "Open the room" }).dblclick();
   const code = await page.getByTestId("code").innerText();
+  expect(await (await page.request.get("/api/v1/rooms")).json()).toMatchObject({ total: 1 });
   await expect(page.getByRole("note")).toContainText("pd-arena serve --share");
 
   const faults: string[] = [];

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { MoveChip } from "@/components/moves/move-chip";
 import { MoveStrip } from "@/components/moves/move-strip";
 import { number } from "@/lib/format";
@@ -14,7 +15,14 @@ export function History({ seat }: { seat: Seat }) {
     <section aria-label={role} className="flex items-center gap-2">
       <div className="w-16 shrink-0">
         <p className="truncate text-muted text-xs">{name}</p>
-        <p className="truncate font-semibold text-xl tabular-nums leading-6">{number(score)}</p>
+        <p
+          className={clsx(
+            "truncate font-semibold tabular-nums leading-6",
+            number(score).length > 5 ? "text-xs" : "text-xl",
+          )}
+        >
+          {number(score)}
+        </p>
       </div>
       <div className="flex min-w-0 flex-1 flex-col gap-1">
         <div className="grid grid-cols-10 justify-items-center text-[min(0.75rem,3.2vw)]">

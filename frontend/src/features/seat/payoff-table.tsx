@@ -54,7 +54,7 @@ export function PayoffTable({ seat }: { seat: Seat }) {
                   <b className="font-semibold text-base text-ink leading-4">
                     {number(own[`${mine}${theirs}`])}
                   </b>
-                  , they {number(other[`${theirs}${mine}`])}
+                  , <span className="inline-block">they {number(other[`${theirs}${mine}`])}</span>
                 </td>
               ))}
             </tr>

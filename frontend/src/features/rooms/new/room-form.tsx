@@ -20,6 +20,7 @@ import { FIRST_DRAFT, type RoomDraft, slugsOf, toRequest, USUAL_ROUNDS } from ".
 import { Schedule } from "./schedule";
 
 const MOST_ROUNDS = 200;
+const OPENING = ["open-room"];
 
 const roundsSetting = (stopsByChance: boolean): Setting => ({
   ...RULES.rounds,
@@ -38,6 +39,7 @@ export function RoomForm({ roster, providers }: { roster: Agent[]; providers: Pr
   const personas = slugs.map((slug) => findPlayer(groups, slug)).filter(({ hasPersona }) => hasPersona);
   const request = toRequest(draft, simulate && personas.length > 0);
   const open = useMutation({
+    mutationKey: OPENING,
     mutationFn: () => unwrap(api.POST("/api/v1/rooms", { body: request })),
     async onSuccess({ code }) {
       drafting.end();
@@ -62,7 +64,8 @@ export function RoomForm({ roster, providers }: { roster: Agent[]; providers: Pr
       className="flex flex-col gap-4"
       onSubmit={(event) => {
         event.preventDefault();
-        open.mutate();
+        // A quick second click comes before the button is disabled.
+        if (!queryClient.isMutating({ mutationKey: OPENING })) open.mutate();
       }}
     >
       <h2 className="mt-2 -mb-1 font-semibold text-lg tracking-tight">New room</h2>
