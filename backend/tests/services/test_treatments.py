@@ -13,6 +13,10 @@ from tests.support.in_process import begin_match, play_experiment, play_match, s
 from tests.support.model_server import tool_call
 
 TALK_AND_TOOLS = {"rounds": 3, "chat": True, "protocol": "filtered", "tools": True}
+QUOTING_ALL = {
+    "window": 1,
+    "templates": {"system": "{% for r in history %}{{ r.own_message }}. {% endfor %}"},
+}
 
 
 def talkative(request):
@@ -27,11 +31,15 @@ def bodies(model):
 
 
 # A round is two messages, then two tool calls, then two moves.
-@pytest.mark.parametrize("stop_at", [13, 15], ids=["mid-chat", "mid-tool-call"])
-async def test_a_resumed_match_sends_what_an_unbroken_one_does_and_nothing_twice(ctx, model, stop_at):
+@pytest.mark.parametrize(
+    ("stop_at", "game"),
+    [(13, TALK_AND_TOOLS), (15, TALK_AND_TOOLS), (13, TALK_AND_TOOLS | QUOTING_ALL)],
+    ids=["mid-chat", "mid-tool-call", "a template past the window"],
+)
+async def test_a_resumed_match_sends_what_an_unbroken_one_does_and_nothing_twice(ctx, model, stop_at, game):
     model.script = talkative
     players = ("selfish", "cooperative")
-    unbroken = await play_match(ctx, *players, game=TALK_AND_TOOLS, seed=1)
+    unbroken = await play_match(ctx, *players, game=game, seed=1)
     expected = bodies(model)
     assert (unbroken.moves_a, len(expected)) == ("DDD", 18)
 
@@ -44,7 +52,7 @@ async def test_a_resumed_match_sends_what_an_unbroken_one_does_and_nothing_twice
         return talkative(request)
 
     model.script = held
-    match_id = await begin_match(ctx, *players, game=TALK_AND_TOOLS, seed=1)
+    match_id = await begin_match(ctx, *players, game=game, seed=1)
     await soon(lambda: len(model.requests) >= stop_at)
     await ctx.db.write(mark_stopped, match_id, "cancelled")
     cancelled.set()
