@@ -15,6 +15,7 @@ from tests.support.model_server import tool_call
 TALK_AND_TOOLS = {"rounds": 3, "chat": True, "protocol": "filtered", "tools": True}
 QUOTING_ALL = {
     "window": 1,
+    "protocol": "none",
     "templates": {"system": "{% for r in history %}{{ r.own_message }}. {% endfor %}"},
 }
 
@@ -64,7 +65,8 @@ async def test_a_resumed_match_sends_what_an_unbroken_one_does_and_nothing_twice
 
     rounds = (await ctx.db.read(read_rounds, match_id, 0, 9)).rounds
     assert rounds == (await ctx.db.read(read_rounds, unbroken.id, 0, 9)).rounds
-    assert rounds[0].a.blocked and rounds[2].b.declared == "C" and len(rounds[2].a.tool_attempts) == 1
+    assert bool(rounds[0].a.blocked) == (game["protocol"] == "filtered")
+    assert rounds[2].b.declared == "C" and len(rounds[2].a.tool_attempts) == 1
 
 
 async def test_a_policy_stays_silent(ctx, model):
