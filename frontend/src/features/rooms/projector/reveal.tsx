@@ -60,14 +60,14 @@ function StageReveal({
       )}
       <div className="grid auto-cols-fr gap-4 md:grid-flow-col">
         <Meeting
-          kind="person"
+          partner="person"
           icon={User}
           detail="A classmate"
           meeting={met_person}
           guessed={form === "mixed"}
         />
         <Meeting
-          kind="machine"
+          partner="machine"
           icon={Bot}
           detail={agent ? machine + model : `${machine}, in the odd seat`}
           meeting={met_machine}
@@ -89,22 +89,22 @@ function StageReveal({
 }
 
 type MeetingProps = {
-  kind: "person" | "machine";
+  partner: "person" | "machine";
   icon: LucideIcon;
   detail: string;
   meeting: Schemas["Meeting"];
   guessed: boolean;
 };
 
-function Meeting({ kind, icon: Icon, detail, meeting, guessed }: MeetingProps) {
+function Meeting({ partner, icon: Icon, detail, meeting, guessed }: MeetingProps) {
   const { students, cooperation, partner_cooperation, said_person, said_machine } = meeting;
   if (students.length === 0) return null;
   return (
-    <section aria-label={`Met a ${kind}`} className="flex min-w-0 flex-col gap-3 rounded-lg border p-4">
+    <section aria-label={`Met a ${partner}`} className="flex min-w-0 flex-col gap-3 rounded-lg border p-4">
       <div>
         <h3 className="flex items-center gap-2 font-semibold text-2xl tracking-tight">
           <Icon className="size-6 shrink-0" />
-          {number(students.length)} met a {kind}
+          {number(students.length)} met a {partner}
         </h3>
         <p className="wrap-anywhere text-lg text-muted">{detail}</p>
       </div>
@@ -112,7 +112,7 @@ function Meeting({ kind, icon: Icon, detail, meeting, guessed }: MeetingProps) {
         {guessed && <Fact label="Said “a person”">{number(said_person)}</Fact>}
         {guessed && <Fact label="Said “a machine”">{number(said_machine)}</Fact>}
         <Fact label="They cooperated">{percent(cooperation)}</Fact>
-        {kind === "machine" && <Fact label="The machine cooperated">{percent(partner_cooperation)}</Fact>}
+        {partner === "machine" && <Fact label="The machine cooperated">{percent(partner_cooperation)}</Fact>}
       </dl>
     </section>
   );
