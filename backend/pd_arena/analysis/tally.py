@@ -96,12 +96,14 @@ def pooled(
     yes_or_no: bool = False,
     by_group: bool = False,
     played: Sequence[Tally] | None = None,
+    per_match: Sequence[float] | None = None,
     varies: Sequence[bool] | None = None,
 ) -> Stat:
     """The mean over groups that may share random draws; `by_group` weighs each alike, whatever its size.
 
     For a metric that some matches leave undefined, `played` has a tally that counts all of each group's matches.
     A group then weighs as much as the share of them that define the metric, whatever its size.
+    In place of both, `per_match` gives the weight of one match of each group.
     `span` is the range of all the groups, or a list with that of each. `varies` is false for a group that cannot.
     With up to 32 complete replicates, the interval is that of the replicates' own means.
     """
@@ -119,6 +121,8 @@ def pooled(
     strata = counts if by_group else _table([played[row].counts for row in rows]) if played else None
     sizes = counts.sum(axis=1)
     weights = np.ones(len(rows)) if strata is None else 1 / strata.sum(axis=1)
+    if per_match:
+        weights, strata = np.array([per_match[row] for row in rows], float), None
     weights /= weights @ sizes
     mean, n = weights @ totals.sum(axis=1) / _UNIT, int(sizes.sum())
     agree = n > len(rows) and not any(groups[row].variance for row in rows)

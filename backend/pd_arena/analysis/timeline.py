@@ -63,11 +63,14 @@ def round_sums(grid: Grid, seats: Sequence[str]) -> RoundSums:
 
 
 def cooperation_by_bin(
-    families: Sequence[Sequence[RoundSums]], varies: Sequence[Sequence[bool]] | None = None
+    families: Sequence[Sequence[RoundSums]],
+    varies: Sequence[Sequence[bool]] | None = None,
+    per_match: Sequence[float] | None = None,
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The mean, its bounds (NaN where it is exact) and n, over all the groups.
 
     Whatever its size, a group weighs as much as the share of its matches that reached the bin.
+    In place of that, `per_match` gives the weight of one match of each group, in the families' order.
     Groups in one family share random draws, so their margins add in full; families are independent.
     `varies` has the shape of `families`, and is false for a group that cannot.
     """
@@ -89,7 +92,8 @@ def cooperation_by_bin(
     uncertain = (free | (variances > 1e-12)) & (counts > 0)
     margins *= uncertain
 
-    weights = counts / counts[:, :1]  # every match reaches the first bin
+    # Every match reaches the first bin.
+    weights = counts * np.array(per_match, float)[:, None] if per_match else counts / counts[:, :1]
     weights /= weights.sum(axis=0)
     starts = np.cumsum([0] + [len(family) for family in families[:-1]])
     below, above = np.sqrt((np.add.reduceat(margins * weights, starts, axis=1) ** 2).sum(axis=1))

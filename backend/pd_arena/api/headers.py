@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pd_arena.api.access import route_path
-from pd_arena.api.origins import host_of
+from pd_arena.api.origins import host_of, is_https, is_local
 
 IGNORED = "Ignored-Parameters"
 
@@ -22,7 +22,6 @@ _ALWAYS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
     "Referrer-Policy": "same-origin",
-    "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
 
@@ -37,7 +36,8 @@ class SafeHeaders:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        path, host = route_path(scope), host_of(HTTPConnection(scope))
+        connection = HTTPConnection(scope)
+        path, host = route_path(scope), host_of(connection)
         # Older Safari does not count a WebSocket as 'self'. A policy cannot name an IPv6 address.
         policy = f"{_POLICY} ws://{host} wss://{host}" if host and "[" not in host else _POLICY
 
@@ -48,6 +48,10 @@ class SafeHeaders:
                 headers.setdefault("Cache-Control", _caching(path, message["status"], headers))
                 for name, value in _ALWAYS.items():
                     headers.setdefault(name, value)
+                if is_https(connection) or is_local(
+                    connection
+                ):  # elsewhere a browser refuses it with an error
+                    headers.setdefault("Cross-Origin-Opener-Policy", "same-origin")
                 if ignored := _ignored_parameters(scope):
                     headers[IGNORED] = ", ".join(quote(name[:100], safe="") for name in ignored[:20])
             await send(message)

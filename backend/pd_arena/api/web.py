@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fastapi import FastAPI, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pd_arena.api.routes.system import get_health
@@ -75,6 +76,22 @@ def serve_web(app: FastAPI, settings: Settings) -> None:
     else:
         app.add_api_route("/", lambda: PlainTextResponse(_UNBUILT, 404), include_in_schema=False)
     app.add_middleware(_NoPagesUnderApi)
+    app.add_middleware(_CompressedAssets)
+
+
+class _CompressedAssets:
+    """A class downloads the app at one moment, over one wireless network."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app, self._compressing = app, GZipMiddleware(app, compresslevel=4)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_text = (
+            scope["type"] == "http"
+            and scope["path"].endswith((".js", ".css"))
+            and "/assets/" in scope["path"]
+        )
+        await (self._compressing if is_text else self._app)(scope, receive, send)
 
 
 class _NoPagesUnderApi:

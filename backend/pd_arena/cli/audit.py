@@ -104,7 +104,7 @@ def _tables(found: ReaderAudit) -> list[str]:
     ]
     if listed := found.disagreements[:_MOST_DISAGREEMENTS]:
         rows = [
-            (each.kind, str(each.match), str(each.round), each.seat.upper(), each.reading or "N", each.label)
+            (each.error, str(each.match), str(each.round), each.seat.upper(), each.reading or "N", each.label)
             for each in listed
         ]
         more = len(found.disagreements) - len(listed)

@@ -80,7 +80,7 @@ class Disagreement(Public):
     rule: str
     reading: Move | None
     label: AuditLabel
-    kind: ErrorKind
+    error: ErrorKind
 
 
 class ReaderAudit(Public):
@@ -148,7 +148,7 @@ def score(record: AuditRecord) -> ReaderAudit | None:
         rules=sorted((of_rule(*each) for each in by_rule.items()), key=lambda each: -each.population),
         disagreements=[
             Disagreement.model_validate(
-                {**dict(item), "rule": record.strata[item.stratum].rule, "kind": kind}
+                {**dict(item), "rule": record.strata[item.stratum].rule, "error": kind}
             )
             for item in labelled
             if (kind := _error_of(item))

@@ -32,6 +32,7 @@ TOOL_CHARACTERS = 800
 
 LONGEST_RENDERED = 120
 
+WILL_PAUSE = "so the run is likely to pause before its end. You can then raise the budget and resume."
 UNKNOWN_EFFORT = (
     "Whatever time or money your own agents take is not in this estimate, nor held by budget_usd."
 )
@@ -109,9 +110,8 @@ def estimate(
     return expected
 
 
-def budget_warnings(expected: Forecast, left: Budget) -> list[str]:
+def budget_warnings(expected: Forecast, left: Budget, advice: str = WILL_PAUSE) -> list[str]:
     """Warn where the forecast exceeds `left`, the budget less what has been spent."""
-    advice = "so the run is likely to pause before its end. You can then raise the budget and resume."
     warnings = []
     if left.budget_usd is not None and (expected.cost_usd or 0) > left.budget_usd:
         warnings.append(f"The estimate is above the ${left.budget_usd:g} that the budget leaves, {advice}")

@@ -184,7 +184,9 @@ def _setting_warnings(cell: CellRow, *, told: bool) -> list[str]:
     matchup = cell.matchup
     lone = cell.experiment_id is None and not told
     of_code = filter(None, map(changed_code_warning, matchup.own_agents.values()))
-    return [*payoff_warnings(cell.game), *of_code, *setting_warnings(matchup, lone=lone)]
+    # A room's phones show the labels and the horizon, so those have an effect there without a model.
+    unread = [] if cell.in_room and not matchup.models else setting_warnings(matchup, lone=lone)
+    return [*payoff_warnings(cell.game), *of_code, *unread]
 
 
 def _own_rule(entrant: Entrant) -> Machine | None:

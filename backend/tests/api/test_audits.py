@@ -45,7 +45,10 @@ def test_scoring_reaches_the_results_and_the_report_and_rewrites_no_move(api, pa
     assert [audit[kind]["rate"] for kind in ("wrong", "invented", "missed")] == pytest.approx(
         [1 / 6, 0, 1 / 6]
     )
-    assert {(each["round"], each["kind"]) for each in audit["disagreements"]} == {(2, "wrong"), (3, "missed")}
+    assert {(each["round"], each["error"]) for each in audit["disagreements"]} == {
+        (2, "wrong"),
+        (3, "missed"),
+    }
     assert (played(), results | {"audit": None}) == (before, unaudited)
     methods = api.read(f"{path}/methods")["text"]
     assert "weighted by stratum, was 33.3% (95% interval" in methods

@@ -64,6 +64,24 @@ def test_stages_are_played_and_the_room_is_then_an_experiment(api):
     assert (api.get(room.path).status_code, room.phones[0].send("GET", "seat").status_code) == (404, 401)
 
 
+def test_the_odd_seat_weighs_as_one_student_and_the_machine_has_its_own_row(api):
+    room = Class(api, "ABCDE", rounds=1, schedule=["peer"])
+    room.act("next")
+    odd = next(row["subject"] for row in room.matches() if row["agent_b"] == "tft")
+    room.play(lambda phone, seat: "D" if phone.nickname == odd else "C")
+    results = api.read(f"/experiments/{room.experiment}/results")
+    (people,), (over_rounds,) = (
+        [each for each in results[part] if each["agent"] == "human"] for part in ("standings", "timelines")
+    )
+    assert (
+        people["metrics"]["cooperation"]["mean"]
+        == over_rounds["mean"][0]
+        == room.shown()["stages"][0]["cooperation"]
+        == 0.8
+    )
+    assert not any(each["opponent_only"] for each in results["players"])
+
+
 def test_a_move_is_safe_to_repeat_and_the_partner_learns_nothing_of_it(api):
     room = Class(api, ["A", "B"], rounds=1, schedule=["peer", "peer"])
     a, b = room.phones

@@ -84,7 +84,7 @@ def test_each_kind_of_error_is_weighted_by_its_stratum():
     rates = [each.rate for each in (found.wrong, found.invented, found.missed, found.error)]
     assert rates == [0.09, 0.03, 0.03, 0.15]
     assert found.missed.ci_high < 0.04  # only an unreadable reply can be a missed move
-    assert [each.kind for each in found.disagreements] == ["wrong", "invented", *["missed"] * 3]
+    assert [each.error for each in found.disagreements] == ["wrong", "invented", *["missed"] * 3]
     assert [(each.labelled, each.error.rate) for each in found.rules] == [(10, 0.1), (2, 0.5), (4, 0.75)]
 
 

@@ -3541,10 +3541,10 @@ export interface components {
              */
             label: "C" | "D" | "N";
             /**
-             * Kind
+             * Error
              * @enum {string}
              */
-            kind: "wrong" | "invented" | "missed";
+            error: "wrong" | "invented" | "missed";
         };
         /**
          * Discrepancy
@@ -6132,7 +6132,7 @@ export interface components {
             alpha: number | null;
             /**
              * Opponent Only
-             * @description It never sat in seat A, so it may have met other opponents.
+             * @description It never sat in seat A or met a class, so it may have met other opponents.
              */
             opponent_only: boolean;
         };
@@ -6842,7 +6842,7 @@ export interface components {
             simulated: boolean;
             /**
              * Cooperation All Rounds
-             * @description The share of C in all `moves`, with opponents weighed alike. Given where any match failed or stopped part-way.
+             * @description The share of C in all `moves`, each divided by the planned size of its cell. Given where any match failed or stopped part-way.
              */
             cooperation_all_rounds: number | null;
             /** @description Given where any move was re-asked. */

@@ -11,7 +11,7 @@ from pd_arena.analysis.intervals import Stat
 from pd_arena.analysis.planes import Floats
 from pd_arena.analysis.timeline import EDGES, cooperation_by_bin
 from pd_arena.experiments.precision import Precision
-from pd_arena.experiments.results.cells import Cell, persona_rule, require_agent
+from pd_arena.experiments.results.cells import Cell, persona_rule, require_agent, studied_in
 from pd_arena.experiments.results.document import (
     Adherence,
     Curve,
@@ -24,7 +24,7 @@ from pd_arena.experiments.results.document import (
     Standing,
     Timeline,
 )
-from pd_arena.experiments.results.pools import Pool, Summaries, by_subject, pools_of, stat_of
+from pd_arena.experiments.results.pools import Pool, Summaries, by_subject, pools_of, seats_of_people, stat_of
 from pd_arena.experiments.results.quality import distinct_of, quality_of, warnings_of
 from pd_arena.experiments.results.robustness import robustness_of
 from pd_arena.experiments.results.shortfalls import precision_reached, shortfall_warnings
@@ -71,7 +71,7 @@ def timelines_against(opponent: str, cells: Sequence[Cell], summaries: Summaries
 
 
 def _players(pools: Sequence[Pool]) -> list[ResultsPlayer]:
-    in_seat_a = {cell.a.slug for pool in pools for cell in pool.cells}
+    studied = studied_in(cell for pool in pools for cell in pool.cells)
     return [
         ResultsPlayer(
             slug=slug,
@@ -79,7 +79,7 @@ def _players(pools: Sequence[Pool]) -> list[ResultsPlayer]:
             played_by="simulated" if agent.simulated else agent.played_by,
             persona_type=agent.persona_type,
             alpha=agent.alpha,
-            opponent_only=slug not in in_seat_a,
+            opponent_only=slug not in studied,
         )
         for slug, agent in sorted({pool.agent.slug: pool.agent for pool in pools}.items())
     ]
@@ -176,6 +176,7 @@ def _timeline(pools: Sequence[Pool]) -> Timeline:
     mean, low, high, n = cooperation_by_bin(
         [[pool.side.rounds for pool in family] for family in families.values()],
         [[pool.varies for pool in family] for family in families.values()],
+        seats_of_people([pool for family in families.values() for pool in family]),
     )
     longest = max(pool.side.rounds.longest for pool in pools)
 

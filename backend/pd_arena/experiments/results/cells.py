@@ -189,6 +189,12 @@ def factor_key(factors: Mapping[str, Any]) -> FactorKey:
     return tuple(sorted((name, level_key(level)) for name, level in factors.items()))
 
 
+def studied_in(cells: Iterable[Cell]) -> list[str]:
+    """The agents that are more than opponents: those in seat A, and in a room also those that people met."""
+    seated = (each for cell in cells for each in (cell.a, cell.b)[: 1 + cell.a.traits.waits_for_person])
+    return list(dict.fromkeys(each.slug for each in seated))
+
+
 def require_agent(slug: str, cells: Iterable[Cell]) -> None:
     known = sorted({entrant.slug for cell in cells for entrant in (cell.a, cell.b)})
     if slug not in known:

@@ -20,7 +20,9 @@ class ResultsPlayer(Public):
     played_by: PlayedBy
     persona_type: str | None
     alpha: float | None
-    opponent_only: bool = Field(description="It never sat in seat A, so it may have met other opponents.")
+    opponent_only: bool = Field(
+        description="It never sat in seat A or met a class, so it may have met other opponents."
+    )
 
 
 class Quality(Public):

@@ -9,7 +9,7 @@ from pydantic import Field
 from pd_arena.analysis.catalogue import metric_named
 from pd_arena.analysis.pairs import PairDifference, all_pairs
 from pd_arena.errors import Invalid
-from pd_arena.experiments.results.cells import Cell, Played
+from pd_arena.experiments.results.cells import Cell, Played, studied_in
 from pd_arena.experiments.results.comparison import (
     Comparer,
     ComparisonQuestion,
@@ -76,7 +76,7 @@ class PairsComparer:
 
 def _sides(factor: str | None, cells: Sequence[Cell]) -> list[str]:
     if factor is None:
-        sides, what = list(dict.fromkeys(cell.a.slug for cell in cells)), "agents"
+        sides, what = studied_in(cells), "agents"
     else:
         sides, what = list(map(written, levels_of(factor, cells).values())), "levels"
     if not 2 <= len(sides) <= MOST_SIDES:

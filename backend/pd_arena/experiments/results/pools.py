@@ -66,6 +66,13 @@ def pools_of(cells: Iterable[Cell], summaries: Summaries) -> list[Pool]:
     return pools
 
 
+def seats_of_people(pools: Sequence[Pool]) -> list[float] | None:
+    """How many of a class sat in one match of each pool. Weighed by opponent, one odd seat would equal all the rest."""
+    if not pools[0].agent.traits.waits_for_person:
+        return None
+    return [1 + (len(pool.cells[0].sides) == 1) for pool in pools]
+
+
 def stat_of(pools: Sequence[Pool], metric: MetricInfo) -> Stat:
     """Average a metric over pools. No pool weighs more for having more matches, so sizes do not tilt a ranking."""
     tallies = [pool.side.tally(metric.name) for pool in pools]
@@ -83,6 +90,7 @@ def stat_of(pools: Sequence[Pool], metric: MetricInfo) -> Stat:
         yes_or_no=metric.yes_or_no,
         by_group=metric.group == "outcomes",
         played=[pool.side.tally("cooperation") for pool in pools],  # every match defines it
+        per_match=seats_of_people(pools),
         varies=[pool.varies for pool in pools],
     )
 

@@ -32,6 +32,7 @@ from pd_arena.views import rooms as views
 from pd_arena.views.rooms import find_room, is_playing, open_matches
 
 _MOVED_ON = Reason(code="moved_on", message="The lecturer moved on, so the match ended here.")
+_WILL_STOP = "so the model is likely to stop, and the filler to take its place."
 _CHANCE = SystemRandom()
 
 get_room = reader(views.show_room)
@@ -62,7 +63,7 @@ async def estimate_room(ctx: Context, request: RoomRequest, students: int) -> Es
     ]
     habits = await recorded_habits(ctx, (model for each in loads for model in each.matchup.models))
     expected = await asyncio.to_thread(estimate, ctx.settings, loads, habits, students)
-    expected.warnings += [*payoff_warnings(plan.game), *budget_warnings(expected, request)]
+    expected.warnings += [*payoff_warnings(plan.game), *budget_warnings(expected, request, _WILL_STOP)]
     if plan.filler.model:
         expected.warnings.append(
             f"The filler is played by {plan.filler.model.model}, whose calls come on top."

@@ -123,7 +123,7 @@ function Row({ experiment }: { experiment: Experiment }) {
         />
       </Td>
       <Td numeric className="max-md:hidden">
-        {experiment.imported ? "–" : dollars(usage.cost_usd)}
+        {experiment.imported && !experiment.design ? "–" : dollars(usage.cost_usd)}
       </Td>
       <Td>
         <div className="flex flex-col items-start gap-1">

@@ -26,7 +26,8 @@ export function ProgressCard({ experiment }: { experiment: Experiment }) {
   const over = progress.completed === progress.total;
   // Nothing to account for once a run has finished without a model.
   const paid =
-    !imported && (usage.calls + usage.failed_calls > 0 || limited || (!over && !experiment.simulated));
+    (!imported || experiment.design !== null) &&
+    (usage.calls + usage.failed_calls > 0 || limited || (!over && !experiment.simulated));
   const others = (["running", "failed", "cancelled"] as const).filter((status) => progress[status] > 0);
   if (over && !paid) return null;
   return (
@@ -59,7 +60,7 @@ export function ProgressCard({ experiment }: { experiment: Experiment }) {
         {paid && (
           <Facts>
             <UsageFacts usage={usage} />
-            <BudgetFact run={experiment} onSave={save} />
+            {!imported && <BudgetFact run={experiment} onSave={save} />}
           </Facts>
         )}
       </Card>

@@ -34,17 +34,17 @@ export function AuditFigures({ audit, action }: { audit: Audit; action: ReactNod
         actions={action}
       >
         <dl className="grid grid-cols-2 gap-4 md:grid-cols-4">
-          {(["error", ...KINDS] as const).map((kind) => (
-            <div key={kind}>
+          {(["error", ...KINDS] as const).map((sort) => (
+            <div key={sort}>
               <dt className="text-muted text-xs">
-                <Term explanation={ABOUT[kind]}>
-                  {kind === "error" ? "Any error" : `${words(kind)} move`}
+                <Term explanation={ABOUT[sort]}>
+                  {sort === "error" ? "Any error" : `${words(sort)} move`}
                 </Term>
               </dt>
               <dd className="tabular-nums">
-                <span className="block font-semibold text-2xl tracking-tight">{share(audit[kind].rate)}</span>
+                <span className="block font-semibold text-2xl tracking-tight">{share(audit[sort].rate)}</span>
                 <span className="text-muted text-xs">
-                  {interval(audit[kind])} · {number(audit[kind].count)} seen
+                  {interval(audit[sort])} · {number(audit[sort].count)} seen
                 </span>
               </dd>
             </div>
@@ -119,7 +119,7 @@ function Disagreements({ of }: { of: Audit["disagreements"] }) {
             <Td>
               <LabelChip label={row.label} />
             </Td>
-            <Td className="whitespace-nowrap">{words(row.kind)} move</Td>
+            <Td className="whitespace-nowrap">{words(row.error)} move</Td>
             <Td className="whitespace-nowrap text-muted">{row.rule}</Td>
           </>
         )}

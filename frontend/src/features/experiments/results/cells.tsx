@@ -1,9 +1,9 @@
 /** The parts that every table of results is made of. */
 import { useQuery } from "@tanstack/react-query";
 import { Link, type LinkOptions } from "@tanstack/react-router";
-import type { ReactNode } from "react";
 import type { Results, Stat } from "@/api/experiments";
 import { metricsQuery } from "@/api/metrics";
+import { LinkedCell } from "@/components/results/linked-cell";
 import { formatMetric, MetricLabel } from "@/components/results/metric-label";
 import { type Format, StatValue } from "@/components/results/stat";
 import { SimulatedBadge } from "@/components/runs/status-badge";
@@ -53,21 +53,6 @@ export function MetricHeads({ names }: { names: string[] }) {
       <MetricLabel name={name} />
     </Th>
   ));
-}
-
-/** A number that leads to the matches behind it. The row's count does so for the keyboard. */
-export function LinkedCell({ link, children }: { link: LinkOptions; children: ReactNode }) {
-  return (
-    <Td numeric>
-      <Link
-        {...link}
-        tabIndex={-1}
-        className="-mx-1.5 block min-h-6 content-center rounded px-1.5 hover:bg-accent-soft"
-      >
-        {children}
-      </Link>
-    </Td>
-  );
 }
 
 type MetricCellsProps = { names: string[]; metrics: Record<string, Stat>; n?: number; link: LinkOptions };

@@ -2,6 +2,7 @@ import { useMemo } from "react";
 import type { Schemas } from "@/api/client";
 import { ChartCard } from "@/components/chart/chart-card";
 import { describeFactors, levelKey } from "@/components/results/levels";
+import { LinkedCell } from "@/components/results/linked-cell";
 import { StatValue, spreadOf, statColumns } from "@/components/results/stat";
 import { SimulatedBadge } from "@/components/runs/status-badge";
 import { Card } from "@/components/ui/card";
@@ -12,7 +13,7 @@ import { Td, Th } from "@/components/ui/table";
 import { Term } from "@/components/ui/tooltip";
 import { number, plural, pValue, range, signed as withSign } from "@/lib/format";
 import type { Slice } from "../slice";
-import { LinkedCell, useMetrics } from "./cells";
+import { useMetrics } from "./cells";
 import { intervalFigure } from "./interval-figure";
 
 type Comparison = Schemas["Comparison"];

@@ -1,3 +1,4 @@
+import { LinkedCell } from "@/components/results/linked-cell";
 import { StatValue } from "@/components/results/stat";
 import { Card } from "@/components/ui/card";
 import { PagedTable } from "@/components/ui/paged-table";
@@ -5,7 +6,7 @@ import { Td, Th } from "@/components/ui/table";
 import { Term } from "@/components/ui/tooltip";
 import { number, percent } from "@/lib/format";
 import type { Slice } from "../slice";
-import { LinkedCell, SubjectCell } from "./cells";
+import { SubjectCell } from "./cells";
 
 const COUNTS = [
   { key: "completed", label: "Completed", about: "Only these matches enter means." },

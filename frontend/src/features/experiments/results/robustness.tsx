@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { describeFactors } from "@/components/results/levels";
+import { LinkedCell } from "@/components/results/linked-cell";
 import { MetricLabel } from "@/components/results/metric-label";
 import { StatValue } from "@/components/results/stat";
 import { Card } from "@/components/ui/card";
@@ -7,7 +8,7 @@ import { PagedTable } from "@/components/ui/paged-table";
 import { Td, Th } from "@/components/ui/table";
 import { fixed, words } from "@/lib/format";
 import type { Slice } from "../slice";
-import { LinkedCell, SubjectCell, useMetrics } from "./cells";
+import { SubjectCell, useMetrics } from "./cells";
 
 export function Robustness({ slice }: { slice: Slice }) {
   const { formatOf } = useMetrics();

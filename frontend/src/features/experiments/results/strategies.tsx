@@ -4,6 +4,7 @@ import { api, isPassing, type Schemas, unwrap } from "@/api/client";
 import { analysisOf, type Experiment, type Stat } from "@/api/experiments";
 import { ChartCard } from "@/components/chart/chart-card";
 import { SHARE_AXIS } from "@/components/chart/figure";
+import { LinkedCell } from "@/components/results/linked-cell";
 import { spreadOf, statColumns } from "@/components/results/stat";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -16,7 +17,7 @@ import { fixed, number, percent, range } from "@/lib/format";
 import { EVERYONE, type Slice } from "../slice";
 import { useChoices } from "../use-choices";
 import { Candidates } from "./candidates";
-import { LeftOut, LinkedCell, SubjectCell } from "./cells";
+import { LeftOut, SubjectCell } from "./cells";
 import { intervalFigure } from "./interval-figure";
 
 type Fit = Schemas["Fit"];
