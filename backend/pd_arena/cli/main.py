@@ -71,7 +71,7 @@ def serve(
     """Serve the web app and the API, and play matches."""
     from pd_arena.cli.serve import serve
 
-    serve(host or ("0.0.0.0" if share else "127.0.0.1"), port, worker, share)
+    serve(("0.0.0.0" if share else "127.0.0.1") if host is None else host, port, worker, share)
 
 
 @app.command("worker")

@@ -87,6 +87,7 @@ class SavedExperiment(Public):
     budget_usd: Dollars | None
     budget_calls: Calls | None
     battery: Count | None = None
+    room: bool = False
     elsewhere: Elsewhere | None = None
 
 

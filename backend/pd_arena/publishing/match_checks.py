@@ -108,7 +108,12 @@ class MatchChecks:
                     )
                     usage[match.id], causes[match.id] = totals_of(calls).usage, answers.cause
                     match, turns[match.id] = await replay_match(
-                        matchup, design and (design.seed or 0), match, turns[match.id], answers, notes
+                        matchup,
+                        (design.seed or 0) if design else None,
+                        match,
+                        turns[match.id],
+                        answers,
+                        notes,
                     )
                 matches.append(match)
         if design:  # only games from a table or a room have these

@@ -122,11 +122,11 @@ def test_listening_beyond_loopback_needs_a_token(processes, host):
     assert "needs PD_ARENA_TOKEN" in refused.errors()
 
 
-def test_with_a_token_every_route_is_closed_but_health_and_signing_in(visitor):
+def test_with_a_token_every_route_is_closed_but_health_signing_in_and_joining(visitor):
     served = {
         path for method, path in requests_of(visitor) if visitor.request(method, path).status_code != 401
     }
-    assert served == {"/health", "/session"}
+    assert served == {"/health", "/session", "/rooms/ACF347/join"}
     assert socket_refusal(visitor) == socket_refusal(visitor, "/experiments/1/stream") == 401
     for path in ("/metrics", "/metrics%0A", "/api/v1/health/%2e%2e/agents", "/%61pi/v1/agents"):
         response = visitor.get(visitor.url + path)
@@ -222,7 +222,10 @@ def test_spectators_read_and_watch_but_change_nothing(spectator):
     for method, path in requests_of(spectator):
         harmless = re.search("(agents|policies)/preview$|/prompt$|/estimate$|^/session$", path)
         refused = spectator.request(method, path).status_code == 401
-        assert refused == (method != "GET" and not harmless), (method, path)
+        if path.startswith("/rooms"):
+            assert refused != path.endswith("/join"), (method, path)
+        else:
+            assert refused == (method != "GET" and not harmless), (method, path)
 
 
 def test_every_answer_carries_the_policy(api, visitor):

@@ -47,7 +47,7 @@ def serve(played, processes):
 def path_parameters(operation, played):
     """Checks and probes are numbered together, so only one of them can be 1."""
     known = operation.example_parameters("path")
-    known |= {"code": played.code} if "code" in known else {}
+    known |= {"code": played.code} if operation.path.startswith("/rooms/{code}") else {}
     return known | {"id": played.ids.get(operation.resource, 1)} if "id" in known else known
 
 

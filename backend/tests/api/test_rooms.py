@@ -70,15 +70,10 @@ def test_the_odd_seat_weighs_as_one_student_and_the_machine_has_its_own_row(api)
     odd = next(row["subject"] for row in room.matches() if row["agent_b"] == "tft")
     room.play(lambda phone, seat: "D" if phone.nickname == odd else "C")
     results = api.read(f"/experiments/{room.experiment}/results")
-    (people,), (over_rounds,) = (
-        [each for each in results[part] if each["agent"] == "human"] for part in ("standings", "timelines")
-    )
-    assert (
-        people["metrics"]["cooperation"]["mean"]
-        == over_rounds["mean"][0]
-        == room.shown()["stages"][0]["cooperation"]
-        == 0.8
-    )
+    (people,) = (each for each in results["standings"] if each["agent"] == "human")
+    (over_rounds,) = (each for each in results["timelines"] if each["agent"] == "human")
+    assert people["metrics"]["cooperation"]["mean"] == over_rounds["mean"][0] == 0.8
+    assert room.shown()["stages"][0]["cooperation"] == 0.8
     assert not any(each["opponent_only"] for each in results["players"])
 
 

@@ -51,6 +51,7 @@ def without_ids(card):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.filterwarnings("ignore:.*takes no temperature")
 def test_cards_follow_from_the_rules_here_and_in_another_database(processes, model, monkeypatch, tmp_path):
     whole = os.environ.get("WHOLE_BATTERY")
     monkeypatch.setattr(battery, "REPLICATES", battery.REPLICATES if whole else 2)

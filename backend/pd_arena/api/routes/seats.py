@@ -10,12 +10,12 @@ from pydantic import ValidationError
 from pd_arena.api.credentials import bearer_of
 from pd_arena.api.dependencies import Code, Ctx
 from pd_arena.api.sockets import INVALID, close, relay_accepted
-from pd_arena.rooms.names import key_hash
+from pd_arena.rooms.names import KEY_PREFIX, key_hash
 from pd_arena.schema import Public
 from pd_arena.services.rooms import moves, students
 from pd_arena.services.rooms.moves import StudentMove
 from pd_arena.services.rooms.seats import Seats
-from pd_arena.services.rooms.students import Joined, Key, Naming, StudentGuess
+from pd_arena.services.rooms.students import Joined, Key, Naming, StudentGuess, WrongKey
 from pd_arena.views.seats import SeatPublic
 
 router = APIRouter(prefix="/rooms/{code}", tags=["rooms"])
@@ -28,7 +28,9 @@ class _Greeting(Public):
 
 
 async def _key(request: Request, code: Code) -> Key:
-    return Key(code, key_hash(bearer_of(request) or b""))
+    if not (key := (bearer_of(request) or b"").strip()).startswith(KEY_PREFIX.encode()):
+        raise WrongKey("Send the key that joining gave, in the header 'Authorization: Bearer KEY'.")
+    return Key(code, key_hash(key))
 
 
 SeatKey = Annotated[Key, Depends(_key)]

@@ -21,7 +21,7 @@ class ResultsPlayer(Public):
     persona_type: str | None
     alpha: float | None
     opponent_only: bool = Field(
-        description="It never sat in seat A or met a class, so it may have met other opponents."
+        description="It never sat in seat A or met a class, so its opponents may differ."
     )
 
 
