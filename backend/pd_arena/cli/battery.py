@@ -58,6 +58,8 @@ def battery(
                 return 0
             budget = ", with a larger budget" * bool(last.error and last.error.code == "budget")
             go_on = f"To go on, repeat the command{' without --again' * again}{budget}. Nothing is paid for twice."
+            if last.status == "failed":
+                go_on = "Correct that, and run the command again."
             say_stopped(f"The battery of experiment {last.id}", last.status, last.error, go_on)
             return INTERRUPTED if interrupted else 1
 

@@ -43,6 +43,7 @@ class LoadedRun:
             digest.update(repr((cell.matchup.a.slug, cell.matchup.b.slug, cell.replicates)).encode())
             for match in cell.matches:
                 digest.update(repr((match.replicate, match.seed, match.status, match.record.pack())).encode())
+                digest.update(repr((match.subject, match.subject_b)).encode())
         return digest.hexdigest()
 
 

@@ -15,6 +15,7 @@ MOST_STUDENTS = 1_000
 MOST_STAGES = 20
 MOST_ROUNDS = 200  # in a stage, which a phone shows whole
 USUAL_ROUNDS = 10
+LEAST_AGENT_SECONDS = 20  # under a timer. A class's calls wait their turn at the provider
 
 PEOPLE = HUMAN.model_copy(update={"name": "People"})
 
@@ -92,6 +93,10 @@ class Plan(Public):
     stages: list[Stage]
     filler: Entrant
     seconds_per_round: float | None
+
+    @property
+    def seconds_for_agents(self) -> float | None:
+        return self.seconds_per_round and max(self.seconds_per_round, LEAST_AGENT_SECONDS)
 
     @property
     def agents(self) -> list[Entrant]:

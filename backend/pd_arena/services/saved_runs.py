@@ -91,6 +91,10 @@ def _stamp(session: Session, experiment_id: int) -> list[object]:
             f"Experiment {experiment_id} is still playing, so its files would not agree with each other. "
             f"{'Close its room' if experiment.room else 'Pause it or let it finish'}, and then save it."
         )
+    if not count(session, CellRow, CellRow.experiment_id == experiment_id):
+        raise Conflict(
+            f"Experiment {experiment_id} is a room in which nobody played, so there is nothing to save."
+        )
     probes = [(each.status, each.answered) for each in probes_of(session, experiment)]
     calls = count(session, Call, Call.ledger_id == experiment.ledger_id)
     ledger = get(session, Ledger, experiment.ledger_id)

@@ -226,4 +226,14 @@ def _stopped(session: Session, room: Room) -> list[StoppedMatches]:
     by_code: defaultdict[str, list[Reason]] = defaultdict(list)
     for reason in filter(None, session.exec(query.where(Match.status == "failed"))):
         by_code[reason.code].append(reason)
-    return [StoppedMatches(matches=len(reasons), reason=reasons[0]) for reasons in by_code.values()]
+    return [
+        StoppedMatches(matches=len(reasons), reason=_for_a_class(reasons[0])) for reasons in by_code.values()
+    ]
+
+
+def _for_a_class(reason: Reason) -> Reason:
+    what = reason.cause if reason.code == "budget" and reason.cause else reason.message
+    return Reason(
+        code=reason.code,
+        message=f"{what} In a room no match is resumed, so a fix counts from the next stage.",
+    )

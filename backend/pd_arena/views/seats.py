@@ -43,7 +43,9 @@ class SeatPublic(Public):
     moved: bool = False
     move: Move | None = Field(None, description="Their own, in the open round.")
     seconds_left: float | None = Field(None, description="To move in, if there is a timer.")
-    new_partner_from: int | None = Field(None, description="The round in which a new partner took over.")
+    new_partner_from: int | None = Field(
+        None, description="The round in which a new partner took over. It is not told in a mixed stage."
+    )
     cut_short: Literal["timer", "stopped"] | None = Field(None, description="Why their match ended early.")
     room: str
     nickname: str
@@ -173,7 +175,8 @@ def _of_match(row: Any, time: float) -> dict[str, Any]:
         "other_payoffs": plan.game.payoffs_of(other_seat(seat)),
         "form": stage.form,
         "agent": stage.agent.name if stage.agent and stage.form == "agent" and not row.replaces else None,
-        "new_partner_from": row.past_rounds + 1 if row.replaces else None,
+        # A model that fails leaves all its students at once, which would tell them whom they met.
+        "new_partner_from": row.past_rounds + 1 if row.replaces and stage.form != "mixed" else None,
         "can_guess": stage.form == "mixed" and row.revealed < row.stage,
         "guess": _guess(row, row.stage),
     }

@@ -1,9 +1,14 @@
 """A class plays in a room: its stages, its untidiness, and what is left afterwards."""
 
+import asyncio
 import json
+import sqlite3
+import threading
+from contextlib import closing
 
 import pytest
 
+from tests.support.arena import eventually
 from tests.support.classes import Class, Phone
 from tests.support.model_server import bad_key
 
@@ -58,6 +63,8 @@ def test_stages_are_played_and_the_room_is_then_an_experiment(api):
     (against_grim,) = (each for each in groups if (each["agent"], each["opponent"]) == ("human", "grim"))
     assert against_grim["metrics"]["cooperation"]["mean"] == 0.75
     assert {each["units"] for each in api.read(f"{path}/strategies", agent="human")["fits"]} == {4}
+    changed = api.read(f"{path}/compare", factor="stage", a=3, b=1)["overall"]
+    assert (changed["first_mean"], changed["second_mean"]) == (0.75, closed["stages"][0]["cooperation"])
     assert "People" in api.get(f"{path}/report").text
     assert "A class played 3 stages" in api.read(f"{path}/methods")["text"]
     api.ok("DELETE", path)
@@ -189,11 +196,33 @@ def test_a_model_that_stops_ends_only_its_own_matches(processes, model, code):
     room.act("next")
     room.play()
     assert [phone.seat()["own"] for phone in room.phones] == ["CC"] * 4
+    assert not any(phone.seat()["new_partner_from"] for phone in room.phones)
     assert sorted((row["agent_b"], row["status"]) for row in room.matches()) == [
         ("human", "completed"), *[("strategy-free", "failed")] * 2, *[("tft", "completed")] * 2
     ]  # fmt: skip
     (stopped,) = room.shown()["stopped"]
     assert (stopped["matches"], stopped["reason"]["code"]) == (2, code)
+
+
+def test_a_silent_model_is_given_up_on_and_the_move_in_a_mixed_stage_stands(processes, model):
+    released = threading.Event()
+
+    async def silent(request):
+        await asyncio.to_thread(released.wait, 60)
+        return "D"
+
+    model.script, schedule = silent, [{"mixed": "strategy-free"}]
+    room = Class(processes.serve(**model.env), "A", rounds=1, schedule=schedule, seconds_per_round=600)
+    room.act("next")
+    eventually(lambda: model.requests)
+    room.phones[0].move("D")
+    with closing(sqlite3.connect(processes.folder / "pd-arena.db")) as database, database:
+        database.execute("UPDATE room_match SET agent_due_at = agent_due_at - 600")
+    assert room.phones[0].until(status="between").items() >= {"own": "D", "other": "C"}.items()
+    assert "did not answer in time" in room.shown()["stopped"][0]["reason"]["message"]
+    released.set()
+    room.api.until(room.path, lambda shown: shown["usage"]["calls"] == 1)  # the late reply is still recorded
+    assert [moves_of(row) for row in room.matches()] == [("", ""), ("D", "C")]
 
 
 def test_the_lecturer_locks_and_renames(api):

@@ -6132,7 +6132,7 @@ export interface components {
             alpha: number | null;
             /**
              * Opponent Only
-             * @description It never sat in seat A or met a class, so it may have met other opponents.
+             * @description It never sat in seat A or met a class, so its opponents may differ.
              */
             opponent_only: boolean;
         };
@@ -7411,7 +7411,7 @@ export interface components {
             seconds_left: number | null;
             /**
              * New Partner From
-             * @description The round in which a new partner took over.
+             * @description The round in which a new partner took over. It is not told in a mixed stage.
              */
             new_partner_from: number | null;
             /**

@@ -69,6 +69,7 @@ class RoomMatch(SQLModel, table=True):
     move_b: Move | None = _move()
     turn: Turn | None = optional_document(Turn)  # what the machine's move came with
     due_at: float | None = None  # when the timer ends, or when a round that is held back may end
+    agent_due_at: float | None = None  # under a timer, when an agent that has not answered is given up on
 
     def student(self, seat: Seat) -> int | None:
         return self.student_a if seat == "a" else self.student_b

@@ -33,6 +33,7 @@ from pd_arena.game.moves import SEATS, Seat
 from pd_arena.schema import Public, Strict, Text, suggest
 
 Stratum = tuple[str, str, FactorKey]  # the agent (empty where agents are compared), opponent, other factors
+ANYONE = "anyone"
 Measure = Callable[[Cell], list[Columns]]
 
 
@@ -102,9 +103,14 @@ class Comparer:
         first, second = ({stratum for _, _, arm, stratum in found if arm == side} for side in (0, 1))
         shared = first & second
         if not shared:
+            in_room = any(cell.a.traits.waits_for_person for cell in cells)
             raise NothingShared(
                 f"'{question.a[:100]}' and '{question.b[:100]}' meet no opponent under the same conditions; "
-                "choose two that do, or extend the experiment."
+                + (
+                    "compare stages, or play a mixed one."
+                    if in_room
+                    else "choose two that do, or extend the experiment."
+                )
             )
         self._cells_of: defaultdict[tuple[Stratum, int], list[Cell]] = defaultdict(list)
         for cell, _, arm, stratum in found:
@@ -174,7 +180,8 @@ class Comparer:
                 if arm in self._arms:
                     stratum = (
                         "" if factor is None else agent.slug,
-                        opponent.slug,
+                        # In a room the opponent is what tells one stage from another.
+                        ANYONE if factor and agent.traits.waits_for_person else opponent.slug,
                         factor_key(self._others(cell, seats[0])),
                     )
                     yield index, self._arms.index(arm), stratum

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,6 +17,7 @@ from pd_arena.db.tables.games import Match
 from pd_arena.db.tables.rooms import RoomMatch
 from pd_arena.errors import Unavailable
 from pd_arena.game.moves import SEATS
+from pd_arena.jobs.status import set_status
 from pd_arena.schema import ACTIVE, Reason
 from pd_arena.services.context import Context
 from pd_arena.services.rooms.matches import ROOMS, cut_short, end_rounds, load
@@ -25,6 +27,7 @@ log = logging.getLogger(__name__)
 TICK_SECONDS = 0.1
 _ASLEEP_SECONDS = 5  # a longer gap between two looks means that the machine slept
 
+_TOO_SLOW = Reason(code="timeout", message="The agent did not answer in time. Choose a longer timer.")
 _TIMED_OUT = Reason(code="timed_out", message="A student did not move in time, so the match ended here.")
 
 
@@ -61,7 +64,8 @@ async def _run(ctx: Context) -> None:
 
 
 def _due(session: Session) -> SelectOfScalar[RoomMatch]:
-    wanted = sa.or_(col(RoomMatch.due_at) <= now(session), col(Match.status).not_in(ACTIVE))
+    timers = (col(each) <= now(session) for each in (RoomMatch.due_at, RoomMatch.agent_due_at))
+    wanted = sa.or_(*timers, col(Match.status).not_in(ACTIVE))
     return select(RoomMatch).join(Match).where(col(RoomMatch.open), wanted)
 
 
@@ -77,12 +81,16 @@ def restart_timers(session: Session) -> None:
     for game in load(session, session.exec(select(RoomMatch).where(col(RoomMatch.open))).all()):
         place, seconds = game.place, game.room.plan.seconds_per_round
         place.opened_at = restarted
+        place.agent_due_at = place.agent_due_at and restarted + (game.room.plan.seconds_for_agents or 0)
         if seconds and any(place.student(seat) and not place.move(seat) for seat in SEATS):
             place.due_at = restarted + seconds
 
 
 def attend(session: Session) -> None:
     games = load(session, session.scalars(_due(session)).all())
+    for game in games:
+        if game.match.status in ACTIVE and (game.place.agent_due_at or math.inf) <= now(session):
+            set_status(session, game.match, "failed", _TOO_SLOW)
     stopped = [game for game in games if game.match.status not in ACTIVE]
     late = {
         student: game

@@ -56,7 +56,7 @@ def load(session: Session, places: Collection[RoomMatch]) -> list[RoomGame]:
     ]
 
 
-def start_matches(session: Session, room: Room, pairings: Sequence[Pairing]) -> None:
+def start_matches(session: Session, room: Room, pairings: Sequence[Pairing]) -> list[RoomGame]:
     """Start matches in the room's present stage. Each has a seed of its own, which tells nothing of another's."""
     ledger_id = get(session, Experiment, room.id).ledger_id
     stored = session.exec(select(CellRow).where(CellRow.experiment_id == room.id))
@@ -93,8 +93,9 @@ def start_matches(session: Session, room: Room, pairings: Sequence[Pairing]) -> 
         session.add(game.place)
         for student in students:
             student.match_id = game.match.id
-    _open_rounds(session, [game for game, _ in started])
+    _open_rounds(session, games := [game for game, _ in started])
     announce(session, ROOMS)
+    return games
 
 
 def end_rounds(session: Session, games: Sequence[RoomGame]) -> None:
@@ -158,7 +159,19 @@ def _fill_in(session: Session, games: Sequence[RoomGame], without: Collection[in
             for game, seat, student in staying
             if game.room is room
         ]
-        start_matches(session, room, pairings)
+        started = start_matches(session, room, pairings)
+        if room.plan.stages[room.stage - 1].form == "mixed":
+            _keep_moves(session, pairings, started)
+
+
+def _keep_moves(session: Session, pairings: Sequence[Pairing], started: Sequence[RoomGame]) -> None:
+    """In a mixed stage a student is not told of the change, so the move that they have made stands."""
+    for pairing, game in zip(pairings, started, strict=True):
+        seat: Seat = "a" if isinstance(pairing.a, Student) else "b"
+        if pairing.after and (move := pairing.after.place.move(seat)):
+            game.place.set_move(seat, move)
+            game.place.due_at = None
+    end_rounds(session, started)
 
 
 def _open_rounds(session: Session, games: Sequence[RoomGame]) -> None:
@@ -175,6 +188,7 @@ def _open_rounds(session: Session, games: Sequence[RoomGame]) -> None:
             else:
                 set_status(session, match, "queued")
                 asked.append(match.id)
+                place.agent_due_at = (patience := game.room.plan.seconds_for_agents) and time + patience
         _tell_students(session, place)
     add_jobs(session, "match", asked, urgent=True, pinned_worker=None)
 

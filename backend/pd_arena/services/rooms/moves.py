@@ -132,7 +132,7 @@ def save_machine_move(session: Session, job: Job, decision: Decision, memories: 
     (game,) = load(session, [get(session, RoomMatch, job.owner_id)])
     assert game.place.machine_seat
     game.place.set_move(game.place.machine_seat, decision.move)
-    game.place.turn = decision.turn
+    game.place.turn, game.place.agent_due_at = decision.turn, None
     session.add_all(MemoryRow(**each) for each in memories)
     drop_jobs(session, "match", [job.owner_id])
     set_status(session, game.match, "waiting")

@@ -118,7 +118,7 @@ def _named(session: Session, room_id: int, nickname: str) -> Student | None:
 
 
 def _taken(nickname: str) -> Conflict:
-    return Conflict(f"Someone in this room is already called {nickname}. Choose another nickname.")
+    return Conflict(f"The nickname {nickname} has been taken in this room. Choose another.")
 
 
 def _holder(session: Session, key: Key) -> tuple[Student, Room]:

@@ -90,6 +90,7 @@ def _add_rooms() -> None:
         sa.Column("move_b", sa.String(), nullable=True),
         sa.Column("turn", sa.Text(), nullable=True),
         sa.Column("due_at", sa.Float(), nullable=True),
+        sa.Column("agent_due_at", sa.Float(), nullable=True),
     )
     op.create_index("ix_room_match_room_id", "room_match", ["room_id"])
     op.create_index("ix_room_match_open", "room_match", ["open", "room_id"])

@@ -73,7 +73,9 @@ export function Differences({ slice, comparison, first, second }: Props) {
     const subject = slice.results.standings.find(
       (each) => each.agent === agent && sameLevels(each.factors) && isArm(each.factors),
     );
-    return slice.matchesOf(subject ?? { agent, factors: row.factors, simulated: false }, [row.opponent]);
+    // A row of a room is against "anyone", which is no player.
+    const met = slice.results.players.some(({ slug }) => slug === row.opponent) ? [row.opponent] : undefined;
+    return slice.matchesOf(subject ?? { agent, factors: row.factors, simulated: false }, met);
   }
 
   const format = formatOf(metric);
