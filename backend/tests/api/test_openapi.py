@@ -15,6 +15,8 @@ from tests.support.openapi import NO_PROVIDER, operations
 CASES = 10  # for each route, both within its schema and against it
 NEED_A_MODEL = {"POST /agents/{slug}/chat", "POST /chats", "POST /checks", "POST /probes"}
 
+schemathesis.serializer.alias("application/zip", "application/octet-stream")
+
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory, fork_server):
