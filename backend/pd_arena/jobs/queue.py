@@ -26,7 +26,9 @@ SMALLEST_GROUP = 4
 MOST_GROUPS = 10
 # Never change it: workers with different values do not take each other's workflows.
 _VERSION = "1"
-_POLL_SECONDS = 0.5  # for what other workers submit; submitting wakes our own queue at once
+# For what other workers submit: submitting or recovering wakes our own queue at once. SQLite seldom has others.
+_POLL_SECONDS = 0.5
+_SQLITE_POLL_SECONDS = 3
 
 
 class JobQueue:
@@ -98,10 +100,11 @@ class JobQueue:
             await asyncio.shield(asyncio.wrap_future(playing))
 
         self._workflow = workflow
+        pause = _SQLITE_POLL_SECONDS if self._db.is_sqlite else _POLL_SECONDS
         try:
             DBOS.launch()
             self._lanes = {
-                lane: DBOS.register_queue(lane, polling_interval_sec=_POLL_SECONDS) for lane in get_args(Lane)
+                lane: DBOS.register_queue(lane, polling_interval_sec=pause) for lane in get_args(Lane)
             }
             finished = DBOS.list_workflows(status="SUCCESS", limit=5000, load_input=False, load_output=False)
             DBOS.delete_workflows([each.workflow_id for each in finished])
@@ -138,6 +141,8 @@ def _recover(living: Callable[[], Collection[str]]) -> None:
     pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
     # The living are listed second, so that a worker that has just started is among them.
     DBOS.recover_workflows(list({str(each.executor_id) for each in pending}.difference(living())))
+    for lane in get_args(Lane):
+        DBOS.wake_queue(lane)
 
 
 def _destroy() -> None:
