@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import ssl
 import subprocess
 import sys
 import time
@@ -14,6 +15,8 @@ from websockets.sync.client import connect
 STOPPED = ("completed", "failed", "cancelled", "paused")
 # Retries that take a test moments, where the default would take minutes.
 BRISK = {"PD_ARENA_RETRY_BASE_SECONDS": "0.01"}
+# Each client would otherwise read all the root certificates again, though it speaks plain HTTP.
+_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def eventually(look, seconds=90, longest_pause=0.03):
@@ -30,7 +33,7 @@ class Api(httpx.Client):
     """Paths are relative to /api/v1."""
 
     def __init__(self, url, **options):
-        super().__init__(base_url=f"{url}/api/v1", timeout=60, trust_env=False, **options)
+        super().__init__(base_url=f"{url}/api/v1", timeout=60, trust_env=False, verify=_TLS, **options)
         self.url = url
 
     def ok(self, method, path, **options):

@@ -81,6 +81,24 @@ class ForkedProcess:
         self.send_signal(signal.SIGKILL)
 
 
+def _share_routes():
+    """FastAPI builds an app's routes at its first request, in half a second. Each later app takes these."""
+    from fastapi import APIRouter, routing
+
+    from pd_arena.api.app import create_app
+    from pd_arena.settings import Settings
+
+    include, built = APIRouter.include_router, {}
+
+    def include_built(self, router, **options):
+        include(self, router, **options)
+        key = id(router), repr(options)
+        self.routes[-1] = built.setdefault(key, self.routes[-1])
+
+    APIRouter.include_router = include_built
+    list(routing.iter_route_contexts(create_app(Settings.model_construct()).routes))
+
+
 def _preload():
     from pd_arena import api, cli
     from pd_arena.worker import worker
@@ -91,6 +109,7 @@ def _preload():
             importlib.import_module(module.name)
     for name in LIBRARIES:
         importlib.import_module(name)
+    _share_routes()
     gc.freeze()
     gc.enable()
     # A server that lives for one test starts its process pool when it needs one, and not in advance.

@@ -1,6 +1,7 @@
 """Playing in an in-process context."""
 
 import asyncio
+import time
 
 from pd_arena.experiments.design import Design
 from pd_arena.services.experiments import start_experiment
@@ -10,20 +11,24 @@ from pd_arena.views.matches import show_match
 from tests.support.arena import STOPPED
 
 
-async def soon(look):
+async def soon(look, longest_pause=0.02):
     """The first true value that `look` gives. It may be a coroutine function."""
+    started = time.monotonic()
     async with asyncio.timeout(90):
         while not (seen := await value if asyncio.iscoroutine(value := look()) else value):  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(min(0.02 + (time.monotonic() - started) / 4, longest_pause))
     return seen
 
 
-async def until(ctx, show, row_id, condition=lambda shown: shown.status in STOPPED):
+async def until(ctx, show, row_id, condition=None):
+    """By default, until it stops. That cannot be missed, so it is asked for less and less often."""
+    met, pause = (condition, 0.02) if condition else (lambda shown: shown.status in STOPPED, 0.4)
+
     async def look():
         shown = await ctx.db.read(show, row_id)
-        return shown if condition(shown) else None
+        return shown if met(shown) else None
 
-    return await soon(look)
+    return await soon(look, pause)
 
 
 async def begin_match(ctx, a, b, **body):
