@@ -25,8 +25,14 @@ export default defineConfig({
   use: {
     launchOptions: {
       executablePath: chromium,
-      args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+      args: [
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        // Drawing directly is cheaper than through an emulated GPU.
+        "--disable-gpu",
+        "--disable-software-rasterizer",
+      ],
     },
+    contextOptions: { reducedMotion: "reduce" }, // a spinner would draw 60 frames a second while a test waits
     viewport: { width: 1280, height: 900 },
     actionTimeout: 60_000,
     screenshot: "only-on-failure",
