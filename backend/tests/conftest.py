@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import signal
 import sys
 from contextlib import nullcontext
@@ -7,6 +8,8 @@ from contextlib import nullcontext
 import pytest
 from hypothesis import settings
 
+from pd_arena.db.engine import connect, parse_url
+from pd_arena.db.migrate import prepare
 from pd_arena.services.context import open_context
 from pd_arena.worker.worker import working
 from tests.support.arena import Processes, clean_env, eventually
@@ -40,11 +43,32 @@ def postgres(postgres_programs):
         yield server
 
 
+def _prepare(url):
+    engine = connect(parse_url(url), "template")
+    prepare(engine)
+    engine.dispose()
+    return engine.url.database
+
+
+@pytest.fixture(scope="session")
+def _sqlite_template(tmp_path_factory):
+    return _prepare(f"sqlite:///{tmp_path_factory.mktemp('template') / 'arena.db'}")
+
+
+@pytest.fixture(scope="session")
+def _postgres_template(postgres):
+    return _prepare(postgres.new_database())
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request, tmp_path):
-    if request.param == "sqlite":
-        return f"sqlite:///{tmp_path / 'arena.db'}"
-    return request.getfixturevalue("postgres").new_database()
+    """An empty database. For `ctx`, which would migrate and seed it first, a copy of one where that is done."""
+    template = "ctx" in request.fixturenames and request.getfixturevalue(f"_{request.param}_template")
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").new_database(template or "template1")
+    if template:
+        shutil.copy(template, tmp_path / "arena.db")
+    return f"sqlite:///{tmp_path / 'arena.db'}"
 
 
 @pytest.fixture(scope="session")

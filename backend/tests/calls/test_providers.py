@@ -1,5 +1,7 @@
 """Whole matches against servers that behave as Ollama, OpenRouter, Gemini and local servers do."""
 
+import shutil
+
 import pytest
 
 from pd_arena.errors import Invalid
@@ -19,8 +21,8 @@ LONG = {"rounds": 90, "memory": "full"}
 
 
 @pytest.fixture
-def database_url(tmp_path):
-    return f"sqlite:///{tmp_path / 'arena.db'}"
+def database_url(tmp_path, _sqlite_template):
+    return f"sqlite:///{shutil.copy(_sqlite_template, tmp_path)}"
 
 
 @pytest.fixture
