@@ -52,13 +52,14 @@ def moran(
     final, path = start.copy(), [start[0]]
     population = int(start[0].sum())
     against_one = payoffs / (population - 1)
+    against_self, best = np.diag(against_one)[:, None], payoffs.max()
     for _ in range(generations):
         runs = np.flatnonzero(final.max(axis=1) < population)
         if not len(runs):
             break
         counts, columns = final[runs].T.astype(np.float64), np.arange(len(runs))
         for _ in range(population):
-            fitness = counts * np.exp(against_one @ counts - np.diag(against_one)[:, None] - payoffs.max())
+            fitness = counts * np.exp(against_one @ counts - against_self - best)
             born, dead = _pick(fitness, chance), _pick(counts, chance)
             counts[born, columns] += 1
             counts[dead, columns] -= 1
@@ -81,5 +82,5 @@ def _shares(logs: Floats) -> Floats:
 
 def _pick(weights: Floats, chance: np.random.Generator) -> Counts:
     """A row for each column, in proportion to its weight."""
-    running = np.cumsum(weights, axis=0)
+    running = weights.cumsum(axis=0)
     return np.asarray((running < (1 - chance.random(weights.shape[1])) * running[-1]).sum(axis=0))
