@@ -45,5 +45,6 @@ export default defineConfig({
     // The Host header is kept, so that it still agrees with the browser's Origin.
     proxy: { "^/(api/|docs|openapi.json|swagger/)": { target: server, ws: true, changeOrigin: false } },
   },
-  test: { include: ["src/**/*.test.{ts,tsx}"], maxWorkers: 1 },
+  // Isolated, each file would start a process and import React again, which takes longer than the tests.
+  test: { include: ["src/**/*.test.{ts,tsx}"], maxWorkers: 1, isolate: false },
 });
