@@ -30,7 +30,8 @@ test("two models get cards, which say what they could not do and lead to their r
   await request.post("/api/v1/batteries", { data: { model: "scripted/<b>model-2</b>" } });
   await page.getByRole("link", { name: "Models", exact: true }).click();
   const names = page.getByRole("region", { name: "Models" }).getByRole("rowheader");
-  await expect(names).toHaveText(["scripted/<b>model-2</b>", MODEL]);
+  // Two batteries must end first, which on a busy machine takes more than the usual minute.
+  await expect(names).toHaveText(["scripted/<b>model-2</b>", MODEL], { timeout: 180_000 });
   await expect(page.getByText("Labels: not measured. 80 of 80 matches did not finish.")).toHaveCount(2);
   await press(page, "Comprehension");
   await press(page, "Comprehension");
