@@ -5,8 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, given, reject, settings
 from hypothesis import strategies as st
+from schemathesis.core.errors import UnsupportedSchema
 
 from tests.support.arena import Processes
 from tests.support.model_server import ModelServer
@@ -83,7 +84,12 @@ def faults_of(operation, generated, played):
     @settings(max_examples=CASES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     @given(data=st.data())
     def send(mode, data):
-        case = data.draw(generated.as_strategy(generation_mode=mode))
+        try:
+            case = data.draw(generated.as_strategy(generation_mode=mode))
+        except UnsupportedSchema:
+            if mode is schemathesis.GenerationMode.POSITIVE:
+                raise
+            reject()  # now and then it negates a schema in a way that it cannot draw from, so it tries another
         # A random id or slug is refused at the door. So most cases take those from the example.
         if data.draw(st.integers(0, 3)) < 3:
             case.path_parameters = path_parameters(operation, played)
