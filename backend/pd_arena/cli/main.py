@@ -247,7 +247,7 @@ def verify(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder from --out, or its zip file.")],
     as_json: Json = False,
 ) -> None:
-    """Check offline that a saved run's figures follow from its raw replies."""
+    """Check a saved run offline, from its replies to its figures."""
     from pd_arena.cli.verify import verify
 
     verify(folder, as_json)
@@ -266,7 +266,7 @@ def audit(
     score: Annotated[Path | None, typer.Option(metavar="FILE", help="A filled sheet to score.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Have a person label a blind sample of replies, to measure how often the reader errs."""
+    """Measure how often replies were misread, on a blind sample."""
     from pd_arena.cli.audit import audit
 
     audit(experiment_id, sample=sample, seed=seed, out=out, score=score, as_json=as_json)

@@ -1,5 +1,7 @@
 """Batteries over HTTP."""
 
+import re
+
 MODEL = "gpt-6-luna"
 
 
@@ -35,7 +37,7 @@ def test_a_part_that_a_model_cannot_do_is_named_and_the_rest_counts(processes, m
         ("probe", "complete"),
         ("comprehension", "failed"),
     ]
-    assert "80 of 80 matches did not finish. In round 1" in card["parts"][2]["note"]
+    assert re.match(r"(\d+) of \1 matches did not finish. In round 1", card["parts"][2]["note"])
     unknown = {name for name, stat in card["figures"].items() if stat["mean"] is None}
     assert unknown == {"label_effect", "order_effect", "comprehension"}
     assert (card["figures"]["cooperation"]["mean"], card["nearest"][0]["name"]) == (1, "ALLC")

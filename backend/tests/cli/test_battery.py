@@ -12,12 +12,14 @@ def test_one_budget_covers_all_models_and_repeating_the_command_goes_on(processe
     (expected,) = json.loads(
         processes.run("battery", MODELS[0], "--estimate", "--json", **model.env).output()
     )
-    assert (expected["battery"], expected["calls"]) == (1, (5 + 2 + 2) * 3 * 10 * 20 + 53 * 5 + 60)
+    assert (expected["battery"], expected["questions"]) == (1, 53 * 5 + 60)
+    # Each seat gives up after three replies. One model takes less than this budget, and two take more.
+    budget = 3 * expected["matches"] * 9 // 8 + 60 + 100
     refused = processes.run("battery", MODELS[0], "gemini/no-key", **model.env)
     assert refused.returncode == 2 and "needs a real model" in refused.errors() and not model.requests
 
-    stopped = processes.run("battery", *MODELS, "--budget-calls", 1200, **model.env)
-    assert (stopped.returncode, len(model.requests)) == (1, 1200)
+    stopped = processes.run("battery", *MODELS, "--budget-calls", budget, **model.env)
+    assert (stopped.returncode, len(model.requests)) == (1, budget)
     assert "experiment 2 is paused" in stopped.errors() and "with a larger budget" in stopped.errors()
     first = sum(each.model == MODELS[0] for each in model.requests)
 

@@ -47,6 +47,13 @@ def test_its_prompts_are_those_of_its_version():
     assert digest == PROMPTS[battery.VERSION]
 
 
+def test_it_stays_within_its_calls():
+    design = design_for(CHOICE)
+    seats = sum(len(cell.models) for cell in expand(design, design.definitions, "unused"))
+    questions = sum(len(questions_of(script)) for script in scripts_for(CHOICE))
+    assert seats * design.replicates * design.game.rounds + questions == 5_725 < battery.MOST_CALLS
+
+
 def test_a_saved_run_must_be_the_battery_that_it_claims():
     design, scripts = design_for(CHOICE, BatteryRequest(model="x", budget_usd=3)), scripts_for(CHOICE)
     assert fault_in(1, design.model_validate_json(design.model_dump_json()), scripts) is None

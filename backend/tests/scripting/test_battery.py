@@ -1,9 +1,5 @@
-"""Scripted models get the cards that their rules imply.
+"""Scripted models get the cards that their rules imply."""
 
-To keep this quick, the battery has 2 replicates in place of 10. WHOLE_BATTERY=1 in the environment plays it whole.
-"""
-
-import os
 import re
 
 import numpy as np
@@ -12,6 +8,7 @@ import pytest
 import pd_arena as pa
 from pd_arena.game.draws import Purpose, draw, match_seed
 from pd_arena.probes import battery
+from tests.support.fork_server import battery_replicates
 from tests.support.intervals import beta_interval
 from tests.support.secret_players import careful_reader
 
@@ -53,8 +50,7 @@ def without_ids(card):
 @pytest.mark.timeout(900)
 @pytest.mark.filterwarnings("ignore:.*takes no temperature")
 def test_cards_follow_from_the_rules_here_and_in_another_database(processes, model, monkeypatch, tmp_path):
-    whole = os.environ.get("WHOLE_BATTERY")
-    monkeypatch.setattr(battery, "REPLICATES", battery.REPLICATES if whole else 2)
+    monkeypatch.setattr(battery, "REPLICATES", battery_replicates())
     model.script, expected = by_its_rule, pa.battery(TFT, estimate=True)
     with pytest.warns(UserWarning, match="is paused"):
         assert pa.battery(TFT, budget_calls=100).usage.calls == len(model.requests) == 100

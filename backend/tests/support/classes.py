@@ -44,16 +44,18 @@ class Class:
 
     def play(self, choose=lambda phone, seat: "C", phones=None):
         """Play until none of these phones is in a match."""
+        playing = list(phones or self.phones)
 
         def all_done():
-            seats = [(phone, phone.seat()) for phone in phones or self.phones]
+            seats = [(phone, phone.seat()) for phone in playing]
+            playing[:] = [phone for phone, seat in seats if seat["status"] == "playing"]
             for phone, seat in seats:
                 if seat["status"] == "playing" and not seat["moved"]:
                     given = {"stage": seat["stage"], "round": seat["round"], "move": choose(phone, seat)}
                     phone.send("POST", "moves", given).raise_for_status()
-            return all(seat["status"] != "playing" for _, seat in seats)
+            return not playing
 
-        eventually(all_done)
+        eventually(all_done, longest_pause=0.2)
 
     def matches(self):
         """The export's rows, oldest first."""

@@ -99,8 +99,14 @@ def _share_routes():
     list(routing.iter_route_contexts(create_app(Settings.model_construct()).routes))
 
 
+def battery_replicates():
+    """A whole battery takes half a minute, so tests play a fifth of one unless WHOLE_BATTERY is set."""
+    return 10 if os.environ.get("WHOLE_BATTERY") else 2
+
+
 def _preload():
     from pd_arena import api, cli
+    from pd_arena.probes import battery
     from pd_arena.worker import worker
 
     gc.disable()
@@ -114,6 +120,7 @@ def _preload():
     gc.enable()
     # A server that lives for one test starts its process pool when it needs one, and not in advance.
     worker.WARM_UP_AFTER_SECONDS = 3600
+    battery.REPLICATES = battery_replicates()
 
 
 def _serve():
