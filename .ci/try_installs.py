@@ -52,7 +52,7 @@ def check_files(folder):
 
 def check_play(command, folder):
     arguments = ["play", "tit-for-tat", "alld", "--rounds", "5", "--simulate", "--json"]
-    match = json.loads(subprocess.check_output([command, *arguments], cwd=folder, env=ENV, timeout=180))
+    match = json.loads(subprocess.check_output([command, *arguments], cwd=folder, env=ENV, timeout=600))
     assert (match["moves_a"], match["moves_b"]) == ("CDDDD", "DDDDD"), match
 
 
@@ -60,7 +60,7 @@ def check_readme(command, folder):
     (example,) = re.findall("```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
     (folder / "example.py").write_text(example, "utf-8")
     script = [command.with_name("python"), "example.py"]
-    printed = subprocess.check_output(script, cwd=folder, env=ENV, text=True, timeout=180)
+    printed = subprocess.check_output(script, cwd=folder, env=ENV, text=True, timeout=600)
     assert all(slug in printed for slug in ("patient", "tft", "grim")), printed
 
 

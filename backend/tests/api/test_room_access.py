@@ -93,11 +93,11 @@ def test_guessing_codes_is_slowed_and_the_class_at_that_address_still_joins(owne
     room = Class(owner)
 
     def join(code, nickname="X"):
-        return anyone.post(f"/rooms/{code}/join", json={"nickname": nickname}, timeout=2).status_code
+        return anyone.post(f"/rooms/{code}/join", json={"nickname": nickname}).status_code
 
-    with ThreadPoolExecutor(80) as pool:
-        guesses = [pool.submit(join, f"WRONG{n}") for n in range(80)]
-        assert 429 in (each.result() for each in as_completed(guesses) if not each.exception())
+    with ThreadPoolExecutor(90) as pool:
+        guesses = [pool.submit(join, f"WRONG{n}") for n in range(150)]
+        assert 429 in (each.result() for each in as_completed(guesses))
         assert {join(room.made["code"], f"Student {n}") for n in range(30)} == {201}
 
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 import sqlite3
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -15,6 +16,12 @@ from tests.support.model_server import bad_key
 
 def moves_of(row):
     return row["moves_a"] or "", row["moves_b"] or ""
+
+
+def run_down(processes, timer):
+    """Let 600 seconds pass on one of the open rounds' timers."""
+    with closing(sqlite3.connect(processes.folder / "pd-arena.db")) as database, database:
+        database.execute(f"UPDATE room_match SET {timer} = {timer} - 600")
 
 
 def test_stages_are_played_and_the_room_is_then_an_experiment(api):
@@ -107,8 +114,9 @@ def test_a_move_is_safe_to_repeat_and_the_partner_learns_nothing_of_it(api):
 
 
 @pytest.mark.parametrize("how", ["leaves", "is removed", "times out"])
-def test_when_someone_goes_the_partner_plays_the_rest_against_the_filler(api, how):
-    timer = 2 if how == "times out" else None
+def test_when_someone_goes_the_partner_plays_the_rest_against_the_filler(api, processes, how):
+    timer = 600 if how == "times out" else None
+    api = processes.serve() if timer else api
     room = Class(
         api, ["Goes", "Stays"], rounds=3, filler="alld", seconds_per_round=timer, schedule=["peer"] * 2
     )
@@ -121,6 +129,8 @@ def test_when_someone_goes_the_partner_plays_the_rest_against_the_filler(api, ho
         assert goes.send("DELETE", "seat").status_code == 204
     elif how == "is removed":
         api.ok("DELETE", f"{room.path}/students/{room.shown()['students'][0]['id']}")
+    else:
+        run_down(processes, "due_at")
     assert stays.until(new_partner_from=2).items() >= {"round": 2, "own": "C", "moved": False}.items()
     stays.move("C")
     assert stays.until(round=3).items() >= {"own": "CC", "other": "CD", "score": 3, "agent": None}.items()
@@ -144,7 +154,10 @@ def test_a_hidden_machine_looks_like_a_person_until_the_reveal(api):
     assert all(seat == seats[0] for seat in seats)
     hidden = {row["subject"] for row in room.matches() if row["agent_b"] == "allc"}
     first = next(phone for phone in room.phones if phone.nickname in hidden)
-    assert len(hidden) == 2 and first.move("C")["other"] == ""  # no classmate could have answered yet
+    moved_at = time.monotonic()
+    first.move("C")
+    first.until(round=2)
+    assert len(hidden) == 2 and time.monotonic() - moved_at > 0.9  # no classmate has answered yet
     room.play()
     for phone in room.phones:
         assert phone.send("PATCH", "seat", {"stage": 1, "guess": "machine"}).json()["partners"] == []
@@ -216,8 +229,7 @@ def test_a_silent_model_is_given_up_on_and_the_move_in_a_mixed_stage_stands(proc
     room.act("next")
     eventually(lambda: model.requests)
     room.phones[0].move("D")
-    with closing(sqlite3.connect(processes.folder / "pd-arena.db")) as database, database:
-        database.execute("UPDATE room_match SET agent_due_at = agent_due_at - 600")
+    run_down(processes, "agent_due_at")
     assert room.phones[0].until(status="between").items() >= {"own": "D", "other": "C"}.items()
     assert "did not answer in time" in room.shown()["stopped"][0]["reason"]["message"]
     released.set()

@@ -99,7 +99,7 @@ function NearestCard({ probe }: { probe: Probe }) {
   );
 }
 
-function CopyCard({ probe: { id, policy } }: { probe: Probe }) {
+function CopyCard({ probe: { id, policy, experiment } }: { probe: Probe }) {
   const queryClient = useQueryClient();
   const restore = useMutation({
     mutationFn: () => unwrap(api.POST("/api/v1/probes/{id}/distil", byId(id))),
@@ -114,10 +114,14 @@ function CopyCard({ probe: { id, policy } }: { probe: Probe }) {
         <Copy slug={policy} />
       ) : (
         <>
-          <p className="text-muted">The copy has since been deleted or changed.</p>
+          <p className="text-muted">
+            {experiment
+              ? "A battery does not add its copy to your agents."
+              : "The copy has since been deleted or changed."}
+          </p>
           <Acting>
             <Button className="self-start" busy={restore.isPending} onClick={() => restore.mutate()}>
-              Save it again
+              {experiment ? "Save it" : "Save it again"}
             </Button>
           </Acting>
         </>
