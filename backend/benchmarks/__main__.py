@@ -5,13 +5,14 @@ import platform
 import sys
 from collections.abc import Callable, Iterable
 
-from benchmarks import classroom, functions, model_calls, start_up, tournaments, viewers
+from benchmarks import classroom, functions, model_calls, postgres_calls, start_up, tournaments, viewers
 from benchmarks.measuring import Figure
 
 BENCHMARKS: dict[str, Callable[[], Iterable[Figure]]] = {
     "tournaments": tournaments.measure,
     "functions": functions.measure,
     "model-calls": model_calls.measure,
+    "postgres-calls": postgres_calls.measure,
     "viewers": viewers.measure,
     "classroom": classroom.measure,
     "start-up": start_up.measure,

@@ -31,12 +31,19 @@ def scratch() -> Iterator[Processes]:
 
 
 @contextmanager
-def provider(latency: float) -> Iterator[dict[str, str]]:
-    """A loopback model in a process of its own. Gives the settings that point at it."""
-    command = [sys.executable, "-m", "benchmarks.provider", str(latency)]
+def helper(module: str, *arguments: object) -> Iterator[str]:
+    """One of this package's servers in a process of its own. Gives the first line that it prints."""
+    command = [sys.executable, "-m", f"benchmarks.{module}", *map(str, arguments)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout is not None
-        yield {"OPENAI_BASE_URL": process.stdout.readline().strip(), "OPENAI_API_KEY": "sk-loopback"}
+        yield process.stdout.readline().strip()
+
+
+@contextmanager
+def provider(latency: float) -> Iterator[dict[str, str]]:
+    """A loopback model. Gives the settings that point at it."""
+    with helper("provider", latency) as url:
+        yield {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "sk-loopback"}
 
 
 def finish(api: Api, **design: object) -> str:

@@ -29,11 +29,12 @@ async def _bare(env: dict[str, str], system: str, prompt: str) -> float:
         return time.perf_counter() - started
 
 
-def _ours(api: Api) -> float:
+def play_matches(api: Api, matches: int, rounds: int) -> float:
+    """The seconds that an experiment of a model against a policy takes."""
     started = time.perf_counter()
-    path = finish(api, agents=["selfish"], opponents=["tft"], replicates=MATCHES, game={"rounds": ROUNDS})
+    path = finish(api, agents=["selfish"], opponents=["tft"], replicates=matches, game={"rounds": rounds})
     seconds = time.perf_counter() - started
-    assert api.read(path)["usage"]["calls"] == MATCHES * ROUNDS
+    assert api.read(path)["usage"]["calls"] == matches * rounds
     return seconds
 
 
@@ -46,7 +47,10 @@ def measure() -> Iterator[Figure]:
             "POST", "/agents/selfish/prompt", json={"moves": "C" * 10, "opponent_moves": "C" * 10}
         )
         pairs = [
-            (asyncio.run(_bare(env, prompts["system"], prompts["prompt"])), _ours(api))
+            (
+                asyncio.run(_bare(env, prompts["system"], prompts["prompt"])),
+                play_matches(api, MATCHES, ROUNDS),
+            )
             for _ in range(REPEATS)
         ]
     bare, ours = zip(*pairs, strict=True)
@@ -54,6 +58,6 @@ def measure() -> Iterator[Figure]:
     yield Figure(
         "4,000 model calls",
         f"{spread(ours)}, {ratio:.2f}× a bare loop's {spread(bare)}",
-        "1.25×",
-        ratio <= 1.25,
+        "1.15×",
+        ratio <= 1.15,
     )

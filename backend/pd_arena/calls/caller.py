@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 
 from pd_arena.agents.definition import ModelChoice
 from pd_arena.calls.failures import Failure, Tries, cut_prompt, judge, not_configured
-from pd_arena.calls.limits import CallQueue, QueuedCall
-from pd_arena.calls.log import EndedCall, log_endings, longest_prompt
+from pd_arena.calls.log import longest_prompt
+from pd_arena.calls.queue import CallQueue
+from pd_arena.calls.records import EndedCall, QueuedCall
 from pd_arena.errors import Invalid
 from pd_arena.game.moves import Seat
 from pd_arena.jobs.status import RunningJob, Stopped
@@ -41,6 +42,8 @@ class Caller:
     question: int | None = (
         None  # a probe's: a remote agent's calls are logged under it, with the round as step
     )
+    # With a list, answers are given at once, and whoever stores anything made of them first awaits these commits.
+    unlogged: list[asyncio.Future[None]] | None = None
 
     async def __call__(
         self, key: CallKey, model: ModelChoice, conversation: Conversation, read: Read, /
@@ -70,8 +73,11 @@ class Caller:
             # A process that was frozen since it was let through may have lost the job, so it asks afresh.
             fresh = time.monotonic() - allowed_at < queue.settings.takeover_seconds / 2
             ended = await self._send(call, send, read, failed_at) if fresh else EndedCall(call)
-            await queue.db.write_together(log_endings, ended, wait=True)
-            queue.look_again()
+            logged = queue.log(ended, self.running)
+            if self.unlogged is None or ended.failure:
+                await logged
+            else:
+                self.unlogged.append(logged)
             if ended.failure:
                 await self.running.sleep(ended.failure.retry_seconds)
             elif ended.reply and ended.reading:

@@ -1,96 +1,67 @@
 """The call log: recording how each call ended, and finding the replies that are already paid for."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 
-import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
+from pd_arena.calls.accounts import Accounts
 from pd_arena.calls.budgets import Ending, charge
 from pd_arena.calls.failures import Failure, lost_state
-from pd_arena.calls.limits import QueuedCall
-from pd_arena.db.engine import now
-from pd_arena.db.rows import among, by_id, get, remove, table
+from pd_arena.calls.records import EndedCall, QueuedCall
+from pd_arena.db.bulk import update_rows
+from pd_arena.db.rows import get, remove
 from pd_arena.db.tables.calls import IN_FLIGHT, Call, Ledger, ProviderRow
 from pd_arena.db.tables.work import Job
 from pd_arena.game.moves import Seat
 from pd_arena.jobs.status import stop_owner
-from pd_arena.llm.conversation import Answer, CallKey, Reading, Reply
+from pd_arena.llm.conversation import Answer, CallKey
 from pd_arena.llm.truncation import PromptSize, prompt_size
 from pd_arena.schema import Reason
 
-_STILL_SENT = sa.select(col(Call.ticket), col(Call.sent_at)).where(
-    among(Call.ticket), col(Call.state) == "sent"
-)
-_UPDATE = sa.update(table(Call)).where(col(Call.ticket) == sa.bindparam("key"))
 
-
-@dataclass(frozen=True, slots=True)
-class EndedCall:
-    """How a call ended. With neither a reply nor a failure, it was allowed and then not sent."""
-
-    call: QueuedCall
-    seconds: float = 0
-    concurrency: int = 1  # its provider's limit, by this worker's settings
-    failure: Failure | None = None
-    reply: Reply | None = None
-    reading: Reading | None = None
-    cost_usd: float | None = None
-
-    @property
-    def columns(self) -> Ending:
-        state = self.failure.state if self.failure else "answered"
-        error = self.failure.reason if self.failure else None
-        tokens = (self.reply.input_tokens, self.reply.output_tokens) if self.reply else (None, None)
-        return Ending(state, *tokens, self.cost_usd, self.reply, self.reading, error)
-
-
-def log_endings(session: Session, endings: list[EndedCall]) -> list[None]:
+def log_endings(accounts: Accounts, endings: Sequence[EndedCall]) -> None:
     """Record how calls ended, charge them, and do what their failures call for.
 
     A call that is no longer `sent` was written off by the worker that took over, or went with its match.
     """
-    calls = [ended.call for ended in endings]
-    sent_at = dict(session.connection().execute(_STILL_SENT, {"ids": [call.id for call in calls]}).all())
-    ledgers = by_id(session, Ledger, [call.ledger_id for call in calls])
-    providers = by_id(session, ProviderRow, [call.request.provider for call in calls])
     rows = []
-    for call, ended in zip(calls, endings, strict=True):
-        if call.id not in sent_at:
+    for ended in endings:
+        call = ended.call
+        if (sent_at := accounts.sent_at.get(call.id)) is None:
             continue
+        accounts.count(call, -1)
         if not (ended.reply or ended.failure):
-            remove(session, Call, Call.ticket == call.id)
+            remove(accounts.session, Call, Call.ticket == call.id)
             continue
-        ledger, provider, columns = ledgers[call.ledger_id], providers[call.request.provider], ended.columns
-        rows.append({"key": call.id, "latency_ms": round(1000 * ended.seconds, 1), **vars(columns)})
-        charge(ledger, columns, call.request.worst_case_usd)
+        ledger, provider = accounts.ledgers[call.ledger_id], accounts.providers[call.request.provider]
+        rows.append(ended.row)
+        charge(ledger, ended.ending, call.request.worst_case_usd)
         if ended.reply:
             if call.model not in ledger.proven:
                 ledger.proven = [*ledger.proven, call.model]
-            if provider.refusal and sent_at[call.id] > provider.refused_at:
+            if provider.refusal and sent_at > provider.refused_at:
                 provider.refusal = None
             _speed_up(provider, ended.concurrency)
         if ended.failure and ended.failure.quiet_seconds is not None:
-            _ease_off(provider, ended.concurrency, now(session), ended.failure.quiet_seconds)
+            _ease_off(provider, ended.concurrency, accounts.now, ended.failure.quiet_seconds)
         # If play was resumed since this call went out, the cause may be gone.
-        if ended.failure and sent_at[call.id] >= ledger.opened_at:
-            _stop(session, call, ledger, provider, ended.failure)
-    if rows:
-        session.connection().execute(_UPDATE, rows)
-    return [None] * len(endings)
+        if ended.failure and sent_at >= ledger.opened_at:
+            _stop(accounts, call, ledger, provider, ended.failure)
+    update_rows(accounts.session, Call, rows)
 
 
 def _stop(
-    session: Session, call: QueuedCall, ledger: Ledger, provider: ProviderRow, failure: Failure
+    accounts: Accounts, call: QueuedCall, ledger: Ledger, provider: ProviderRow, failure: Failure
 ) -> None:
     """Play stops in this transaction, before the limits let another call out."""
     if failure.refuses_account:
         provider.refusal, provider.refused_at, provider.refused_home = (
             failure.reason,
-            now(session),
+            accounts.now,
             ledger.home,
         )
     if stop := (call.model not in ledger.proven and failure.stop_if_first) or failure.stop:
-        stop_owner(session, call.job, stop)
+        stop_owner(accounts.session, call.job, stop)
 
 
 def _ease_off(provider: ProviderRow, limit: int, time: float, quiet_seconds: float) -> None:
@@ -113,6 +84,12 @@ def write_off_calls(session: Session, kind: str, owner_id: int) -> None:
             code="lost", message="The process that sent this call ended before its reply came."
         )
         charge(get(session, Ledger, call.ledger_id), Ending(call.state), call.reserved_usd)
+
+
+def with_calls(session: Session, kind: str, owner_ids: Collection[int]) -> set[int]:
+    """Those of these owners that have any call in the log."""
+    query = select(Call.owner_id).where(Call.owner_kind == kind, col(Call.owner_id).in_(owner_ids))
+    return set(session.exec(query.distinct())) if owner_ids else set()
 
 
 def recorded_answers(session: Session, kind: str, owner_id: int, after: int = 0) -> dict[CallKey, Answer]:

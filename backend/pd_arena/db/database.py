@@ -8,7 +8,7 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,9 +18,10 @@ import sqlalchemy as sa
 from sqlmodel import Session
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
-from pd_arena.db.engine import connect, parse_url, reading, writing
+from pd_arena.db.engine import CLOCK, connect, parse_url, reading, writing
 from pd_arena.db.migrate import prepare
 from pd_arena.db.notifications import listen, notify_other_processes
+from pd_arena.db.pipeline import Query, prefetch
 from pd_arena.errors import Unavailable
 
 log = logging.getLogger(__name__)
@@ -30,6 +31,7 @@ T = TypeVar("T")
 Item = TypeVar("Item")
 
 Change = Callable[[Session, list[Any]], list[Any]]
+Reads = Callable[[list[Item]], Sequence[Query]]
 
 JOBS = "jobs"
 POLL_SECONDS = 2
@@ -40,6 +42,7 @@ _SECONDS_BETWEEN_WARNINGS = 30
 class _Write:
     change: Change
     item: Any
+    reads: Reads[Any] | None
     done: asyncio.Future[Any]
 
 
@@ -122,12 +125,22 @@ class Database:
         )
 
     async def write_together(
-        self, change: Callable[[Session, list[Item]], list[T]], item: Item, *, wait: bool = False
+        self,
+        change: Callable[[Session, list[Item]], list[T]],
+        item: Item,
+        *,
+        wait: bool = False,
+        reads: Reads[Item] | None = None,
     ) -> T:
-        """Call `change` once for all the items that wait for the same commit. It answers for each in turn."""
+        """Call `change` once for all the items that wait for the same commit. It answers for each in turn.
+
+        `reads` names the queries that it will `fetch`, so that they share the round trip that takes the lock.
+        """
 
         def enqueue() -> asyncio.Future[T]:
-            self._pending.append(write := _Write(change, item, asyncio.get_running_loop().create_future()))
+            self._pending.append(
+                write := _Write(change, item, reads, asyncio.get_running_loop().create_future())
+            )
             if self._flushing is None:
                 self._flushing = asyncio.create_task(self._flush())
             return write.done
@@ -162,7 +175,9 @@ class Database:
 
     async def _commit_or_split(self, writes: list[_Write]) -> None:
         groups: dict[Change, list[_Write]] = {}
-        for write in writes:
+        for write in sorted(
+            writes, key=lambda write: not write.reads
+        ):  # others would outdate what is fetched
             groups.setdefault(write.change, []).append(write)
         try:
             results, topics = await asyncio.get_running_loop().run_in_executor(
@@ -184,7 +199,14 @@ class Database:
 
     def _commit(self, groups: dict[Change, list[_Write]]) -> tuple[list[tuple[_Write, Any]], list[str]]:
         results: list[tuple[_Write, Any]] = []
+        queries = [
+            query
+            for writes in groups.values()
+            if (reads := writes[0].reads)
+            for query in reads([write.item for write in writes])
+        ]
         with self.outages(), writing(self._writes) as session:
+            prefetch(session, queries and [CLOCK, *queries])
             for change, writes in groups.items():
                 results += zip(writes, change(session, [write.item for write in writes]), strict=True)
                 session.flush()

@@ -9,10 +9,13 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session
 
+from pd_arena.db import pipeline
+from pd_arena.db.pipeline import Query
+from pd_arena.db.pipeline import is_sqlite as is_sqlite
 from pd_arena.errors import Invalid
 
-_WRITE_LOCK = sa.text("SELECT pg_advisory_xact_lock(7064617265)")
-_CLOCK = sa.text("SELECT extract(epoch FROM clock_timestamp())")
+WRITE_LOCK = 7064617265
+CLOCK = Query(sa.select(sa.literal_column("extract(epoch FROM clock_timestamp())")))
 
 
 def parse_url(text: str) -> sa.URL:
@@ -38,7 +41,9 @@ def connect(url: sa.URL, process_id: str) -> sa.Engine:
     common: dict[str, Any] = {"pool_size": 8, "max_overflow": 24, "hide_parameters": True}
     if url.drivername != "sqlite":
         options = {"application_name": process_id, "connect_timeout": 5, "client_encoding": "utf8"}
-        return sa.create_engine(url, pool_pre_ping=True, connect_args=options, **common)
+        engine = sa.create_engine(url, pool_pre_ping=True, connect_args=options, **common)
+        pipeline.keep_order(engine)
+        return engine
 
     engine = sa.create_engine(url, connect_args={"timeout": 60, "isolation_level": None}, **common)
 
@@ -49,10 +54,6 @@ def connect(url: sa.URL, process_id: str) -> sa.Engine:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
-
-
-def is_sqlite(session: Session) -> bool:
-    return session.get_bind().dialect.name == "sqlite"
 
 
 @contextmanager
@@ -72,16 +73,17 @@ def writing(engine: sa.Engine) -> Iterator[Session]:
     keeps the lock from being the bottleneck.
     """
     with Session(engine, expire_on_commit=False) as session, session.begin():
-        connection = session.connection()
         if is_sqlite(session):
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-        else:
-            # A process that freezes while it holds the lock loses its connection.
-            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '30s'")
-            connection.execute(_WRITE_LOCK)
+            session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            yield session
+            return
+        # A process that freezes while it holds the lock loses its connection.
+        patience = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
+        pipeline.begin(session, patience, f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
         yield session
+        pipeline.commit(session)
 
 
 def now(session: Session) -> float:
     """The database's clock, which machines agree on."""
-    return time.time() if is_sqlite(session) else float(session.connection().execute(_CLOCK).scalar_one())
+    return time.time() if is_sqlite(session) else float(pipeline.fetch(session, [CLOCK])[0][0][0])

@@ -7,13 +7,15 @@ from collections.abc import Callable
 import sqlalchemy as sa
 from sqlmodel import Session
 
+from pd_arena.db.pipeline import execute_later
+
 CHANNEL = "pd_arena"
 
 
 def notify_other_processes(session: Session, process_id: str, names: list[str]) -> None:
     for start in range(0, len(names), 200):  # a payload must stay under 8,000 bytes
         payload = " ".join([process_id, *names[start : start + 200]])
-        session.connection().execute(sa.select(sa.func.pg_notify(CHANNEL, payload)))
+        execute_later(session, "SELECT pg_notify(?, ?)", (CHANNEL, payload))
 
 
 def listen(

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena.db.database import JOBS, announce, topic
+from pd_arena.db.pipeline import Query, fetch
 from pd_arena.db.rows import among, get, table
 from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
 from pd_arena.db.tables.probes import Probe
@@ -26,9 +27,12 @@ def check_fence(session: Session, jobs: Iterable[Job]) -> dict[str, bool]:
 
     This is the fence: every write by a worker asks it first, so a worker that was replaced changes nothing.
     """
-    session.flush()  # this transaction may itself have stopped some
-    rows = session.connection().execute(_STOPPING, {"ids": [job.id for job in jobs]})
+    [rows] = fetch(session, [fence_of(jobs)])
     return {job_id: not stopping for job_id, stopping in rows}
+
+
+def fence_of(jobs: Iterable[Job]) -> Query:
+    return Query(_STOPPING, tuple(job.id for job in jobs))
 
 
 def may_go_on(session: Session, job: Job) -> bool:

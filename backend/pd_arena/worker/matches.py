@@ -6,28 +6,28 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from typing import Any
 
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena.calls.caller import Caller
 from pd_arena.calls.failures import unreadable
-from pd_arena.calls.limits import CallQueue
-from pd_arena.calls.log import recorded_answers
+from pd_arena.calls.log import recorded_answers, with_calls
+from pd_arena.calls.queue import CallQueue
+from pd_arena.db.bulk import Stored, insert_rows, stored, update_rows
 from pd_arena.db.database import announce, topic
+from pd_arena.db.pipeline import Query, fetch
 from pd_arena.db.rows import among, by_id, table
 from pd_arena.db.tables.games import CellRow, Match, MemoryRow, TurnRow
 from pd_arena.db.tables.work import Job
 from pd_arena.game.moves import SEATS, Record, Seat, other_seat
-from pd_arena.game.own_players import AgentFailed, AgentInterrupted, Memory
-from pd_arena.game.play import play, speaking_order
+from pd_arena.game.own_players import Memory
+from pd_arena.game.play import all_to_the_end, play, speaking_order
 from pd_arena.game.players import Speech
 from pd_arena.game.rules import Game
 from pd_arena.jobs.scheduling import schedule
-from pd_arena.jobs.status import RunningJob, Stopped, check_fence, drop_jobs, set_statuses
+from pd_arena.jobs.status import RunningJob, Stopped, check_fence, drop_jobs, fence_of, set_statuses
 from pd_arena.llm.conversation import Answer, CallKey, Unreadable
-from pd_arena.llm.rendering import BadTemplate
 from pd_arena.llm.variables import as_opponent
 from pd_arena.services.context import Context
 from pd_arena.services.matches import work_of
@@ -37,15 +37,12 @@ from pd_arena.worker.players import PLAYERS, Seating
 from pd_arena.worker.rooms import answer_student
 
 _PLAYED = sa.select(col(Match.id), col(Match.rounds_played)).where(among(Match.id))
-_UPDATE = sa.update(table(Match)).where(col(Match.id) == sa.bindparam("key"))
 _CELLS = sa.select(col(CellRow.id), col(CellRow.experiment_id)).join(Match).where(among(Match.id))
 _COUNT = (
     sa.update(table(CellRow))
     .where(among(CellRow.id))
     .values(completed=CellRow.completed + sa.bindparam("added"))
 )
-_INSERT_TURN = sa.insert(table(TurnRow))
-_INSERT_MEMORY = sa.insert(table(MemoryRow))
 
 # Rounds that cost nothing and that nobody waits for can be played again, so they are saved in bulk.
 FREE_ROUNDS_A_COMMIT = 200
@@ -67,9 +64,10 @@ class Progress:
     """A match's record, and what else is new since it was last saved."""
 
     job: Job
-    record: Record
-    turns: Turns
-    memories: list[dict[str, Any]]  # rows of MemoryRow
+    rounds: int
+    moves: bytes
+    turns: list[Stored]  # rows of TurnRow
+    memories: list[Stored]  # rows of MemoryRow
     over: bool
     has_function: bool  # whose moves, unlike a model's, are in no call log
 
@@ -82,7 +80,11 @@ async def play_match(ctx: Context, calls: CallQueue, running: RunningJob) -> Non
     match, cell = state.match, state.cell
     work = work_of(match.id, cell.experiment_id)
     code = await implementations(ctx, own, work) if (own := cell.matchup.own_agents) else {}
-    caller = Caller(calls, running, cell.ledger_id, state.answers)
+    # A reply and the next call share one commit, and a round is saved once its replies are.
+    unlogged: list[asyncio.Future[None]] = []
+    caller = Caller(
+        calls, running, cell.ledger_id, state.answers, unlogged=None if cell.in_room else unlogged
+    )
     a, b = (
         Seating(
             each,
@@ -107,6 +109,7 @@ async def play_match(ctx: Context, calls: CallQueue, running: RunningJob) -> Non
     saved = match.rounds_played
     behind = {seat for seat, memory in state.memories.items() if memory.rounds < saved}
     saving: asyncio.Task[bool] | None = None
+    replies: list[asyncio.Future[None]] = []
     try:
         async with (
             place_for(ctx, (cell.a, cell.b)) if has_function and not running.job.urgent else nullcontext()
@@ -114,7 +117,7 @@ async def play_match(ctx: Context, calls: CallQueue, running: RunningJob) -> Non
             async for record, turns, over in rounds:
                 if len(record) == saved:
                     continue
-                memories = [
+                memories: list[Stored] = [
                     {"match_id": match.id, "seat": seat, "round": len(record), "since": saved}
                     | {"value": memory.after(len(record))}
                     for seat, memory in state.memories.items()
@@ -123,16 +126,21 @@ async def play_match(ctx: Context, calls: CallQueue, running: RunningJob) -> Non
                 saved, behind = len(record), set()
                 await _saved(saving)
                 # The next round's calls need not wait for this commit: their own checks the fence too.
-                progress = Progress(running.job, record, turns, memories, over, has_function)
-                saving = asyncio.create_task(
-                    _save(ctx, progress, among_many=is_quick and over and not running.job.urgent)
-                )
+                rows: list[Stored] = [stored(TurnRow, TurnRow.values(match.id, *turn)) for turn in turns]
+                progress = Progress(running.job, saved, record.pack(), rows, memories, over, has_function)
+                among_many = is_quick and over and not running.job.urgent
+                del unlogged[: len(replies)]  # those of the round before, which is saved
+                replies = unlogged[:]
+                saving = asyncio.create_task(_save(calls, progress, replies, among_many=among_many))
                 if cell.human_seat or (has_function and not over):
                     await _saved(saving)
         await _saved(saving)
-    except (Stopped, Unreadable, BadTemplate, AgentFailed, AgentInterrupted) as error:
+    except Exception as error:
+        await all_to_the_end(unlogged)  # else they would be written off along with the job
         await _saved(saving)
-        raise Stopped(unreadable(str(error))) if isinstance(error, Unreadable) else error from None
+        if isinstance(error, Unreadable):
+            raise Stopped(unreadable(str(error))) from None
+        raise
     finally:
         if saving:
             saving.cancel()
@@ -162,10 +170,16 @@ async def _play_live(
             started = time.monotonic()
 
 
-async def _save(ctx: Context, progress: Progress, *, among_many: bool) -> bool:
+async def _save(
+    calls: CallQueue, progress: Progress, replies: list[asyncio.Future[None]], *, among_many: bool
+) -> bool:
+    for logged in replies:
+        await logged
+    if replies:
+        await calls.gather()
     if among_many:  # those that end within the same moment share one commit, and one turn of the scheduling
         await asyncio.sleep(SECONDS_A_SAVE - time.monotonic() % SECONDS_A_SAVE)
-    return await ctx.db.write_together(save_rounds, progress, wait=True)
+    return await calls.db.write_together(save_rounds, progress, wait=True, reads=_round_queries)
 
 
 async def _saved(saving: asyncio.Task[bool] | None) -> None:
@@ -178,6 +192,9 @@ def begin_matches(session: Session, jobs: list[Job]) -> list[MatchState | None]:
     going_on = check_fence(session, jobs)
     matches = by_id(session, Match, [job.owner_id for job in jobs])
     cells = by_id(session, CellRow, [match.cell_id for match in matches.values()])
+    resumed = with_calls(
+        session, "match", [key for key, m in matches.items() if _makes_calls(cells[m.cell_id])]
+    )
     states: list[MatchState | None] = []
     for job in jobs:
         if not going_on.get(job.id):
@@ -185,9 +202,10 @@ def begin_matches(session: Session, jobs: list[Job]) -> list[MatchState | None]:
             continue
         match = matches[job.owner_id]
         cell, played = cells[match.cell_id], match.rounds_played
-        makes_calls = cell.a.traits.makes_calls or cell.b.traits.makes_calls
         with session.no_autoflush:
-            answers = recorded_answers(session, "match", match.id, after=played) if makes_calls else {}
+            answers = (
+                recorded_answers(session, "match", match.id, after=played) if match.id in resumed else {}
+            )
             speeches = _remembered_speeches(session, match, cell.game)
             memories = {
                 seat: read_memory(session, match.id, seat, played) if played else Memory()
@@ -197,6 +215,10 @@ def begin_matches(session: Session, jobs: list[Job]) -> list[MatchState | None]:
         states.append(MatchState(match, cell, answers, speeches, memories))
     set_statuses(session, [state.match.id for state in states if state], "running")
     return states
+
+
+def _makes_calls(cell: CellRow) -> bool:
+    return cell.a.traits.makes_calls or cell.b.traits.makes_calls
 
 
 def _remembered_speeches(session: Session, match: Match, game: Game) -> tuple[Speech, ...]:
@@ -216,27 +238,30 @@ def _remembered_speeches(session: Session, match: Match, game: Game) -> tuple[Sp
     )
 
 
+def _round_queries(updates: list[Progress]) -> list[Query]:
+    jobs = [each.job for each in updates]
+    return [fence_of(jobs), Query(_PLAYED, tuple(job.owner_id for job in jobs))]
+
+
 def save_rounds(session: Session, updates: list[Progress]) -> list[bool]:
     """Save rounds, and say of each match whether it is still this worker's. It runs so often that it skips the ORM."""
-    connection, going_on = session.connection(), check_fence(session, [each.job for each in updates])
+    going_on = check_fence(session, [each.job for each in updates])
+    [rows] = fetch(session, _round_queries(updates)[1:])
+    saved = {row[0]: row[1] for row in rows}
     kept = {
         each.job.owner_id: each
         for each in updates
         if each.job.id in going_on
         and (going_on[each.job.id] or each.has_function or _out_of_budget(session, each.job))
     }
-    stored = dict(connection.execute(_PLAYED, {"ids": list(kept)}).all())
-    matches, turns, memories = [], [], []
-    for match_id, played in kept.items():
-        rounds = len(played.record)
-        if rounds > stored[match_id]:  # else an earlier try was committed, and only its answer was lost
-            matches.append({"key": match_id, "moves": played.record.pack(), "rounds_played": rounds})
-            turns += [TurnRow.values(match_id, *turn) for turn in played.turns]
-            memories += played.memories
-            announce(session, topic("match", match_id))
-    for statement, rows in ((_UPDATE, matches), (_INSERT_TURN, turns), (_INSERT_MEMORY, memories)):
-        if rows:
-            connection.execute(statement, rows)
+    # Of the others an earlier try was committed, and only its answer was lost.
+    new = {match_id: played for match_id, played in kept.items() if played.rounds > saved[match_id]}
+    records = [{"id": key, "moves": each.moves, "rounds_played": each.rounds} for key, each in new.items()]
+    update_rows(session, Match, records)
+    insert_rows(session, TurnRow, [turn for each in new.values() for turn in each.turns])
+    insert_rows(session, MemoryRow, [memory for each in new.values() for memory in each.memories])
+    for match_id in new:
+        announce(session, topic("match", match_id))
     if finished := [match_id for match_id, played in kept.items() if played.over]:
         _complete(session, finished)
     return [going_on.get(each.job.id, False) for each in updates]

@@ -8,8 +8,8 @@ from sqlmodel import Session, col, select
 from pd_arena.agents.definition import PolicyAgent
 from pd_arena.calls import failures
 from pd_arena.calls.caller import Caller
-from pd_arena.calls.limits import CallQueue
 from pd_arena.calls.log import recorded_answers
+from pd_arena.calls.queue import CallQueue
 from pd_arena.db.database import announce, topic
 from pd_arena.db.rows import by_id, get
 from pd_arena.db.tables.probes import FindingRow, Probe

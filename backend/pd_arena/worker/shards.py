@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from sqlmodel import Session, col
 
-from pd_arena.calls.limits import CallQueue
+from pd_arena.calls.queue import CallQueue
 from pd_arena.db.rows import by_id, get, insert_matches
 from pd_arena.db.tables.games import CellRow, Experiment
 from pd_arena.db.tables.work import Job, Shard

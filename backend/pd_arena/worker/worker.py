@@ -14,7 +14,7 @@ from typing import Any
 from sqlmodel import col
 
 from pd_arena.calls.failures import agent_failed, bad_template, pause_all
-from pd_arena.calls.limits import CallQueue
+from pd_arena.calls.queue import CallQueue
 from pd_arena.db.database import JOBS
 from pd_arena.db.tables.work import Job
 from pd_arena.errors import Unavailable

@@ -26,10 +26,13 @@ class Document(sa.TypeDecorator[Any]):
         frozen = getattr(shape, "model_config", {}).get("frozen", False)
         self._parse_short = lru_cache(maxsize=256 * frozen)(self._adapter.validate_json)
 
-    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
+    def dump(self, value: Any) -> str | None:
         return (
             None if value is None else self._adapter.dump_json(value, exclude_computed_fields=True).decode()
         )
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
+        return self.dump(value)
 
     def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Any:
         if value is None:

@@ -1,0 +1,74 @@
+"""A reply and the next call share a commit, and no guarantee is the weaker for it."""
+
+import pytest
+import sqlalchemy as sa
+from sqlmodel import Session, select
+
+from pd_arena.db.tables.calls import Call
+from pd_arena.db.tables.games import Match
+from pd_arena.services.context import open_context
+from pd_arena.worker.worker import working
+from tests.support.in_process import play_experiment, play_match, soon
+from tests.support.slow_network import SlowNetwork
+
+
+def states(session):
+    return [(call.round, call.state) for call in session.exec(select(Call).order_by(Call.id))]
+
+
+async def test_a_call_goes_out_only_once_it_and_every_earlier_reply_are_committed(ctx, model):
+    seen = []
+
+    def script(request):
+        with Session(ctx.db.engine) as session:
+            seen.append(states(session))
+        return "C"
+
+    model.script = script
+    await play_match(ctx, "selfish", "tft", game={"rounds": 6})
+    assert seen == [[*((n, "answered") for n in range(1, now)), (now, "sent")] for now in range(1, 7)]
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+async def test_a_reply_that_cannot_be_stored_fails_its_match_alone_and_makes_no_move(ctx, model):
+    trigger = """CREATE TRIGGER fault BEFORE UPDATE OF reply ON call WHEN new.owner_id = 3 AND new.round = 2
+        BEGIN SELECT raise(ABORT, 'a fault'); END"""
+    await ctx.db.write(lambda session: session.connection().execute(sa.text(trigger)).close())
+
+    async def together(request):
+        if request.round == 2:
+            await soon(lambda: sum(each.round == 2 for each in model.requests) == 6, 0.001)
+        return "C"
+
+    model.script = together
+    await play_experiment(ctx, agents=["selfish"], opponents=["tft"], replicates=6, game={"rounds": 4})
+    matches = await ctx.db.read(lambda session: session.exec(select(Match).order_by(Match.id)).all())
+    played = [(match.status, match.rounds_played) for match in matches]
+    assert played == [("completed", 4)] * 2 + [("failed", 1)] + [("completed", 4)] * 3
+    assert len(model.requests) == 5 * 4 + 2
+
+
+async def test_across_a_network_all_calls_are_in_flight_and_a_pass_holds_the_lock_for_one_round_trip(
+    postgres, model
+):
+    matches, rounds = 60, 4
+
+    async def when_all_have_asked(request):
+        if request.round > 1:
+            await soon(lambda: sum(each.round == request.round for each in model.requests) == matches)
+        return "C"
+
+    model.script = when_all_have_asked
+    with SlowNetwork(postgres.port, 0.002) as network:
+        settings = model.settings(database_url=network.url(postgres.new_database()), concurrency=matches)
+        async with open_context(settings) as shared, working(ctx := shared.pinned()):
+            network.records = True
+            design = {"agents": ["selfish"], "opponents": ["tft"], "game": {"rounds": rounds}}
+            assert (await play_experiment(ctx, **design, replicates=matches)).progress.completed == matches
+    assert model.peak_in_flight == matches
+    flights = [b"".join(flight) for flight in network.sent]
+    sending = [flight for flight in flights if b'INSERT INTO "call"' in flight]
+    checking = [flight for flight in flights if b"sum(call.reserved_usd)" in flight]
+    assert len(sending) > rounds
+    assert all(flight.endswith(b"COMMIT\0") for flight in sending)
+    assert all(b"pg_advisory_xact_lock" in flight for flight in checking)
