@@ -13,7 +13,7 @@ from pd_arena.calls.records import QueuedCall
 from pd_arena.db.bulk import stored, update_rows
 from pd_arena.db.engine import now
 from pd_arena.db.pipeline import Query, Rows, fetch
-from pd_arena.db.rows import add, among, table
+from pd_arena.db.rows import add, among, ids_by, table
 from pd_arena.db.tables.calls import IN_FLIGHT, Call, Ledger, ProviderRow
 
 _BY_MODEL = (col(Call.ledger_id), col(Call.provider), col(Call.model))
@@ -24,7 +24,7 @@ _IN_FLIGHT = (
 )
 _LEDGERS = sa.select(table(Ledger)).where(among(Ledger.id))
 _PROVIDERS = sa.select(table(ProviderRow)).where(among(ProviderRow.name))
-_LOGGED = sa.select(col(Call.ticket), col(Call.state), col(Call.sent_at)).where(among(Call.ticket))
+_LOGGED = ids_by(Call.ticket, Call.state, Call.sent_at)
 
 
 def account_queries(calls: Sequence[QueuedCall]) -> list[Query]:
@@ -48,8 +48,10 @@ class Accounts:
             self._provider_rows.append([getattr(new, column.name) for column in table(ProviderRow).columns])
         self.ledgers = cast(dict[int, Ledger], _by_key(Ledger, self._ledger_rows))
         self.providers = cast(dict[str, ProviderRow], _by_key(ProviderRow, self._provider_rows))
-        self.logged = {ticket for ticket, *_ in logged}
-        self.sent_at: dict[str, float] = {ticket: time for ticket, state, time in logged if state == "sent"}
+        self.logged = {ticket for tickets, *_ in logged for ticket in tickets.split()}
+        self.sent_at: dict[str, float] = {
+            ticket: time for tickets, state, time in logged if state == "sent" for ticket in tickets.split()
+        }
         self.by_provider: Counter[str] = Counter()
         self._flights: defaultdict[int, dict[tuple[str, str], InFlight]] = defaultdict(dict)
         for ledger_id, *flights in in_flight:

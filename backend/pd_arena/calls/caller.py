@@ -72,7 +72,8 @@ class Caller:
                 continue
             # A process that was frozen since it was let through may have lost the job, so it asks afresh.
             fresh = time.monotonic() - allowed_at < queue.settings.takeover_seconds / 2
-            ended = await self._send(call, send, read, failed_at) if fresh else EndedCall(call)
+            wanted = fresh and not self.running.stop.is_set()
+            ended = await self._send(call, send, read, failed_at) if wanted else EndedCall(call)
             logged = queue.log(ended, self.running)
             if self.unlogged is None or ended.failure:
                 await logged

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from weakref import WeakSet
 
 from sqlmodel import Session
 
@@ -21,8 +22,11 @@ from pd_arena.settings import Settings
 
 # Room freed by another worker, or by the clock, is found by looking again.
 POLL_SECONDS = 0.04
-# Of each payer's waiting calls, a pass checks this many, or twice as many as the pass before let out.
-FEWEST_CHECKED = 24
+# While calls are being held back, a pass checks only this many of each payer's, and one more for each that ended.
+CHECKED_WHEN_FULL = 24
+# Calls that go out together come back together, and then queue for the CPU in every round. So they are spread
+# over most of the time that a call takes, which cannot lower their rate, and at most this far apart.
+MOST_SPACING_SECONDS = 0.003
 # A commit costs much the same however many calls it holds, so a busy worker gathers some before it commits.
 GATHER_SECONDS_A_CALL = 0.0001  # for each call in flight
 GATHER_SECONDS = (0.001, 0.05)  # the least and the most
@@ -82,8 +86,9 @@ class CallQueue:
         self._news = asyncio.Event()
         self._passes: asyncio.Task[None] | None = None
         self._gathering: asyncio.Event | None = None
-        self._in_flight = 0
-        self._let_out = 0  # by the latest pass
+        self._in_flight: WeakSet[QueuedCall] = WeakSet()
+        self._is_full = False  # the latest pass held some call back
+        self._latency = self._next_send_at = 0.0
         self.answered_at: dict[str, float] = {}  # by provider, on the monotonic clock
 
     async def wait_for_turn(self, call: QueuedCall, running: RunningJob) -> float | None:
@@ -91,12 +96,19 @@ class CallQueue:
         waiter = _Waiter(call, running, asyncio.get_running_loop().create_future())
         self._waiting.append(waiter)
         self._wake()
-        return await waiter.allowed
+        if (allowed_at := await waiter.allowed) is not None and not running.job.urgent:
+            spacing = 0.95 * self._latency / (len(self._in_flight) + len(self._waiting))
+            now = time.monotonic()
+            send_at = max(now, self._next_send_at)
+            self._next_send_at = send_at + min(spacing, MOST_SPACING_SECONDS)
+            await asyncio.sleep(send_at - now)
+        return allowed_at
 
     def log(self, ended: EndedCall, running: RunningJob) -> asyncio.Future[None]:
         """Hand in how a call ended. The future is done when that is committed."""
         self._unlogged.append(entry := _Unlogged(ended, running, asyncio.get_running_loop().create_future()))
-        self._in_flight -= 1
+        self._in_flight.discard(ended.call)
+        self._latency = ended.seconds or self._latency
         self._wake()
         return entry.logged
 
@@ -104,7 +116,7 @@ class CallQueue:
         """Wait for the moment of the next pass. A write that follows at once shares its commit."""
         if self._gathering is None or self._gathering.is_set():
             least, most = GATHER_SECONDS
-            seconds = min(max(self._in_flight * GATHER_SECONDS_A_CALL, least), most)
+            seconds = min(max(len(self._in_flight) * GATHER_SECONDS_A_CALL, least), most)
             self._gathering = asyncio.Event()
             asyncio.get_running_loop().call_later(seconds, self._gathering.set)
         await self._gathering.wait()
@@ -122,15 +134,15 @@ class CallQueue:
             await self.gather()
             self._news.clear()
             unlogged, self._unlogged = self._unlogged, []
-            if (front := self._front()) or unlogged:
+            if (front := self._front(len(unlogged))) or unlogged:
                 await self._pass(unlogged, front)
             self._waiting = [waiter for waiter in self._waiting if not waiter.allowed.done()]
 
-    def _front(self) -> list[_Waiter]:
+    def _front(self, ended: int) -> list[_Waiter]:
         """Lone matches first, then the oldest; and of each payer's calls only as many as are likely to go."""
         front: list[_Waiter] = []
         queued: Counter[tuple[int, str]] = Counter()
-        most = max(FEWEST_CHECKED, 2 * self._let_out)
+        most = CHECKED_WHEN_FULL + ended if self._is_full else len(self._waiting)
         self._waiting.sort(key=lambda waiter: (not waiter.running.job.urgent, waiter.running.job.owner_id))
         for waiter in self._waiting:
             request = waiter.call.request
@@ -157,14 +169,14 @@ class CallQueue:
         for each in unlogged:
             if not each.logged.done():
                 each.logged.set_result(None)
-        self._let_out = verdicts.count("go")
-        if unlogged or self._let_out:
+        self._is_full = "wait" in verdicts
+        if unlogged or "go" in verdicts:
             self._news.set()  # those that wait may fit now
         for waiter, verdict in zip(front, verdicts, strict=True):
             if verdict == "wait" or waiter.allowed.done():
                 continue
             if verdict == "go":
-                self._in_flight += 1
+                self._in_flight.add(waiter.call)
                 waiter.allowed.set_result(asked_at)
             else:
                 waiter.allowed.set_exception(Stopped())

@@ -57,6 +57,15 @@ def among(column: Any) -> Any:
     return column.in_(sa.bindparam("ids", expanding=True))
 
 
+def ids_by(key: Any, *columns: Any) -> sa.Select[*tuple[Any, ...]]:
+    """For the rows whose `key` is among `ids`: each set of `columns`, after its keys with spaces between.
+
+    SQLite's driver takes the GIL back after every row, so many rows crawl beside a busy event loop.
+    """
+    keys = sa.func.aggregate_strings(sa.cast(key, sa.Text), " ")
+    return sa.select(keys, *columns).where(among(key)).group_by(*columns)
+
+
 def add(session: Session, row: Row) -> Row:
     """Insert now, so that the row has its id."""
     session.add(row)

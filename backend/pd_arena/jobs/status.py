@@ -11,13 +11,13 @@ from sqlmodel import Session, col, select
 
 from pd_arena.db.database import JOBS, announce, topic
 from pd_arena.db.pipeline import Query, fetch
-from pd_arena.db.rows import among, get, table
+from pd_arena.db.rows import get, ids_by, table
 from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
 from pd_arena.db.tables.probes import Probe
 from pd_arena.db.tables.work import Job, Shard, new_job_id
 from pd_arena.schema import ACTIVE, Reason, Status
 
-_STOPPING = sa.select(col(Job.id), col(Job.stopping)).where(among(Job.id))
+_STOPPING = ids_by(Job.id, Job.stopping)
 # With RETURNING, SQLAlchemy sends many rows in each statement.
 _INSERT = sa.insert(table(Job)).returning(table(Job).c.owner_id)
 
@@ -28,7 +28,7 @@ def check_fence(session: Session, jobs: Iterable[Job]) -> dict[str, bool]:
     This is the fence: every write by a worker asks it first, so a worker that was replaced changes nothing.
     """
     [rows] = fetch(session, [fence_of(jobs)])
-    return {job_id: not stopping for job_id, stopping in rows}
+    return {job_id: not stopping for ids, stopping in rows for job_id in ids.split()}
 
 
 def fence_of(jobs: Iterable[Job]) -> Query:

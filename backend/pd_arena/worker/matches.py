@@ -17,7 +17,7 @@ from pd_arena.calls.queue import CallQueue
 from pd_arena.db.bulk import Stored, insert_rows, stored, update_rows
 from pd_arena.db.database import announce, topic
 from pd_arena.db.pipeline import Query, fetch
-from pd_arena.db.rows import among, by_id, table
+from pd_arena.db.rows import among, by_id, ids_by, table
 from pd_arena.db.tables.games import CellRow, Match, MemoryRow, TurnRow
 from pd_arena.db.tables.work import Job
 from pd_arena.game.moves import SEATS, Record, Seat, other_seat
@@ -36,7 +36,7 @@ from pd_arena.worker.own_agents import SECONDS_A_SAVE, Turns, implementations, p
 from pd_arena.worker.players import PLAYERS, Seating
 from pd_arena.worker.rooms import answer_student
 
-_PLAYED = sa.select(col(Match.id), col(Match.rounds_played)).where(among(Match.id))
+_PLAYED = ids_by(Match.id, Match.rounds_played)
 _CELLS = sa.select(col(CellRow.id), col(CellRow.experiment_id)).join(Match).where(among(Match.id))
 _COUNT = (
     sa.update(table(CellRow))
@@ -247,7 +247,7 @@ def save_rounds(session: Session, updates: list[Progress]) -> list[bool]:
     """Save rounds, and say of each match whether it is still this worker's. It runs so often that it skips the ORM."""
     going_on = check_fence(session, [each.job for each in updates])
     [rows] = fetch(session, _round_queries(updates)[1:])
-    saved = {row[0]: row[1] for row in rows}
+    saved = {int(match_id): rounds for ids, rounds in rows for match_id in ids.split()}
     kept = {
         each.job.owner_id: each
         for each in updates
