@@ -10,7 +10,7 @@ import psycopg
 
 from benchmarks.measuring import REPEATS, SETTLE_SECONDS, Figure, helper, provider, scratch, spread
 from benchmarks.model_calls import LATENCY, MATCHES, ROUNDS, play_matches
-from pd_arena.db.engine import WRITE_LOCK
+from pd_arena.db.pipeline import WRITE_LOCK
 from tests.support.arena import Api
 from tests.support.postgres import HOW_TO_GET, Postgres, find_programs
 

@@ -1,18 +1,18 @@
 """The ledgers, provider rows and calls in flight that one transaction reads once and then keeps up to date."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any, cast
 
 import sqlalchemy as sa
 from sqlmodel import Session, SQLModel, col
 
-from pd_arena.calls.budgets import InFlight
+from pd_arena.calls.budgets import InFlight, budget_used
 from pd_arena.calls.records import QueuedCall
 from pd_arena.db.bulk import stored, update_rows
 from pd_arena.db.engine import now
-from pd_arena.db.pipeline import Query, Rows, fetch
+from pd_arena.db.pipeline import Query, Rows, fetch, need_lock, require
 from pd_arena.db.rows import add, among, ids_by, table
 from pd_arena.db.tables.calls import IN_FLIGHT, Call, Ledger, ProviderRow
 
@@ -22,17 +22,37 @@ _IN_FLIGHT = (
     .where(IN_FLIGHT)
     .group_by(*_BY_MODEL)
 )
+# What other workers' calls may add to while a pass is on its way. The rest of a ledger must stay as it was read.
+_TOTALS = (
+    *("calls", "failed_calls", "unconfirmed_calls", "unpriced_calls"),
+    *("input_tokens", "output_tokens", "cost_usd", "unconfirmed_usd"),
+)
+_TERMS = [column for column in table(Ledger).columns if column.name not in _TOTALS]
+_LEDGER_TERMS = sa.select(*_TERMS).where(among(Ledger.id))
 _LEDGERS = sa.select(table(Ledger)).where(among(Ledger.id))
 _PROVIDERS = sa.select(table(ProviderRow)).where(among(ProviderRow.name))
 _LOGGED = ids_by(Call.ticket, Call.state, Call.sent_at)
 
+# Each says that so many more calls, or dollars, still fit beside all that other workers have committed.
+_PROVIDER_HAS_ROOM = f"SELECT count(*) + ? <= ? FROM call WHERE {IN_FLIGHT} AND provider = ?"
+_FITS_BUDGET = f"""
+    SELECT coalesce(calls + unconfirmed_calls + sent + ? <= budget_calls, true)
+        AND coalesce(cost_usd + unconfirmed_usd + reserved + sent * overrun_usd + ? <= budget_usd, true)
+    FROM ledger, LATERAL (
+        SELECT count(*) AS sent, coalesce(sum(reserved_usd), 0) AS reserved
+        FROM call WHERE {IN_FLIGHT} AND ledger_id = ledger.id
+    ) AS in_flight
+    WHERE id = ?"""
+
 
 def account_queries(calls: Sequence[QueuedCall]) -> list[Query]:
+    ledger_ids = tuple({call.ledger_id for call in calls})
     return [
-        Query(_LEDGERS, tuple({call.ledger_id for call in calls})),
+        Query(_LEDGER_TERMS, ledger_ids),
+        Query(_LEDGERS, ledger_ids, may_change=True),
         Query(_PROVIDERS, tuple({call.request.provider for call in calls})),
         Query(_LOGGED, tuple(call.id for call in calls)),
-        Query(_IN_FLIGHT),
+        Query(_IN_FLIGHT, may_change=True),
     ]
 
 
@@ -41,13 +61,11 @@ class Accounts:
 
     def __init__(self, session: Session, calls: Sequence[QueuedCall]) -> None:
         self.session, self.now = session, now(session)
-        self._ledger_rows, providers, logged, in_flight = fetch(session, account_queries(calls))
-        self._provider_rows = list(providers)
-        for name in {call.request.provider for call in calls} - {row[0] for row in providers}:
-            new = add(session, ProviderRow(name=name))
-            self._provider_rows.append([getattr(new, column.name) for column in table(ProviderRow).columns])
-        self.ledgers = cast(dict[int, Ledger], _by_key(Ledger, self._ledger_rows))
-        self.providers = cast(dict[str, ProviderRow], _by_key(ProviderRow, self._provider_rows))
+        ledgers, providers, logged, in_flight = fetch(session, account_queries(calls)[1:])
+        self.ledgers = cast(dict[int, Ledger], _by_key(Ledger, ledgers))
+        self.providers = cast(dict[str, ProviderRow], _by_key(ProviderRow, providers))
+        for name in {call.request.provider for call in calls} - self.providers.keys():
+            self.providers[name] = _plain({"name": name} | add(session, ProviderRow(name=name)).model_dump())
         self.logged = {ticket for tickets, *_ in logged for ticket in tickets.split()}
         self.sent_at: dict[str, float] = {
             ticket: time for tickets, state, time in logged if state == "sent" for ticket in tickets.split()
@@ -57,6 +75,10 @@ class Accounts:
         for ledger_id, *flights in in_flight:
             self._add(ledger_id, InFlight._make(flights))
         self.were_in_flight = set(self._flights)  # the ledgers that had calls out when the transaction began
+        self._old_ledgers = {key: dict(vars(each)) for key, each in self.ledgers.items()}
+        self._old_providers = {key: dict(vars(each)) for key, each in self.providers.items()}
+        self._old_use = {key: budget_used(each, self.in_flight(key)) for key, each in self.ledgers.items()}
+        self._old_by_provider = self.by_provider.copy()
 
     def in_flight(self, ledger_id: int) -> list[InFlight]:
         return [each for each in self._flights[ledger_id].values() if each.calls]
@@ -75,17 +97,40 @@ class Accounts:
             more = InFlight(*model, old.calls + more.calls, reserved if old.calls + more.calls else 0)
         flights[model] = more
 
+    def require_room(self, limits: Mapping[str, int], ledger_ids: Iterable[int]) -> None:
+        """Commit only if the calls that go out still fit, by provider within `limits`, and in these budgets."""
+        for name, limit in limits.items():
+            more = self.by_provider[name] - self._old_by_provider[name]
+            require(self.session, _PROVIDER_HAS_ROOM, (more, limit, name))
+        for key in ledger_ids:
+            ledger, (old_calls, old_usd) = self.ledgers[key], self._old_use[key]
+            if ledger.budget_calls is not None or ledger.budget_usd is not None:
+                if ledger.overrun_usd != self._old_ledgers[key]["overrun_usd"]:
+                    need_lock(self.session)  # it counts for every worker's calls in flight
+                calls, usd = budget_used(ledger, self.in_flight(key))
+                require(self.session, _FITS_BUDGET, (calls - old_calls, usd - old_usd, key))
+
     def save(self) -> None:
-        _save_changed(self.session, Ledger, self._ledger_rows, self.ledgers)
-        _save_changed(self.session, ProviderRow, self._provider_rows, self.providers)
+        added, terms = [], []
+        for key, old in self._old_ledgers.items():
+            new = vars(self.ledgers[key])
+            if any(new[name] != old[name] for name in _TOTALS):
+                added.append({"id": key} | {name: new[name] - old[name] for name in _TOTALS})
+            if any(new[column.name] != old[column.name] for column in _TERMS):
+                terms.append(stored(Ledger, {column.name: new[column.name] for column in _TERMS}))
+        update_rows(self.session, Ledger, added, add=True)
+        update_rows(self.session, Ledger, terms)
+        changed = [
+            new for key, old in self._old_providers.items() if (new := vars(self.providers[key])) != old
+        ]
+        update_rows(self.session, ProviderRow, [stored(ProviderRow, values) for values in changed])
 
 
 def _by_key(model: type[SQLModel], rows: Rows) -> dict[Any, Any]:
-    """Plain objects with a model's columns. The model itself is slow to set, and this runs under the lock."""
     names = table(model).columns.keys()
-    return {row[0]: SimpleNamespace(**dict(zip(names, row, strict=True))) for row in rows}
+    return {row[0]: _plain(dict(zip(names, row, strict=True))) for row in rows}
 
 
-def _save_changed(session: Session, model: type[SQLModel], rows: Rows, objects: dict[Any, Any]) -> None:
-    changed = [vars(objects[row[0]]) for row in rows if list(vars(objects[row[0]]).values()) != list(row)]
-    update_rows(session, model, [stored(model, values) for values in changed])
+def _plain(columns: dict[str, Any]) -> Any:
+    """An object with a row's columns. The row's own class is slow to set, and every call sets several."""
+    return SimpleNamespace(**columns)

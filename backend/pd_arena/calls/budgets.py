@@ -124,9 +124,19 @@ class InFlight(NamedTuple):
     reserved_usd: float | None
 
 
+def budget_used(ledger: Ledger, flights: list[InFlight]) -> tuple[int, float]:
+    """The calls and the dollars that count against a budget, with the worst case of those in flight."""
+    calls = sum(each.calls for each in flights)
+    reserved = sum(each.reserved_usd or 0 for each in flights) + calls * ledger.overrun_usd
+    return (
+        ledger.calls + ledger.unconfirmed_calls + calls,
+        ledger.cost_usd + ledger.unconfirmed_usd + reserved,
+    )
+
+
 def over_budget(ledger: Ledger, flights: list[InFlight], request: Request) -> Reason | None:
     """Why a request does not fit in its budget beside the calls in flight, or None if it fits."""
-    calls = ledger.calls + ledger.unconfirmed_calls + sum(each.calls for each in flights)
+    calls, dollars = budget_used(ledger, flights)
     if (limit := ledger.budget_calls) is not None and calls >= limit:
         return _raise_budget("budget_calls", f"The budget of {limit:,} call{'s' * (limit != 1)} is used up.")
     if ledger.budget_usd is None:
@@ -134,11 +144,10 @@ def over_budget(ledger: Ledger, flights: list[InFlight], request: Request) -> Re
     if request.worst_case_usd is None:
         message = f"{request.model} has no known price, so budget_usd cannot be held. Set PD_ARENA_PRICES, then resume."
         return Reason(code="budget", message=message)
-    used = ledger.cost_usd + ledger.unconfirmed_usd
     worst = request.worst_case_usd + ledger.overrun_usd
-    reserved = sum((flight.reserved_usd or 0) + flight.calls * ledger.overrun_usd for flight in flights)
-    if used + reserved + worst <= ledger.budget_usd:
+    if dollars + worst <= ledger.budget_usd:
         return None
+    used = ledger.cost_usd + ledger.unconfirmed_usd
     spent = f"${used:.4g} of the ${ledger.budget_usd:g} budget is used"
     return _raise_budget("budget_usd", f"{spent}, and the next call could cost ${worst:.2g}.")
 

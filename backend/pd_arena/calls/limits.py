@@ -8,6 +8,7 @@ from pd_arena.calls.budgets import InFlight, over_budget
 from pd_arena.calls.failures import pause_all
 from pd_arena.calls.records import QueuedCall
 from pd_arena.db.bulk import insert_rows
+from pd_arena.db.pipeline import need_lock
 from pd_arena.db.tables.calls import Call, Ledger, ProviderRow
 from pd_arena.jobs.status import check_fence, stop_owner
 from pd_arena.schema import Reason
@@ -26,6 +27,8 @@ def check_limits(accounts: Accounts, calls: Sequence[QueuedCall], settings: Sett
         return []
     limits = _Limits(accounts, calls, settings)
     verdicts = [limits.check(call) for call in calls]
+    by_provider = {row["provider"]: limits.most_in_flight(row["provider"]) for row in limits.allowed}
+    accounts.require_room(by_provider, {row["ledger_id"] for row in limits.allowed})
     insert_rows(accounts.session, Call, limits.allowed)
     return verdicts
 
@@ -57,8 +60,13 @@ class _Limits:
             return "wait" if flights or ledger.id in accounts.were_in_flight else self._pause(call, shortfall)
         if _awaits_first_answer(call, ledger, flights) or not self._has_room(call, provider):
             return "wait"
+        if call.model not in ledger.proven:
+            need_lock(accounts.session)  # or two workers could each send the one first call
         self._send(call, provider)
         return "go"
+
+    def most_in_flight(self, name: str) -> int:
+        return min(self.settings.concurrency_of(name), int(self.accounts.providers[name].allowance or 10**9))
 
     def _pause(self, call: QueuedCall, reason: Reason) -> Verdict:
         stop_owner(self.accounts.session, call.job, pause_all(reason))
@@ -68,7 +76,7 @@ class _Limits:
     def _has_room(self, call: QueuedCall, provider: ProviderRow) -> bool:
         if not call.job.urgent and self.now < provider.urgent_until:
             return False
-        limit = min(self.settings.concurrency_of(provider.name), int(provider.allowance or 10**9))
+        limit = self.most_in_flight(provider.name)
         if self.accounts.by_provider[provider.name] < limit and self.now >= max(
             provider.quiet_until, provider.next_call_at
         ):

@@ -1,4 +1,4 @@
-"""Where a worker's calls wait. Each pass is one transaction, which logs the replies that came and lets calls out."""
+"""Where a worker's calls wait for their turn, and their replies for the next commit."""
 
 import asyncio
 import time
@@ -7,16 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from weakref import WeakSet
 
-from sqlmodel import Session
-
-from pd_arena.calls.accounts import Accounts, account_queries
-from pd_arena.calls.limits import Verdict, check_limits
-from pd_arena.calls.log import log_endings
+from pd_arena.calls.passes import Pass, commit_passes, pass_queries
 from pd_arena.calls.records import EndedCall, QueuedCall
 from pd_arena.calls.remote import RemoteClient
 from pd_arena.db.database import Database
-from pd_arena.db.pipeline import Query
-from pd_arena.jobs.status import RunningJob, Stopped, fence_of
+from pd_arena.jobs.status import RunningJob, Stopped
 from pd_arena.llm.clients import Clients
 from pd_arena.settings import Settings
 
@@ -30,6 +25,7 @@ MOST_SPACING_SECONDS = 0.003
 # A commit costs much the same however many calls it holds, so a busy worker gathers some before it commits.
 GATHER_SECONDS_A_CALL = 0.0001  # for each call in flight
 GATHER_SECONDS = (0.001, 0.05)  # the least and the most
+ENDING_SECONDS_A_CALL, MOST_ENDING_SECONDS = 0.004, 1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,32 +40,6 @@ class _Unlogged:
     ended: EndedCall
     running: RunningJob
     logged: asyncio.Future[None]
-
-
-@dataclass(frozen=True, slots=True)
-class _Pass:
-    endings: list[EndedCall]
-    waiting: list[QueuedCall]
-    settings: Settings
-
-    @property
-    def calls(self) -> list[QueuedCall]:
-        return [*(ended.call for ended in self.endings), *self.waiting]
-
-
-def _queries(passes: list[_Pass]) -> list[Query]:
-    first = passes[0]
-    return [*account_queries(first.calls), fence_of(call.job for call in first.waiting)]
-
-
-def _commit(session: Session, passes: list[_Pass]) -> list[list[Verdict]]:
-    verdicts = []
-    for each in passes:
-        accounts = Accounts(session, each.calls)
-        log_endings(accounts, each.endings)
-        verdicts.append(check_limits(accounts, each.waiting, each.settings))
-        accounts.save()
-    return verdicts
 
 
 class CallQueue:
@@ -88,7 +58,7 @@ class CallQueue:
         self._gathering: asyncio.Event | None = None
         self._in_flight: WeakSet[QueuedCall] = WeakSet()
         self._is_full = False  # the latest pass held some call back
-        self._latency = self._next_send_at = 0.0
+        self._latency = self._next_send_at = self._ending_since = 0.0
         self.answered_at: dict[str, float] = {}  # by provider, on the monotonic clock
 
     async def wait_for_turn(self, call: QueuedCall, running: RunningJob) -> float | None:
@@ -120,6 +90,16 @@ class CallQueue:
             self._gathering = asyncio.Event()
             asyncio.get_running_loop().call_later(seconds, self._gathering.set)
         await self._gathering.wait()
+
+    async def gather_matches(self) -> None:
+        """Like `gather`, but longer: ending matches and starting the next ones takes many statements."""
+        since = self._ending_since = self._ending_since or time.monotonic()
+        await self.gather()
+        while time.monotonic() - since < min(
+            len(self._in_flight) * ENDING_SECONDS_A_CALL, MOST_ENDING_SECONDS
+        ):
+            await self.gather()
+        self._ending_since = 0
 
     def _wake(self) -> None:
         self._news.set()
@@ -160,9 +140,9 @@ class CallQueue:
 
     async def _pass(self, unlogged: list[_Unlogged], front: list[_Waiter]) -> None:
         asked_at = time.monotonic()
-        work = _Pass([each.ended for each in unlogged], [waiter.call for waiter in front], self.settings)
+        work = Pass([each.ended for each in unlogged], [waiter.call for waiter in front], self.settings)
         try:
-            verdicts = await self.db.write_together(_commit, work, wait=True, reads=_queries)
+            verdicts = await self.db.write_together(commit_passes, work, wait=True, reads=pass_queries)
         except Exception as error:
             await self._recover(unlogged, front, error)
             return

@@ -1,6 +1,6 @@
 """Inserting and updating many rows with one statement, which on Postgres is sent along with the commit."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -25,22 +25,32 @@ def stored(model: type[SQLModel], values: Mapping[str, Any]) -> dict[str, Any]:
 
 def insert_rows(session: Session, model: type[SQLModel], rows: Sequence[Stored]) -> None:
     """All rows must have the same columns."""
-    for marks, values in _as_values(rows):
-        columns = ", ".join(f'"{name}"' for name in rows[0])
-        sql = f'INSERT INTO "{model.__tablename__}" ({columns}) VALUES {marks}'
-        execute_later(session, sql, values, table(model))
+    target = table(model)
+    for source, values in _as_values(rows):
+        given = _given(session, model, rows[0])
+        sql = f'INSERT INTO "{target.name}" ({", ".join(given)}) SELECT {", ".join(given.values())}'
+        execute_later(session, f"{sql} FROM {source} WHERE true", values, target)
 
 
-def update_rows(session: Session, model: type[SQLModel], rows: Sequence[Stored]) -> None:
-    """Each row's first column finds the stored one, whose others it sets."""
-    target, dialect = table(model), session.get_bind().dialect
-    for marks, values in _as_values(rows):
-        key, *columns = (
-            f'"{name}" = CAST(given.column{number} AS {target.c[name].type.compile(dialect)})'
-            for number, name in enumerate(rows[0], 1)
-        )
-        sql = f'UPDATE "{target.name}" SET {", ".join(columns)} FROM (VALUES {marks}) AS given WHERE {key}'
+def update_rows(
+    session: Session, model: type[SQLModel], rows: Sequence[Stored], *, add: bool = False
+) -> None:
+    """Each row's first column finds the stored one, whose others it sets, or with `add` is added to."""
+    target = table(model)
+    for source, values in _as_values(rows):
+        (key, wanted), *columns = _given(session, model, rows[0]).items()
+        changes = ", ".join(f"{name} = {f'{name} + ' * add}{value}" for name, value in columns)
+        sql = f'UPDATE "{target.name}" SET {changes} FROM {source} WHERE {key} = {wanted}'
         execute_later(session, sql, values, target)
+
+
+def _given(session: Session, model: type[SQLModel], names: Iterable[str]) -> dict[str, str]:
+    """By quoted column, the SQL for its value in `_as_values`."""
+    columns, dialect = table(model).columns, session.get_bind().dialect
+    return {
+        f'"{name}"': f"CAST(given.column{number} AS {columns[name].type.compile(dialect)})"
+        for number, name in enumerate(names, 1)
+    }
 
 
 def _as_values(rows: Sequence[Stored]) -> Iterator[tuple[str, list[Any]]]:
@@ -48,7 +58,10 @@ def _as_values(rows: Sequence[Stored]) -> Iterator[tuple[str, list[Any]]]:
     for start in range(0, len(rows), _ROWS_A_STATEMENT):
         some = rows[start : start + _ROWS_A_STATEMENT]
         marks = f"({','.join('?' * len(rows[0]))})"
-        yield ",".join([marks] * len(some)), [row[name] for row in some for name in rows[0]]
+        yield (
+            f"(VALUES {','.join([marks] * len(some))}) AS given",
+            [row[name] for row in some for name in rows[0]],
+        )
 
 
 @cache

@@ -18,10 +18,10 @@ import sqlalchemy as sa
 from sqlmodel import Session
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
-from pd_arena.db.engine import CLOCK, connect, parse_url, reading, writing
+from pd_arena.db.engine import connect, parse_url, reading, writing
 from pd_arena.db.migrate import prepare
 from pd_arena.db.notifications import listen, notify_other_processes
-from pd_arena.db.pipeline import Query, prefetch
+from pd_arena.db.pipeline import NeedsLock, Query
 from pd_arena.errors import Unavailable
 
 log = logging.getLogger(__name__)
@@ -44,6 +44,9 @@ class _Write:
     item: Any
     reads: Reads[Any] | None
     done: asyncio.Future[Any]
+
+
+_Committed = tuple[list[tuple[_Write, Any]], list[str]]  # each write's result, and the topics announced
 
 
 class Database:
@@ -134,7 +137,7 @@ class Database:
     ) -> T:
         """Call `change` once for all the items that wait for the same commit. It answers for each in turn.
 
-        `reads` names the queries that it will `fetch`, so that they share the round trip that takes the lock.
+        `reads` names the queries that it will `fetch`, and makes it optimistic, as `db.pipeline` explains.
         """
 
         def enqueue() -> asyncio.Future[T]:
@@ -169,19 +172,17 @@ class Database:
         try:
             while self._pending:
                 writes, self._pending = self._pending, []
-                await self._commit_or_split(writes)
+                optimistic = [write for write in writes if write.reads and not self.is_sqlite]
+                others = [write for write in writes if not write.reads or self.is_sqlite]
+                for some in filter(None, (optimistic, others)):
+                    await self._commit_or_split(some)
         finally:
             self._flushing = None
 
     async def _commit_or_split(self, writes: list[_Write]) -> None:
-        groups: dict[Change, list[_Write]] = {}
-        for write in sorted(
-            writes, key=lambda write: not write.reads
-        ):  # others would outdate what is fetched
-            groups.setdefault(write.change, []).append(write)
         try:
             results, topics = await asyncio.get_running_loop().run_in_executor(
-                self._writer, self._commit, groups
+                self._writer, self._commit, writes
             )
         except Exception as error:
             # One write's error is not the others': all were rolled back, so each tries alone.
@@ -197,16 +198,26 @@ class Database:
             if not write.done.cancelled():
                 write.done.set_result(result)
 
-    def _commit(self, groups: dict[Change, list[_Write]]) -> tuple[list[tuple[_Write, Any]], list[str]]:
-        results: list[tuple[_Write, Any]] = []
+    def _commit(self, writes: list[_Write]) -> _Committed:
+        groups: dict[Change, list[_Write]] = {}
+        for write in writes:
+            groups.setdefault(write.change, []).append(write)
         queries = [
             query
-            for writes in groups.values()
-            if (reads := writes[0].reads)
-            for query in reads([write.item for write in writes])
+            for group in groups.values()
+            if (reads := group[0].reads) and not self.is_sqlite
+            for query in reads([write.item for write in group])
         ]
-        with self.outages(), writing(self._writes) as session:
-            prefetch(session, queries and [CLOCK, *queries])
+        if queries:
+            with suppress(NeedsLock):
+                return self._run(groups, queries, optimistic=True)
+        return self._run(groups, queries, optimistic=False)
+
+    def _run(
+        self, groups: dict[Change, list[_Write]], queries: list[Query], *, optimistic: bool
+    ) -> _Committed:
+        results: list[tuple[_Write, Any]] = []
+        with self.outages(), writing(self._writes, queries, optimistic=optimistic) as session:
             for change, writes in groups.items():
                 results += zip(writes, change(session, [write.item for write in writes]), strict=True)
                 session.flush()

@@ -1,7 +1,7 @@
 """Connections to SQLite and Postgres, and the one lock that puts all writes in a row."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,7 @@ from pd_arena.db.pipeline import Query
 from pd_arena.db.pipeline import is_sqlite as is_sqlite
 from pd_arena.errors import Invalid
 
-WRITE_LOCK = 7064617265
-CLOCK = Query(sa.select(sa.literal_column("extract(epoch FROM clock_timestamp())")))
+_CLOCK = Query(sa.select(sa.literal_column("extract(epoch FROM clock_timestamp())")), may_change=True)
 
 
 def parse_url(text: str) -> sa.URL:
@@ -66,24 +65,24 @@ def reading(engine: sa.Engine) -> Iterator[Session]:
 
 
 @contextmanager
-def writing(engine: sa.Engine) -> Iterator[Session]:
+def writing(
+    engine: sa.Engine, queries: Sequence[Query] = (), *, optimistic: bool = False
+) -> Iterator[Session]:
     """A transaction that no other writer overlaps, on either database.
 
     Budgets, limits and fences are then plain reads and writes, with no row locks to order. Group commit
-    keeps the lock from being the bottleneck.
+    keeps the lock from being the bottleneck. `db.pipeline` explains `queries` and `optimistic`.
     """
     with Session(engine, expire_on_commit=False) as session, session.begin():
         if is_sqlite(session):
             session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session
             return
-        # A process that freezes while it holds the lock loses its connection.
-        patience = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
-        pipeline.begin(session, patience, f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
+        pipeline.begin(session, queries and [_CLOCK, *queries], optimistic=optimistic)
         yield session
         pipeline.commit(session)
 
 
 def now(session: Session) -> float:
     """The database's clock, which machines agree on."""
-    return time.time() if is_sqlite(session) else float(pipeline.fetch(session, [CLOCK])[0][0][0])
+    return time.time() if is_sqlite(session) else float(pipeline.fetch(session, [_CLOCK])[0][0][0])

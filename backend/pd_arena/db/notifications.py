@@ -15,7 +15,7 @@ CHANNEL = "pd_arena"
 def notify_other_processes(session: Session, process_id: str, names: list[str]) -> None:
     for start in range(0, len(names), 200):  # a payload must stay under 8,000 bytes
         payload = " ".join([process_id, *names[start : start + 200]])
-        execute_later(session, "SELECT pg_notify(?, ?)", (CHANNEL, payload))
+        execute_later(session, "SELECT pg_notify(?, ?) WHERE true", (CHANNEL, payload))
 
 
 def listen(

@@ -1,7 +1,8 @@
-"""Several statements in one round trip to Postgres. On SQLite, where a round trip is free, they just run.
+"""Writes that hold Postgres's lock while nothing crosses the network. On SQLite, their statements just run.
 
-A write transaction holds the lock while it waits for the network. So the writes that come with every call
-fetch all that they need at once, and what they change is sent along with the commit.
+An *optimistic* write fetches all that it needs in one round trip, without the lock. A second round trip takes
+the lock, checks that what was read still stands, makes the changes only if it does, and commits. If it does
+not, or if the write turns out to need any other statement, the write is run again under the lock.
 """
 
 from collections.abc import Sequence
@@ -17,18 +18,31 @@ from pd_arena.db.tables.columns import Document
 Statement = sa.Select[*tuple[Any, ...]]
 Rows = Sequence[Sequence[Any]]
 
+WRITE_LOCK = 7064617265
+_LOCK = f"SELECT pg_advisory_xact_lock({WRITE_LOCK})"
+# A process that freezes while it holds the lock loses its connection.
+_PATIENCE = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
+_STILL_STANDS = "pd_arena.still_stands"  # a setting that lasts for one transaction
+
 
 class Query(NamedTuple):
     """A statement on one table, built once. Its only parameter, if any, is the `ids` of `among`."""
 
     statement: Statement
     ids: tuple[Any, ...] = ()
+    may_change: bool = False  # an optimistic write commits although its answer has changed: see `require`
+
+
+class NeedsLock(Exception):
+    """An optimistic write has changed nothing, and is to be run again under the lock."""
 
 
 @dataclass(slots=True)
 class _Pipeline:
+    optimistic: bool = False
     unsent: list[str] = field(default_factory=list)
     fetched: dict[Query, Rows] = field(default_factory=dict)
+    conditions: list[str] = field(default_factory=list)
 
 
 def is_sqlite(session: Session) -> bool:
@@ -40,41 +54,41 @@ def keep_order(engine: sa.Engine) -> None:
 
     @sa.event.listens_for(engine, "before_cursor_execute")
     def catch_up(connection: sa.Connection, *_: Any) -> None:
-        if pipeline := connection.get_execution_options().get("pipeline"):
-            pipeline.fetched.clear()
-            _send(connection)
+        if (pipeline := _pipeline(connection)).optimistic:
+            raise NeedsLock
+        pipeline.fetched.clear()
+        _send(connection)
 
 
-def begin(session: Session, *statements: str) -> None:
-    """Begin a transaction on Postgres, and send these with whatever it does first."""
+def begin(session: Session, queries: Sequence[Query], *, optimistic: bool) -> None:
+    """Begin a write on Postgres, and fetch what it is going to ask for."""
+    opening = ["BEGIN ISOLATION LEVEL REPEATABLE READ"] if optimistic else ["BEGIN", _PATIENCE, _LOCK]
+    pipeline = _Pipeline(optimistic, opening)
     # In autocommit, the driver sends no BEGIN of its own.
-    options = {"isolation_level": "AUTOCOMMIT", "pipeline": _Pipeline(["BEGIN", *statements])}
-    session.connection(execution_options=options)
+    connection = session.connection(execution_options={"isolation_level": "AUTOCOMMIT", "pipeline": pipeline})
+    texts = _texts(connection, queries)
+    if optimistic:
+        digest = _digest([text for query, text in zip(queries, texts, strict=True) if not query.may_change])
+        *answers, [(seen,)] = _send(connection, *texts, f"SELECT {digest}", "COMMIT")
+        pipeline.conditions.append(f"{digest} = '{seen}'")
+    else:
+        answers = _send(connection, *texts)[1:] if texts else []
+    pipeline.fetched.update(zip(queries, map(_with_documents, queries, answers), strict=True))
 
 
 def commit(session: Session) -> None:
     session.flush()
-    _send(session.connection(), "COMMIT")
-
-
-def execute_later(session: Session, sql: str, values: Sequence[Any], changes: sa.Table | None = None) -> None:
-    """Run a statement before the next one that answers. `sql` is our own, with a `?` for each value."""
-    session.flush()
-    connection = session.connection()
-    if is_sqlite(session):
-        connection.exec_driver_sql(sql, tuple(values))
-        return
-    pipeline = _pipeline(connection)
-    pipeline.unsent.append(_cursor(connection).mogrify(sql.replace("?", "%s"), values))
-    for query in [each for each in pipeline.fetched if changes in _tables(each.statement)]:
-        del pipeline.fetched[query]
-
-
-def prefetch(session: Session, queries: Sequence[Query]) -> None:
-    """Fetch now what several changes are about to ask for."""
-    if queries and not is_sqlite(session):
-        answers = fetch(session, queries)
-        _pipeline(session.connection()).fetched.update(zip(queries, answers, strict=True))
+    pipeline = _pipeline(connection := session.connection())
+    if not pipeline.optimistic:
+        _send(connection, "COMMIT")
+    elif pipeline.unsent:
+        # Not an error on a conflict, since Postgres would copy the whole batch of prompts to its log.
+        check = f"SELECT set_config('{_STILL_STANDS}', ({' AND '.join(pipeline.conditions)})::text, true)"
+        changes = [f"{sql} AND current_setting('{_STILL_STANDS}')::boolean" for sql in pipeline.unsent]
+        pipeline.unsent.clear()
+        _, [(stands,)], *_ = _send(connection, "BEGIN", _PATIENCE, _LOCK, check, *changes, "COMMIT")
+        if stands != "true":
+            raise NeedsLock
 
 
 def fetch(session: Session, queries: Sequence[Query]) -> list[Rows]:
@@ -82,16 +96,39 @@ def fetch(session: Session, queries: Sequence[Query]) -> list[Rows]:
     session.flush()
     connection = session.connection()
     if is_sqlite(session):
-        return [connection.execute(statement, {"ids": ids}).all() for statement, ids in queries]
-    fetched = _pipeline(connection).fetched
-    found = {query: fetched.pop(query) for query in queries if query in fetched}
+        return [connection.execute(query.statement, {"ids": query.ids}).all() for query in queries]
+    found = _pipeline(connection).fetched
     if missing := [query for query in queries if query not in found]:
-        cursor = _cursor(connection)
-        expanded = [_compiled(statement).construct_expanded_state({"ids": ids}) for statement, ids in missing]
-        answers = _send(connection, *(cursor.mogrify(each.statement, each.parameters) for each in expanded))
-        for query, rows in zip(missing, answers[-len(missing) :], strict=True):
-            found[query] = _with_documents(query.statement, rows, connection.dialect)
+        need_lock(session)
+        answers = _send(connection, *_texts(connection, missing))[-len(missing) :]
+        found = found | dict(zip(missing, map(_with_documents, missing, answers), strict=True))
     return [found[query] for query in queries]
+
+
+def execute_later(session: Session, sql: str, values: Sequence[Any], changes: sa.Table | None = None) -> None:
+    """Run a statement before the next that answers. `sql` has a `?` for each value, and ends in a WHERE clause."""
+    session.flush()
+    connection = session.connection()
+    if is_sqlite(session):
+        connection.exec_driver_sql(sql, tuple(values))
+        return
+    pipeline = _pipeline(connection)
+    pipeline.unsent.append(_filled(connection, sql, values))
+    for query in [each for each in pipeline.fetched if changes in _tables(each.statement)]:
+        del pipeline.fetched[query]
+
+
+def require(session: Session, condition: str, values: Sequence[Any]) -> None:
+    """Commit an optimistic write only if this holds under the lock, before any of its changes."""
+    connection = session.connection()
+    if (pipeline := _pipeline(connection)).optimistic:
+        pipeline.conditions.append(_filled(connection, f"({condition})", values))
+
+
+def need_lock(session: Session) -> None:
+    """Say that what follows may be decided only under the lock."""
+    if _pipeline(session.connection()).optimistic:
+        raise NeedsLock
 
 
 def _pipeline(connection: sa.Connection) -> _Pipeline:
@@ -107,7 +144,24 @@ def _cursor(connection: sa.Connection) -> Any:
     return ClientCursor(driver)
 
 
+def _filled(connection: sa.Connection, sql: str, values: Sequence[Any]) -> str:
+    return str(_cursor(connection).mogrify(sql.replace("?", "%s"), values))
+
+
+def _texts(connection: sa.Connection, queries: Sequence[Query]) -> list[str]:
+    expanded = [_compiled(query.statement).construct_expanded_state({"ids": query.ids}) for query in queries]
+    return [_cursor(connection).mogrify(each.statement, each.parameters) for each in expanded]
+
+
+def _digest(texts: list[str]) -> str:
+    answers = (
+        f"(SELECT array_agg(found::text ORDER BY found::text) FROM ({text}) AS found)" for text in texts
+    )
+    return f"encode(sha256(textsend(ROW({', '.join(answers)})::text)), 'hex')"
+
+
 def _send(connection: sa.Connection, *statements: str) -> list[Rows]:
+    """Send the unsent statements and these in one round trip. Gives the rows of each that answers."""
     from psycopg import Error
 
     unsent = _pipeline(connection).unsent
@@ -133,13 +187,11 @@ def _tables(statement: Statement) -> set[sa.FromClause]:
     return set(statement.get_final_froms())
 
 
-def _with_documents(statement: Statement, rows: Rows, dialect: sa.Dialect) -> Rows:
-    types = [column.type for column in statement.selected_columns]
-    if not any(isinstance(each, Document) for each in types):
-        return rows
+def _with_documents(query: Query, rows: Rows) -> Rows:
+    types = [column.type for column in query.statement.selected_columns]
     return [
         [
-            kind.process_result_value(value, dialect) if isinstance(kind, Document) else value
+            kind.load(value) if isinstance(kind, Document) else value
             for kind, value in zip(types, row, strict=True)
         ]
         for row in rows

@@ -176,10 +176,11 @@ async def _save(
     for logged in replies:
         await logged
     if replies:
-        await calls.gather()
+        await (calls.gather_matches() if progress.over and not progress.job.urgent else calls.gather())
     if among_many:  # those that end within the same moment share one commit, and one turn of the scheduling
         await asyncio.sleep(SECONDS_A_SAVE - time.monotonic() % SECONDS_A_SAVE)
-    return await calls.db.write_together(save_rounds, progress, wait=True, reads=_round_queries)
+    reads = None if progress.over else _round_queries  # ending a match needs the lock
+    return await calls.db.write_together(save_rounds, progress, wait=True, reads=reads)
 
 
 async def _saved(saving: asyncio.Task[bool] | None) -> None:

@@ -4,8 +4,16 @@ import pytest
 import sqlalchemy as sa
 from sqlmodel import Session, select
 
-from pd_arena.db.tables.calls import Call
+from pd_arena.calls.passes import Pass, commit_passes, pass_queries
+from pd_arena.calls.records import QueuedCall
+from pd_arena.db.engine import writing
+from pd_arena.db.rows import add
+from pd_arena.db.tables.calls import Call, Ledger, ProviderRow
 from pd_arena.db.tables.games import Match
+from pd_arena.db.tables.work import Job
+from pd_arena.jobs.status import drop_jobs
+from pd_arena.llm.clients import Request
+from pd_arena.llm.conversation import CallKey
 from pd_arena.services.context import open_context
 from pd_arena.worker.worker import working
 from tests.support.in_process import play_experiment, play_match, soon
@@ -48,9 +56,7 @@ async def test_a_reply_that_cannot_be_stored_fails_its_match_alone_and_makes_no_
     assert len(model.requests) == 5 * 4 + 2
 
 
-async def test_across_a_network_all_calls_are_in_flight_and_a_pass_holds_the_lock_for_one_round_trip(
-    postgres, model
-):
+async def test_across_a_network_all_calls_are_in_flight_and_the_lock_waits_for_no_round_trip(postgres, model):
     matches, rounds = 60, 4
 
     async def when_all_have_asked(request):
@@ -68,7 +74,55 @@ async def test_across_a_network_all_calls_are_in_flight_and_a_pass_holds_the_loc
     assert model.peak_in_flight == matches
     flights = [b"".join(flight) for flight in network.sent]
     sending = [flight for flight in flights if b'INSERT INTO "call"' in flight]
-    checking = [flight for flight in flights if b"sum(call.reserved_usd)" in flight]
-    assert len(sending) > rounds
-    assert all(flight.endswith(b"COMMIT\0") for flight in sending)
-    assert all(b"pg_advisory_xact_lock" in flight for flight in checking)
+    in_one = [
+        flight for flight in sending if b"pg_advisory_xact_lock" in flight and flight.endswith(b"COMMIT\0")
+    ]
+    assert len(in_one) >= rounds
+    assert len(sending) - len(in_one) == 1  # a model's first call is decided under the lock
+
+
+def one_pass(job, ledger_id, settings, calls):
+    request = Request("openai", "m", {}, (), 1.0, None, None, None)
+    waiting = [QueuedCall(job, ledger_id, CallKey(n, "a", "move"), request) for n in range(calls)]
+    return Pass([], waiting, settings)
+
+
+@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+@pytest.mark.parametrize(
+    ("limit", "concurrency", "ours", "theirs"),
+    [
+        ({}, 9, 3, 3),
+        ({}, 4, 1, 3),
+        ({"budget_calls": 4}, 9, 1, 3),
+        ({"budget_usd": 4.5}, 9, 1, 3),
+        (None, 9, 0, 0),
+    ],
+)
+async def test_a_pass_that_another_worker_overtakes_keeps_every_limit_and_the_fence(
+    ctx, model, limit, concurrency, ours, theirs
+):
+    settings, job = (
+        model.settings(concurrency=concurrency),
+        Job(kind="match", owner_id=1, worker=ctx.process_id),
+    )
+
+    def prepare(session):
+        session.add_all([job, ProviderRow(name="openai")])
+        return add(session, Ledger(proven=["openai/m"], **(limit or {}))).id
+
+    ledger_id, overtaken = await ctx.db.write(prepare), []
+
+    def overtake(session, passes):
+        verdicts = commit_passes(session, passes)
+        if not overtaken:
+            with writing(ctx.db.engine) as other:
+                if limit is None:
+                    drop_jobs(other, "match", [1])
+                overtaken.extend(commit_passes(other, [one_pass(job, ledger_id, settings, calls=3)]))
+        return verdicts
+
+    work = one_pass(job, ledger_id, settings, calls=3)
+    verdicts = await ctx.db.write_together(overtake, work, reads=pass_queries)
+    await ctx.db.write(drop_jobs, "match", [1])
+    assert (verdicts.count("go"), overtaken[0].count("go")) == (ours, theirs)
+    assert len(await ctx.db.read(states)) == ours + theirs

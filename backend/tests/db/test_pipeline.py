@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlmodel import select
 
 from pd_arena.db.bulk import insert_rows, stored, update_rows
-from pd_arena.db.pipeline import Query, fetch, prefetch
+from pd_arena.db.pipeline import Query, fetch, require
 from pd_arena.db.rows import among, table
 from pd_arena.db.tables.calls import ProviderRow
 from pd_arena.errors import Unavailable
@@ -52,17 +52,19 @@ async def test_any_text_and_number_comes_back_as_it_was_written(ctx):
 async def test_what_was_fetched_ahead_never_hides_a_later_change(ctx, by_orm):
     query = Query(PROVIDERS, ("one",))
 
-    def change(session):
-        prefetch(session, [query])
+    def change(session, _):
         if by_orm:
             session.add(ProviderRow(name="one"))
         else:
             insert_rows(session, ProviderRow, [provider("one")])
         [rows] = fetch(session, [query])
         update_rows(session, ProviderRow, [{"name": "one", "allowance": 2.0}])
-        return [row[0] for row in rows], everything(session)
+        return [([row[0] for row in rows], everything(session))]
 
-    assert await ctx.db.write(change) == (["one"], {"one": (2.0, None)})
+    assert await ctx.db.write_together(change, None, reads=lambda _: [query]) == (
+        ["one"],
+        {"one": (2.0, None)},
+    )
 
 
 async def test_a_fault_in_the_last_round_trip_undoes_the_whole_write(ctx):
@@ -90,3 +92,34 @@ async def test_a_connection_lost_before_the_commit_is_an_outage(ctx, database_ur
         await ctx.db.write(change, "lost", cut=True)
     await ctx.db.write(change, "kept", cut=False)
     assert set(await ctx.db.read(everything)) == {"kept"}
+
+
+@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+@pytest.mark.parametrize(
+    ("meanwhile", "may_change", "runs", "allowance"),
+    [
+        ("allowance = 1", False, 1, 2),
+        ("allowance = 5", False, 2, 6),
+        ("allowance = 5", True, 1, 2),
+        ("allowance = 5, eased_at = 1", True, 2, 6),
+    ],
+)
+async def test_an_optimistic_write_counts_only_if_what_it_relies_on_still_stands(
+    ctx, database_url, meanwhile, may_change, runs, allowance
+):
+    await ctx.db.write(insert_rows, ProviderRow, [provider("one", allowance=1)])
+    query, seen = Query(PROVIDERS, ("one",), may_change), []
+
+    def change(session, _):
+        [[row]] = fetch(session, [query])
+        if not seen:
+            with psycopg.connect(database_url) as other:
+                other.execute(f"UPDATE provider SET {meanwhile}")
+        seen.append(row[3])
+        require(session, "SELECT eased_at = ? FROM provider WHERE name = 'one'", [0])
+        update_rows(session, ProviderRow, [{"name": "one", "allowance": row[3] + 1}])
+        insert_rows(session, ProviderRow, [provider(f"run {len(seen)}")])
+        return [None]
+
+    await ctx.db.write_together(change, None, reads=lambda _: [query])
+    assert await ctx.db.read(everything) == {"one": (allowance, None), f"run {runs}": (None, None)}

@@ -3,6 +3,7 @@
 import asyncio
 import selectors
 import threading
+from contextlib import suppress
 
 
 class SlowNetwork:
@@ -55,6 +56,6 @@ class SlowNetwork:
             finally:
                 self._loop.call_later(self.delay, writer.close)
 
-        await asyncio.gather(
-            carry(from_client, to_server), carry(from_server, to_client), return_exceptions=True
-        )
+        with suppress(asyncio.CancelledError):  # Python 3.11 would log it
+            both = carry(from_client, to_server), carry(from_server, to_client)
+            await asyncio.gather(*both, return_exceptions=True)

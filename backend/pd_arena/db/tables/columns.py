@@ -35,6 +35,9 @@ class Document(sa.TypeDecorator[Any]):
         return self.dump(value)
 
     def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Any:
+        return self.load(value)
+
+    def load(self, value: str | None) -> Any:
         if value is None:
             return None
         return self._parse_short(value) if len(value) < 20_000 else self._adapter.validate_json(value)
