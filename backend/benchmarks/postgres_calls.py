@@ -31,12 +31,12 @@ _MOST_IN_FLIGHT = """
 
 @contextmanager
 def _cluster(url: str, env: dict[str, str], workers: int, matches: int) -> Iterator[Api]:
-    """A server and further workers, among which `matches` are shared evenly."""
+    """A server and further workers, each with room for a little more than its share of `matches`."""
     with scratch() as processes:
         processes.env |= env | {
             "PD_ARENA_DATABASE_URL": url,
             "PD_ARENA_CONCURRENCY": str(matches),
-            "PD_ARENA_MATCHES_PER_WORKER": str(matches // workers),
+            "PD_ARENA_MATCHES_PER_WORKER": str(matches * 6 // 5 // workers),
         }
         api = processes.serve()
         for _ in range(workers - 1):

@@ -37,8 +37,10 @@ class JobQueue:
     It opens in the background, because importing DBOS is slow. `faults` is told while it is out of order.
     """
 
-    def __init__(self, db: Database, play: Play, faults: dict[str, str]) -> None:
-        self._db, self._play, self._faults = db, play, faults
+    def __init__(
+        self, db: Database, play: Play, is_full: Callable[[Lane], bool], faults: dict[str, str]
+    ) -> None:
+        self._db, self._play, self._is_full, self._faults = db, play, is_full, faults
         self._closing = asyncio.Event()
         self._opening = asyncio.create_task(self._open())
 
@@ -119,7 +121,8 @@ class JobQueue:
             # Named by its jobs, so that workers who submit the same ones at once make one workflow.
             with SetWorkflowID(hashlib.sha256("".join(job_ids).encode()).hexdigest()[:32]):
                 self._lanes[lane].enqueue(self._workflow, job_ids, lane)
-            DBOS.wake_queue(lane)
+            if not self._is_full(lane):  # else we would take them from a worker that has room
+                DBOS.wake_queue(lane)
 
 
 def prepare_tables(db: Database) -> None:

@@ -9,17 +9,16 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
+from pd_arena.db.bulk import insert_rows, update_rows
 from pd_arena.db.database import JOBS, announce, topic
 from pd_arena.db.pipeline import Query, fetch
-from pd_arena.db.rows import get, ids_by, table
+from pd_arena.db.rows import get, ids_by
 from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
 from pd_arena.db.tables.probes import Probe
 from pd_arena.db.tables.work import Job, Shard, new_job_id
 from pd_arena.schema import ACTIVE, Reason, Status
 
 _STOPPING = ids_by(Job.id, Job.stopping)
-# With RETURNING, SQLAlchemy sends many rows in each statement.
-_INSERT = sa.insert(table(Job)).returning(table(Job).c.owner_id)
 
 
 def check_fence(session: Session, jobs: Iterable[Job]) -> dict[str, bool]:
@@ -53,10 +52,14 @@ def add_jobs(
     busy = {
         each for some in _jobs_of(kind, owner_ids) for each in session.exec(select(Job.owner_id).where(some))
     }
-    alike = {"kind": kind, "urgent": urgent, "home": pinned_worker, "submitted": False, "stopping": False}
-    if jobs := [{"id": new_job_id(), "owner_id": each, **alike} for each in owner_ids if each not in busy]:
-        session.connection().execute(_INSERT, jobs).all()
+    if jobs := [_new_job(kind, each, urgent, pinned_worker) for each in owner_ids if each not in busy]:
+        insert_rows(session, Job, jobs)
         announce(session, JOBS)
+
+
+def _new_job(kind: str, owner_id: int, urgent: bool, pinned_worker: str | None) -> dict[str, Any]:
+    row = {"id": new_job_id(), "kind": kind, "owner_id": owner_id, "urgent": urgent, "home": pinned_worker}
+    return row | {"submitted": False, "stopping": False}
 
 
 def stop_jobs(session: Session, kind: str, owner_ids: Collection[int]) -> None:
@@ -95,16 +98,15 @@ def agenda(session: Session, worker: str, shared: bool) -> Agenda:
 
 def offer_again(session: Session, *chosen: Any) -> None:
     """Replace the `chosen` jobs that nobody holds, so that they are queued anew for any worker."""
-    jobs = session.exec(select(Job).where(col(Job.worker).is_(None), *chosen)).all()
-    for job in jobs:
-        session.delete(job)
     session.flush()
-    session.add_all(Job(kind=job.kind, owner_id=job.owner_id, urgent=job.urgent) for job in jobs)
+    unheld = sa.delete(Job).where(col(Job.worker).is_(None), *chosen)
+    jobs = session.connection().execute(unheld.returning(col(Job.kind), col(Job.owner_id), col(Job.urgent)))
+    insert_rows(session, Job, [_new_job(*job, None) for job in jobs.all()])
     announce(session, JOBS)
 
 
 def mark_submitted(session: Session, job_ids: list[str]) -> None:
-    session.connection().execute(sa.update(Job).where(col(Job.id).in_(job_ids)).values(submitted=True))
+    update_rows(session, Job, [{"id": job_id, "submitted": True} for job_id in job_ids])
 
 
 def claim_jobs(session: Session, job_ids: list[str], worker: str) -> list[Job]:

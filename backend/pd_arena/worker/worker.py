@@ -87,7 +87,7 @@ class _Worker:
         if self._shared:
             # The queue's own tables may be lost, as when only the database file was copied.
             await self._db.write(offer_again, col(Job.submitted))
-            self._queue = JobQueue(self._db, self._play_delivered, self._ctx.faults)
+            self._queue = JobQueue(self._db, self._play_delivered, self._is_full, self._ctx.faults)
             self._background.append(asyncio.create_task(self._warm_up()))
         for loop in (self._beat, self._watch_workers, self._watch_jobs):
             self._background.append(asyncio.create_task(_forever(loop)))
@@ -168,6 +168,10 @@ class _Worker:
                 ):
                     await self._db.write(mark_submitted, [job.id for job in others], wait=True)
                 await news.changed()
+
+    def _is_full(self, lane: Lane) -> bool:
+        """On SQLite, where others are seldom there and the queue polls slowly, a full worker still asks."""
+        return not self._db.is_sqlite and lane == "experiments" and self._room[lane].locked()
 
     async def _play_delivered(self, job_ids: list[str], lane: Lane) -> None:
         """Play as many of these jobs as there is room for, and hand the rest back to the queue."""
