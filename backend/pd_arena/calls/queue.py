@@ -20,12 +20,12 @@ POLL_SECONDS = 0.04
 # While calls are being held back, a pass checks only this many of each payer's, and one more for each that ended.
 CHECKED_WHEN_FULL = 24
 # Calls that go out together come back together, and then queue for the CPU in every round. So they are spread
-# over most of the time that a call takes, which cannot lower their rate, and at most this far apart.
-MOST_SPACING_SECONDS = 0.003
+# over this share of the time that a call takes, which does not lower their rate, and at most this far apart.
+SPREAD, MOST_SPACING_SECONDS = 0.95, 0.003
 # A commit costs much the same however many calls it holds, so a busy worker gathers some before it commits.
 GATHER_SECONDS_A_CALL = 0.0001  # for each call in flight
 GATHER_SECONDS = (0.001, 0.05)  # the least and the most
-ENDING_SECONDS_A_CALL, MOST_ENDING_SECONDS = 0.004, 1
+ENDING_SECONDS_A_CALL, MOST_ENDING_SECONDS = 0.004, 1  # likewise, for matches that end
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -66,13 +66,18 @@ class CallQueue:
         waiter = _Waiter(call, running, asyncio.get_running_loop().create_future())
         self._waiting.append(waiter)
         self._wake()
-        if (allowed_at := await waiter.allowed) is not None and not running.job.urgent:
-            spacing = 0.95 * self._latency / (len(self._in_flight) + len(self._waiting))
-            now = time.monotonic()
-            send_at = max(now, self._next_send_at)
-            self._next_send_at = send_at + min(spacing, MOST_SPACING_SECONDS)
-            await asyncio.sleep(send_at - now)
+        allowed_at = await waiter.allowed
+        is_spaced = self.settings.calls_per_minute_of(call.request.provider)  # and a delay would undo that
+        if allowed_at is not None and not (running.job.urgent or is_spaced):
+            await self._keep_apart()
         return allowed_at
+
+    async def _keep_apart(self) -> None:
+        spacing = SPREAD * self._latency / (len(self._in_flight) + len(self._waiting))
+        now = time.monotonic()
+        send_at = max(now, self._next_send_at)
+        self._next_send_at = send_at + min(spacing, MOST_SPACING_SECONDS)
+        await asyncio.sleep(send_at - now)
 
     def log(self, ended: EndedCall, running: RunningJob) -> asyncio.Future[None]:
         """Hand in how a call ended. The future is done when that is committed."""
