@@ -113,8 +113,8 @@ MOVED = {
     "store.interventions": "db.tables.interventions",
     "store.jobs": "jobs.status standing=check_fence",
     "store.ledgers": "calls.budgets calls.failures calls.log",
-    "store.matches": "services.matches db.tables.games views.matches get_match=find_match add_match=insert_match "
-    "stop_match=mark_stopped delete_match=remove_match resume_match=mark_resumed",
+    "store.matches": "services.matches services.removal db.tables.games views.matches get_match=find_match "
+    "add_match=insert_match stop_match=mark_stopped delete_match=remove_match resume_match=mark_resumed",
     "store.migrate": "db.migrate",
     "store.migrations": "db.migrations",
     "store.migrations.new": "db.migrations.new",

@@ -2,27 +2,21 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache
-from itertools import chain
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from sqlmodel import Session, SQLModel, select
+from sqlmodel import Session, SQLModel, col, select
 
-from pd_arena.db.engine import is_sqlite
+from pd_arena.db.bulk import Rows, insert_rows
+from pd_arena.db.tables.games import HIDDEN_IDS, CellRow, Experiment, Match, not_hidden
+from pd_arena.db.tables.probes import Probe
 from pd_arena.errors import NotFound
 
 Row = TypeVar("Row", bound=SQLModel)
 
-_ROWS_A_STATEMENT = 500
-
-
-_POSTGRES_TYPES = {
-    "status": "text",
-    "moves": "bytea",
-    "subject": "text",
-    "subject_b": "text",
-    "label": "text",
-}
+_OF_HIDDEN_CELL = sa.select(col(CellRow.id)).where(
+    col(CellRow.id) == sa.bindparam("id"), ~not_hidden(CellRow.experiment_id)
+)
 
 
 def table(model: type[SQLModel]) -> sa.Table:
@@ -33,8 +27,22 @@ def missing(model: type[SQLModel], row_id: int) -> NotFound:
     return NotFound(f"There is no {model.__tablename__} {row_id}. It may have been deleted; check the list.")
 
 
-def get(session: Session, model: type[Row], row_id: int) -> Row:
+def find(session: Session, model: type[Row], row_id: int) -> Row | None:
+    """A row, unless it is a hidden experiment, or a match or probe of one."""
     row = session.get(model, row_id) if 0 <= row_id < 2**63 else None
+    return None if _is_hidden(session, row) else row
+
+
+def _is_hidden(session: Session, row: SQLModel | None) -> bool:
+    if isinstance(row, Match):
+        return session.connection().scalar(_OF_HIDDEN_CELL, {"id": row.cell_id}) is not None
+    if isinstance(row, Probe) and row.experiment_id is not None:
+        return row.experiment_id in session.scalars(HIDDEN_IDS).all()
+    return isinstance(row, Experiment) and row.hidden_by is not None
+
+
+def get(session: Session, model: type[Row], row_id: int) -> Row:
+    row = find(session, model, row_id)
     if row is None:
         raise missing(model, row_id)
     return row
@@ -75,16 +83,4 @@ def remove(session: Session, model: type[SQLModel], *conditions: Any) -> None:
 
 def insert_matches(session: Session, columns: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:
     """Insert many matches at once. `columns` are names from our own code, and no value is a document."""
-    session.flush()
-    connection, target = session.connection(), f'"match" ({", ".join(columns)})'
-    if is_sqlite(session):
-        # Not executemany, which takes the GIL back after every row and crawls beside a busy event loop.
-        marks = f"({', '.join('?' * len(columns))})"
-        for start in range(0, len(rows), _ROWS_A_STATEMENT):
-            chunk = rows[start : start + _ROWS_A_STATEMENT]
-            statement = f"INSERT INTO {target} VALUES {', '.join([marks] * len(chunk))}"
-            connection.exec_driver_sql(statement, tuple(chain.from_iterable(chunk)))
-    else:
-        types = ", ".join(f"%s::{_POSTGRES_TYPES.get(name, 'bigint')}[]" for name in columns)
-        arrays = tuple([row[index] for row in rows] for index in range(len(columns)))
-        connection.exec_driver_sql(f"INSERT INTO {target} SELECT * FROM unnest({types})", arrays)
+    insert_rows(session, Rows("match", columns, rows), {})

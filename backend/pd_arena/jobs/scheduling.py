@@ -6,7 +6,7 @@ stopped early is balanced. `schedule` runs in each transaction that starts or en
 
 import heapq
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
@@ -14,7 +14,7 @@ from sqlmodel import Session, col, select
 from pd_arena.db.database import announce, topic
 from pd_arena.db.rows import add, get, table
 from pd_arena.db.tables.calls import Ledger
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.games import UNDEALT, UNFINISHED, CellRow, Experiment, Match
 from pd_arena.db.tables.work import Shard
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.factors import varied_settings
@@ -23,6 +23,8 @@ from pd_arena.game.players import PriorMatches
 from pd_arena.jobs.growth import grow_cells
 from pd_arena.jobs.status import add_jobs, probes_of, set_status, shard_ids
 from pd_arena.schema import ACTIVE
+
+Query = TypeVar("Query", bound="sa.Select[*tuple[Any, ...]]")
 
 SHARD_MATCHES = 17_000
 SHARD_ROUNDS = 3_400_000
@@ -54,11 +56,9 @@ def schedule(session: Session, experiment_id: int) -> None:
         set_status(session, experiment, "completed")
 
 
-def _furthest_behind(session: Session, experiment_id: int, live: bool, limit: int) -> list[CellRow]:
-    query = select(CellRow).where(
-        CellRow.experiment_id == experiment_id, CellRow.live == live, CellRow.dealt < CellRow.replicates
-    )
-    return list(session.exec(query.order_by(col(CellRow.dealt), col(CellRow.id)).limit(limit)))
+def _furthest_behind(query: Query, experiment_id: int, live: bool, limit: int) -> Query:
+    chosen = query.where(col(CellRow.experiment_id) == experiment_id, col(CellRow.live) == live, UNDEALT)
+    return chosen.order_by(col(CellRow.dealt), col(CellRow.id)).limit(limit)
 
 
 def _next_matches(
@@ -69,7 +69,8 @@ def _next_matches(
     if room <= 0:
         return []
     busy = set(active) if _may_persist(design) else set()
-    cells = {cell.id: cell for cell in _furthest_behind(session, experiment.id, True, room + len(busy))}
+    behind = _furthest_behind(select(CellRow), experiment.id, True, room + len(busy))
+    cells = {cell.id: cell for cell in session.exec(behind)}
     turns = [(cell.dealt, cell.id) for cell in cells.values() if not (cell.id in busy and _in_order(cell))]
     rows: list[dict[str, Any]] = []
     while turns and len(rows) < room:  # they come sorted, and so are a heap
@@ -108,14 +109,17 @@ def _next_match(session: Session, cell: CellRow, seed: int) -> dict[str, Any]:
 
 
 def _next_shard(session: Session, experiment_id: int) -> Shard | None:
-    cells = _furthest_behind(session, experiment_id, False, 500)
+    # Not whole rows, whose documents would take long to load.
+    columns = select(col(CellRow.id), col(CellRow.dealt), col(CellRow.replicates), col(CellRow.game))
+    cells: Sequence[Any] = session.exec(_furthest_behind(columns, experiment_id, False, 500)).all()
     if not cells:
         return None
     size = min(SHARD_MATCHES, SHARD_ROUNDS // max(cell.game.likely_longest for cell in cells))
     cells = [cell for cell in cells if cell.dealt == cells[0].dealt][:size]
-    spans = []
-    for cell in cells:
-        matches = min(size // len(cells), cell.replicates - cell.dealt)
-        spans.append((cell.id, cell.dealt + 1, matches))
-        cell.dealt += matches
+    spans = [
+        (cell.id, cell.dealt + 1, min(size // len(cells), cell.replicates - cell.dealt)) for cell in cells
+    ]
+    for matches in {span[2] for span in spans}:
+        alike = col(CellRow.id).in_([span[0] for span in spans if span[2] == matches])
+        session.exec(sa.update(CellRow).where(alike).values(dealt=cells[0].dealt + matches))
     return add(session, Shard(experiment_id=experiment_id, spans=spans))

@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 from sqlmodel import Session
 
+from pd_arena.db.bulk import encode, insert_rows
 from pd_arena.db.rows import add, get, remove
 from pd_arena.db.tables.audits import AuditItemRow, AuditRow
 from pd_arena.db.tables.games import Experiment
@@ -121,15 +122,13 @@ def insert_record(
     scored = any(item.label for item in record.items)
     audit = AuditRow(experiment_id=experiment_id, seed=record.seed, strata=record.strata, scored=scored)
     _mark_changed(session, audit)
-    session.add_all(
-        AuditItemRow(
-            **item.model_dump(include={"code", "stratum", "label", "revised"}),
-            call_id=call_ids[item.call],
-            experiment_id=experiment_id,
-            number=number,
-        )
+    items = (
+        item.model_dump(include={"code", "stratum", "label", "revised"})
+        | {"call_id": call_ids[item.call], "number": number}
         for number, item in enumerate(record.items, 1)
     )
+    for rows in encode(AuditItemRow, items):
+        insert_rows(session, rows, {"experiment_id": experiment_id})
 
 
 def _plan_draw(session: Session, experiment_id: int, asked: SampleRequest) -> _Plan | None:

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from pd_arena.agents.definition import ModelChoice, as_choice
 from pd_arena.db.rows import add, get
-from pd_arena.db.tables.games import Experiment
+from pd_arena.db.tables.games import SHOWN, Experiment
 from pd_arena.db.tables.probes import Probe
 from pd_arena.errors import Conflict, Invalid
 from pd_arena.experiments.design import Budget
@@ -109,7 +109,7 @@ async def earlier_battery(ctx: Context, choice: ModelChoice, again: bool) -> Exp
 
 
 def batteries(session: Session) -> list[Experiment]:
-    query = select(Experiment).where(Experiment.battery == battery.VERSION)
+    query = select(Experiment).where(Experiment.battery == battery.VERSION, SHOWN)
     return list(session.exec(query.order_by(col(Experiment.id).desc())))
 
 

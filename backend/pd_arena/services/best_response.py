@@ -11,6 +11,7 @@ from pd_arena.agents.entrant import Matchup, enter
 from pd_arena.agents.slugs import split_slug
 from pd_arena.analysis.best_response import as_machine, best_response, likeliest_play
 from pd_arena.analysis.intervals import figure
+from pd_arena.db.rows import find
 from pd_arena.db.tables.probes import Probe
 from pd_arena.errors import Invalid
 from pd_arena.game.policies import Machine
@@ -98,7 +99,7 @@ async def _policy(ctx: Context, slug: str) -> PolicyAgent:
 
 def _script_of(session: Session, slug: str, origin: Origin | None) -> Script | None:
     """An agent file can bring an origin from another database, so the probe must name this policy too."""
-    probe = session.get(Probe, origin.probe) if origin else None
+    probe = find(session, Probe, origin.probe) if origin else None
     return probe.script if probe and probe.policy == slug else None
 
 

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from pd_arena.agents.definition import ModelChoice
 from pd_arena.calls.budgets import Usage
 from pd_arena.db.tables.calls import Call
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.games import SHOWN, UNFINISHED, CellRow, Experiment, Match
 from pd_arena.errors import Conflict, Invalid
 from pd_arena.experiments.design import Budget, Design
 from pd_arena.experiments.estimate import Ceiling, Estimate, budget_warnings, ceiling_warnings, estimate
@@ -100,7 +100,7 @@ def samples_of(session: Session, provider: str, model: str, phase: str) -> list[
     """A model's latest calls. Any shows tokens and speed, but only those of `phase` how often it is asked again."""
     query = select(Call).where(Call.provider == provider, Call.model == model, Call.state == "answered")
     query = query.where(col(Call.error).is_(None), Call.phase != "test_chat")
-    elsewhere = select(Experiment.ledger_id).where(col(Experiment.elsewhere).is_not(None))
+    elsewhere = select(Experiment.ledger_id).where(col(Experiment.elsewhere).is_not(None) | ~SHOWN)
     query = query.where(col(Call.ledger_id).not_in(elsewhere))  # another machine's waits say nothing of ours
     return [
         CallSample(

@@ -1,37 +1,39 @@
 """Planning, starting, extending, stopping, resuming and deleting experiments."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
+import time
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
-from sqlmodel import Session
+import sqlalchemy as sa
+from sqlmodel import Session, col, select
 
-from pd_arena import __version__
 from pd_arena.agents.definition import Definition, OwnAgent, as_choice
 from pd_arena.agents.entrant import Matchup
 from pd_arena.calls.budgets import change_limits, open_ledger, reopen_ledger
-from pd_arena.db.database import announce, topic
-from pd_arena.db.rows import add, get, remove
-from pd_arena.db.tables.calls import Call, Ledger
-from pd_arena.db.tables.games import Experiment, Match, new_cell
-from pd_arena.db.tables.probes import FindingRow, Probe
-from pd_arena.db.tables.work import Shard, WorkerRow
+from pd_arena.db.bulk import Rows, encode
+from pd_arena.db.rows import add, by_id, get
+from pd_arena.db.tables.calls import Ledger
+from pd_arena.db.tables.games import CellRow, Experiment, Match, cell_values
+from pd_arena.db.tables.probes import Probe
+from pd_arena.db.tables.work import WorkerRow
 from pd_arena.errors import Conflict
 from pd_arena.experiments.design import Budget, Design
 from pd_arena.experiments.design_writer import write_design
 from pd_arena.experiments.expansion import cell_key, expand
 from pd_arena.experiments.extension import Extension, extended
+from pd_arena.experiments.factors import level_key
 from pd_arena.experiments.precision import Sums
 from pd_arena.experiments.warnings import design_warnings
 from pd_arena.game.draws import fresh_seed
 from pd_arena.jobs.scheduling import schedule
 from pd_arena.jobs.status import (
     add_jobs,
-    drop_jobs,
     probes_of,
     set_status,
-    shard_ids,
     stop_experiment,
     unfinished_matches,
 )
@@ -40,14 +42,15 @@ from pd_arena.schema import RESUMABLE, Page, Reason
 from pd_arena.services.agents import enrol_bundled, look_up_agents
 from pd_arena.services.context import Context, reader
 from pd_arena.services.health import living_workers
-from pd_arena.services.matches import delete_cells
 from pd_arena.services.own_agents import Work, accept_code, require_present, where_to_resume
+from pd_arena.services.pieces import Hidden, Pieces, hiding, inserting, write_at_once
 from pd_arena.services.providers import model_names, require_known_models, require_prices, require_providers
+from pd_arena.services.removal import blank_experiment, remove_in_pieces, remove_whole
 from pd_arena.services.summaries import sums_so_far
 from pd_arena.settings import Settings, limit_name
 from pd_arena.views import experiments as views
 from pd_arena.views.calls import PendingCall, pending_calls_of
-from pd_arena.views.experiments import ExperimentPublic, cells_of, design_of, playable_design, require_no_room
+from pd_arena.views.experiments import ExperimentPublic, design_of, playable_design, require_no_room
 
 # Matches of functions can take under a millisecond, so they are scheduled and saved by the hundred.
 QUICK_MATCHES_AT_ONCE = 512
@@ -86,7 +89,8 @@ async def plan(ctx: Context, design: Design, earlier: Experiment | None = None) 
     roster = {agent: found[slug] for slug, agent in design.agent_slugs.items()}
     default_llm = (earlier and earlier.default_llm) or ctx.settings.default_llm
     matchups = await asyncio.to_thread(expand, design, roster, default_llm)
-    require_known_models(ctx.settings, (seat for each in matchups for seat in (each.a, each.b)))
+    seats = (seat for each in matchups for seat in (each.a, each.b))
+    await asyncio.to_thread(require_known_models, ctx.settings, seats)
     warnings = await asyncio.to_thread(design_warnings, design, matchups)
     return ExperimentPlan(design, roster, default_llm, matchups, warnings, earlier.id if earlier else None)
 
@@ -97,9 +101,27 @@ async def start_experiment(ctx: Context, design: Design) -> int:
         design = design.model_copy(update={"seed": fresh_seed()})
     planned = await plan(ctx, design)
     await require_ready(ctx, planned)
-    return await ctx.db.write(
-        insert_experiment, planned, matches_at_once(ctx.settings, planned.matchups), ctx.pinned_worker
-    )
+    at_once = await asyncio.to_thread(matches_at_once, ctx.settings, planned.matchups)
+    cells = await asyncio.to_thread(_cell_rows, planned, planned.matchups)
+    if len(cells) <= 1:
+        return await ctx.db.write(insert_experiment, planned, at_once, ctx.pinned_worker, cells)
+    async with _hidden_cells(ctx, planned, cells) as hidden:
+
+        def show(session: Session) -> int:
+            _begin(session, get(session, Experiment, hidden.show(session)), planned, at_once)
+            return hidden.experiment.id
+
+        return await hidden.write(show)
+
+
+@asynccontextmanager
+async def _hidden_cells(ctx: Context, planned: ExperimentPlan, cells: list[Rows]) -> AsyncIterator[Hidden]:
+    """A new experiment that holds these cells, and is still hidden."""
+    async with hiding(
+        ctx.db, partial(_add_experiment, plan=planned, pinned_worker=ctx.pinned_worker)
+    ) as hidden:
+        await hidden.write_all(_storing(hidden.experiment, cells))
+        yield hidden
 
 
 async def plan_extension(ctx: Context, experiment_id: int, more: Extension) -> tuple[Design, ExperimentPlan]:
@@ -122,11 +144,12 @@ async def extend_experiment(
         await check_own_agents(ctx, experiment_id, changed_code)
     was, planned = await plan_extension(ctx, experiment_id, more)
     await require_ready(ctx, planned)
-    at_once = matches_at_once(ctx.settings, planned.matchups)
+    at_once = await asyncio.to_thread(matches_at_once, ctx.settings, planned.matchups)
     old, new = (each.precision and each.precision.metric for each in (was, planned.design))
     # For a new metric every match must be measured, which is too much to do under the write lock.
     sums = await sums_so_far(ctx, experiment_id, new) if new and new != old else {}
-    await ctx.db.write(grow_experiment, experiment_id, was, planned, at_once, ctx.pinned_worker, sums)
+    cells = await ctx.db.read(_missing_cells, experiment_id, planned)
+    await ctx.db.write(grow_experiment, experiment_id, was, planned, at_once, ctx.pinned_worker, sums, cells)
 
 
 async def check_own_agents(ctx: Context, experiment_id: int, changed_code: bool) -> None:
@@ -139,12 +162,12 @@ async def check_own_agents(ctx: Context, experiment_id: int, changed_code: bool)
 async def resume_experiment(ctx: Context, experiment_id: int, *, changed_code: bool = False) -> None:
     """Go on, and try failed matches again. `changed_code` is as for an extension."""
     await check_own_agents(ctx, experiment_id, changed_code)
-    at_once = matches_at_once(ctx.settings, await _stored_matchups(ctx, experiment_id))
+    at_once = matches_at_once(ctx.settings, await ctx.db.read(_pairings, experiment_id))
     await ctx.db.write(mark_resumed, experiment_id, at_once, ctx.pinned_worker)
 
 
 async def change_budget(ctx: Context, experiment_id: int, budget: Budget) -> None:
-    await asyncio.to_thread(require_prices, ctx.settings, budget, await _stored_matchups(ctx, experiment_id))
+    await asyncio.to_thread(require_prices, ctx.settings, budget, await ctx.db.read(_pairings, experiment_id))
     await ctx.db.write(set_budget, experiment_id, budget)
 
 
@@ -157,7 +180,7 @@ async def cancel_experiment(ctx: Context, experiment_id: int) -> None:
 
 
 async def delete_experiment(ctx: Context, experiment_id: int) -> None:
-    await ctx.db.write(remove_experiment, experiment_id)
+    await remove_in_pieces(ctx.db, lambda session: get(session, Experiment, experiment_id))
 
 
 async def get_design(ctx: Context, experiment_id: int) -> Design:
@@ -194,9 +217,11 @@ def matches_at_once(settings: Settings, matchups: Iterable[Matchup]) -> int:
     return QUICK_MATCHES_AT_ONCE if only_functions else at_once
 
 
-async def _stored_matchups(ctx: Context, experiment_id: int) -> list[Matchup]:
-    cells = await ctx.db.read(cells_of, experiment_id)
-    return [cell.matchup for cell in cells]
+def _pairings(session: Session, experiment_id: int) -> list[Matchup]:
+    """One cell for each different pair of players."""
+    firsts = select(sa.func.min(CellRow.id)).where(CellRow.experiment_id == experiment_id)
+    ids = session.exec(firsts.group_by(col(CellRow.a), col(CellRow.b))).all()
+    return [cell.matchup for cell in by_id(session, CellRow, ids).values()]
 
 
 async def require_ready(ctx: Context, planned: ExperimentPlan) -> None:
@@ -207,19 +232,49 @@ async def require_ready(ctx: Context, planned: ExperimentPlan) -> None:
 
 
 async def require_playable(settings: Settings, planned: ExperimentPlan) -> None:
-    require_providers(settings, planned.matchups)
+    await asyncio.to_thread(require_providers, settings, planned.matchups)
     await asyncio.to_thread(require_prices, settings, planned.design, planned.matchups)
 
 
 def insert_experiment(
-    session: Session, plan: ExperimentPlan, matches_at_once: int, pinned_worker: str | None
+    session: Session,
+    plan: ExperimentPlan,
+    matches_at_once: int,
+    pinned_worker: str | None,
+    cells: list[Rows] | None = None,
 ) -> int:
-    ledger = open_ledger(session, pinned_worker, plan.design.budget_usd, plan.design.budget_calls)
-    experiment = Experiment(
-        name=plan.design.name, ledger_id=ledger.id, roster={}, warnings=[], version=__version__
-    )
-    _lay_out(session, add(session, experiment), plan, matches_at_once)
+    """Store a small experiment in one transaction. `cells` are its rows, if they were made beforehand."""
+    experiment = _add_experiment(session, plan, pinned_worker)
+    write_at_once(session, _storing(experiment, cells or _cell_rows(plan, plan.matchups)))
+    _begin(session, experiment, plan, matches_at_once)
     return experiment.id
+
+
+def _add_experiment(session: Session, plan: ExperimentPlan, pinned_worker: str | None) -> Experiment:
+    ledger = open_ledger(session, pinned_worker, plan.design.budget_usd, plan.design.budget_calls)
+    return add(session, blank_experiment(plan.design.name, ledger.id))
+
+
+def _cell_rows(plan: ExperimentPlan, matchups: Iterable[Matchup]) -> list[Rows]:
+    now = time.time()
+    return list(
+        encode(CellRow, (cell_values(each, now, replicates=plan.design.replicates) for each in matchups))
+    )
+
+
+def _missing_cells(session: Session, experiment_id: int, plan: ExperimentPlan) -> list[Rows]:
+    query = select(CellRow.agent_a, CellRow.agent_b, col(CellRow.factors))
+    stored = {
+        (a, b, level_key(levels))
+        for a, b, levels in session.exec(query.where(CellRow.experiment_id == experiment_id))
+    }
+    return _cell_rows(
+        plan, (each for each in plan.matchups if cell_key(each.a, each.b, each.factors) not in stored)
+    )
+
+
+def _storing(experiment: Experiment, cells: list[Rows]) -> Pieces[Sequence[int]]:
+    return inserting(cells, experiment_id=experiment.id, ledger_id=experiment.ledger_id)
 
 
 def grow_experiment(
@@ -230,8 +285,12 @@ def grow_experiment(
     matches_at_once: int,
     pinned_worker: str | None,
     sums: Mapping[int, Sums] | None = None,
+    cells: list[Rows] | None = None,
 ) -> None:
-    """Store an extended design, and by cell the `sums` of a new precision. A stopped experiment stays stopped."""
+    """Store an extended design, its new `cells`, and by cell the `sums` of a new precision.
+
+    A stopped experiment stays stopped.
+    """
     experiment = get(session, Experiment, experiment_id)
     if experiment.design != was:
         raise Conflict("The experiment was changed by someone else just now. Look at it, then try again.")
@@ -239,23 +298,28 @@ def grow_experiment(
     if experiment.status == "completed":
         reopen_ledger(session, experiment.ledger_id, pinned_worker)
         set_status(session, experiment, "running")
+    own, replicates = col(CellRow.experiment_id) == experiment_id, plan.design.replicates
+    too_few = col(CellRow.replicates) < replicates
+    changes: dict[str, Any] = {
+        "replicates": sa.case((too_few, replicates), else_=CellRow.replicates),
+        "judged": None,
+    }
+    session.exec(sa.update(CellRow).where(own, too_few | col(CellRow.judged).is_not(None)).values(changes))
     if sums:
-        for cell in cells_of(session, experiment_id):
-            cell.sums = sums.get(cell.id)
-    _lay_out(session, experiment, plan, matches_at_once)
+        ids = session.exec(select(CellRow.id).where(own)).all()
+        session.execute(sa.update(CellRow), [{"id": each, "sums": sums.get(each)} for each in ids])
+    write_at_once(
+        session,
+        _storing(experiment, _missing_cells(session, experiment_id, plan) if cells is None else cells),
+    )
+    _begin(session, experiment, plan, matches_at_once)
 
 
-def _lay_out(session: Session, experiment: Experiment, plan: ExperimentPlan, matches_at_once: int) -> None:
+def _begin(session: Session, experiment: Experiment, plan: ExperimentPlan, matches_at_once: int) -> None:
+    """Give an experiment the design whose cells it has, and schedule them."""
     experiment.design, experiment.roster, experiment.default_llm = plan.design, plan.roster, plan.default_llm
     experiment.warnings, experiment.matches_at_once = plan.warnings, matches_at_once
     enrol_bundled(session, plan.roster)
-    cells = {cell_key(cell.a, cell.b, cell.factors): cell for cell in cells_of(session, experiment.id)}
-    for matchup in plan.matchups:
-        cell = cells.get(cell_key(matchup.a, matchup.b, matchup.factors)) or new_cell(
-            matchup, experiment.ledger_id, live=not matchup.runs_in_batch, experiment_id=experiment.id
-        )
-        cell.replicates, cell.judged = max(cell.replicates, plan.design.replicates), None
-        session.add(cell)
     schedule(session, experiment.id)
 
 
@@ -330,23 +394,6 @@ def adopt_experiment(session: Session, experiment_id: int, pinned_worker: str) -
         mark_resumed(session, experiment_id, experiment.matches_at_once, pinned_worker)
 
 
-def remove_questions(session: Session, probe_id: int) -> None:
-    """Delete a probe with its findings and calls, but not its ledger, which may be a battery's."""
-    drop_jobs(session, "inquiry", [probe_id])
-    remove(session, Call, Call.owner_kind == "inquiry", Call.owner_id == probe_id)
-    remove(session, FindingRow, FindingRow.inquiry_id == probe_id)
-    remove(session, Probe, Probe.id == probe_id)
-    announce(session, topic("inquiry", probe_id))
-
-
 def remove_experiment(session: Session, experiment_id: int) -> None:
-    experiment = get(session, Experiment, experiment_id)
-    drop_jobs(session, "shard", shard_ids(session, experiment_id))
-    remove(session, Shard, Shard.experiment_id == experiment_id)
-    for probe in probes_of(session, experiment):
-        remove_questions(session, probe.id)
-    delete_cells(session, experiment.ledger_id)
-    remove(session, Experiment, Experiment.id == experiment_id)
-    remove(session, Ledger, Ledger.id == experiment.ledger_id)
-    announce(session, topic("room", experiment_id))
-    announce(session, topic("experiment", experiment_id))
+    """Delete it in one transaction, which holds up every other write for as long as it takes."""
+    remove_whole(session, get(session, Experiment, experiment_id))

@@ -11,7 +11,7 @@ from sqlmodel import Session, col
 from pd_arena.db.engine import parse_url
 from pd_arena.db.migrate import revisions
 from pd_arena.db.tables.calls import IN_FLIGHT, Call, Ledger
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.games import HIDDEN_LEDGERS, SHOWN, UNFINISHED, CellRow, Experiment, Match, not_hidden
 from pd_arena.db.tables.work import Job, WorkerRow
 from pd_arena.errors import Unavailable
 from pd_arena.jobs.heartbeat import Heartbeat
@@ -58,18 +58,22 @@ def totals(session: Session) -> Totals:
         query = sa.select(column, sa.func.count()).where(*where).group_by(column)
         return {row[0]: row[1] for row in session.connection().execute(query)}
 
-    def sums(**columns: Any) -> dict[str, float]:
-        row = session.connection().execute(sa.select(*map(sa.func.sum, columns.values()))).one()
+    def sums(where: Any, **columns: Any) -> dict[str, float]:
+        row = session.connection().execute(sa.select(*map(sa.func.sum, columns.values())).where(where)).one()
         return {name: float(value or 0) for name, value in zip(columns, row, strict=True)}
 
     no_status = dict.fromkeys(get_args(Status), 0.0)
     waiting = count_by(col(Job.worker).is_(None))
+    cells, ledgers = not_hidden(CellRow.experiment_id), col(Ledger.id).not_in(HIDDEN_LEDGERS)
+    unfinished = count_by(Match.status, UNFINISHED, Match.cell_id == CellRow.id, cells)
     return Totals(
-        matches=no_status | count_by(Match.status, UNFINISHED) | sums(completed=CellRow.completed),
-        experiments=no_status | count_by(Experiment.status),
-        calls=sums(answered=Ledger.calls, failed=Ledger.failed_calls, unconfirmed=Ledger.unconfirmed_calls),
-        tokens=sums(input=Ledger.input_tokens, output=Ledger.output_tokens),
-        cost_usd=sums(known=Ledger.cost_usd, unconfirmed=Ledger.unconfirmed_usd),
+        matches=no_status | unfinished | sums(cells, completed=CellRow.completed),
+        experiments=no_status | count_by(Experiment.status, SHOWN),
+        calls=sums(
+            ledgers, answered=Ledger.calls, failed=Ledger.failed_calls, unconfirmed=Ledger.unconfirmed_calls
+        ),
+        tokens=sums(ledgers, input=Ledger.input_tokens, output=Ledger.output_tokens),
+        cost_usd=sums(ledgers, known=Ledger.cost_usd, unconfirmed=Ledger.unconfirmed_usd),
         in_flight=count_by(Call.provider, IN_FLIGHT),
         jobs={"waiting": waiting.get(True, 0), "playing": waiting.get(False, 0)},
     )

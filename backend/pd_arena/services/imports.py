@@ -1,21 +1,28 @@
 """Importing games that were played elsewhere, as a completed experiment. A large file is read in another process."""
 
+import pickle
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import sqlalchemy as sa
-from sqlmodel import Session, select
+from sqlmodel import Session
 
-from pd_arena import __version__
 from pd_arena.agents.entrant import Matchup
 from pd_arena.calls.budgets import open_ledger
-from pd_arena.db.rows import add, insert_matches, table
-from pd_arena.db.tables.games import IMPORTED, Experiment, Match, TurnRow, new_cell
+from pd_arena.db.bulk import encode, in_pieces
+from pd_arena.db.rows import add
+from pd_arena.db.tables.columns import Document
+from pd_arena.db.tables.games import IMPORTED, CellRow, Experiment, Match, TurnRow, cell_values
 from pd_arena.experiments.importing.games import ImportedCell, ImportedGames, read_games
 from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.experiments.importing.preview import ImportPreview, preview_games
 from pd_arena.game.moves import Seat
+from pd_arena.game.players import Turn
 from pd_arena.services.context import Context
+from pd_arena.services.pieces import Pieces, hiding, inserting, write_at_once
+from pd_arena.services.removal import blank_experiment
 
 _COLUMNS = (
     "cell_id",
@@ -28,7 +35,7 @@ _COLUMNS = (
     "subject_b",
     "label",
 )
-_ROWS_AT_ONCE = 10_000  # so that the transaction never idles while rows are made
+_TURN_COLUMNS = ("match_id", "round", "seat", "facts", "reasoning")
 
 _BYTES_A_ROUND = 0.5  # Parquet and strings of moves hold many rounds in few bytes
 
@@ -71,55 +78,75 @@ def _pack_cell(cell: ImportedCell) -> PackedCell:
     )
 
 
-def insert_import(session: Session, name: str, packed: PackedImport) -> int:
-    ledger = open_ledger(session, None, None, None)
-    experiment = Experiment(
-        name=name,
-        status="completed",
-        ledger_id=ledger.id,
-        roster={},
-        warnings=packed.warnings,
-        version=__version__,
+@dataclass(frozen=True, slots=True)
+class _ImportRows:
+    """Pieces, each pickled by itself, since unpickling holds the GIL. A row names its owner by position."""
+
+    cells: list[bytes]
+    matches: list[bytes]
+    turns: list[bytes]
+    warnings: list[str]
+
+
+def _as_rows(packed: PackedImport) -> _ImportRows:
+    now = time.time()
+    cells = (
+        cell_values(each.matchup, now, live=False, origin=IMPORTED, completed=each.completed)
+        | dict.fromkeys(("replicates", "dealt"), len(each.matches))
+        for each in packed.cells
     )
-    add(session, experiment)
-    cells = [
-        new_cell(each.matchup, ledger.id, live=False, experiment_id=experiment.id) for each in packed.cells
-    ]
-    for cell, each in zip(cells, packed.cells, strict=True):
-        cell.origin, cell.completed = IMPORTED, each.completed
-        cell.replicates = cell.dealt = len(each.matches)
-    session.add_all(cells)
-    session.flush()
-    rows = [(cell.id, *row) for cell, each in zip(cells, packed.cells, strict=True) for row in each.matches]
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        insert_matches(session, _COLUMNS, rows[start : start + _ROWS_AT_ONCE])
-    for cell, each in zip(cells, packed.cells, strict=True):
-        if each.turns:
-            _add_turns(session, cell.id, each)
+    matches = ((position, *row) for position, each in enumerate(packed.cells) for row in each.matches)
+    return _ImportRows(
+        list(map(pickle.dumps, encode(CellRow, cells))),
+        list(map(pickle.dumps, in_pieces(Match, _COLUMNS, matches))),
+        list(map(pickle.dumps, in_pieces(TurnRow, _TURN_COLUMNS, _turn_rows(packed)))),
+        packed.warnings,
+    )
+
+
+def _turn_rows(packed: PackedImport) -> Iterator[tuple[Any, ...]]:
+    first, document = 0, Document(Turn)
+    facts: dict[int, str | None] = {}  # by identity, as in `_pack_cell`
+    for cell in packed.cells:
+        positions = {row[0]: first + n for n, row in enumerate(cell.matches)} if cell.turns else {}
+        for replicate, number, seat, columns in cell.turns:
+            if id(columns) not in facts:
+                facts[id(columns)] = document.dump(columns["facts"])
+            yield positions[replicate], number, seat, facts[id(columns)], columns["reasoning"]
+        first += len(cell.matches)
+
+
+def _add_experiment(session: Session, name: str, warnings: list[str]) -> Experiment:
+    experiment = blank_experiment(name, open_ledger(session, None).id)
+    experiment.status, experiment.warnings = "completed", warnings
+    return add(session, experiment)
+
+
+def _storing(experiment: Experiment, rows: _ImportRows) -> Pieces[None]:
+    owners = {"experiment_id": experiment.id, "ledger_id": experiment.ledger_id}
+    cell_ids = yield from inserting(map(pickle.loads, rows.cells), **owners)
+    match_ids = yield from inserting(pickle.loads(each).belonging_to(cell_ids) for each in rows.matches)
+    yield from inserting(pickle.loads(each).belonging_to(match_ids) for each in rows.turns)
+
+
+def insert_import(session: Session, name: str, packed: PackedImport) -> int:
+    """Store games in one transaction, which holds up every other write for as long as it takes."""
+    experiment = _add_experiment(session, name, packed.warnings)
+    write_at_once(session, _storing(experiment, _as_rows(packed)))
     return experiment.id
 
 
-def _add_turns(session: Session, cell_id: int, packed: PackedCell) -> None:
-    ids = dict(session.exec(select(Match.replicate, Match.id).where(Match.cell_id == cell_id)).all())
-    # With RETURNING, SQLAlchemy sends many rows in each statement.
-    insert = sa.insert(table(TurnRow)).returning(table(TurnRow).c.round)
-    for start in range(0, len(packed.turns), _ROWS_AT_ONCE):
-        rows = [
-            {**columns, "match_id": ids[replicate], "round": number, "seat": seat}
-            for replicate, number, seat, columns in packed.turns[start : start + _ROWS_AT_ONCE]
-        ]
-        session.connection().execute(insert, rows).all()
-
-
 async def import_games(ctx: Context, name: str, data: bytes, mapping: ColumnMapping) -> int:
-    """Store a file's games as a completed experiment, and give its id."""
-    packed = await ctx.pool.run(len(data) / _BYTES_A_ROUND, _read, data, mapping)
-    return await ctx.db.write(insert_import, name, packed)
+    """Store a file's games as a completed experiment, and give its id. It appears whole, or not at all."""
+    rows = await ctx.pool.run(len(data) / _BYTES_A_ROUND, _read, data, mapping)
+    async with hiding(ctx.db, partial(_add_experiment, name=name, warnings=rows.warnings)) as hidden:
+        await hidden.write_all(_storing(hidden.experiment, rows))
+        return await hidden.write(hidden.show)
 
 
 async def preview_import(ctx: Context, data: bytes, mapping: ColumnMapping) -> ImportPreview:
     return await ctx.pool.run(len(data) / _BYTES_A_ROUND, preview_games, data, mapping)
 
 
-def _read(data: bytes, mapping: ColumnMapping) -> PackedImport:
-    return pack_import(read_games(data, mapping))
+def _read(data: bytes, mapping: ColumnMapping) -> _ImportRows:
+    return _as_rows(pack_import(read_games(data, mapping)))

@@ -2,26 +2,21 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated
 
-import sqlalchemy as sa
 from pydantic import Field
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from pd_arena.agents.definition import Definition, Llm, ModelChoice, as_choice
 from pd_arena.agents.entrant import HUMAN, Entrant, Matchup, enter
 from pd_arena.calls.budgets import open_ledger, reopen_ledger
-from pd_arena.db.database import announce, topic
-from pd_arena.db.rows import add, get, remove
-from pd_arena.db.tables.calls import Call, Ledger
+from pd_arena.db.rows import add, get
 from pd_arena.db.tables.games import (
     IMPORTED,
-    UNFINISHED,
     CellRow,
     Experiment,
     Match,
-    MemoryRow,
-    TurnRow,
     new_cell,
 )
 from pd_arena.db.tables.interventions import OpenRound
@@ -41,6 +36,7 @@ from pd_arena.services.agents import enrol_bundled, look_up_agents
 from pd_arena.services.context import Context, reader
 from pd_arena.services.own_agents import Work, accept_code, require_present, where_to_resume
 from pd_arena.services.providers import require_known_models, require_providers, require_still_known
+from pd_arena.services.removal import remove_alone, remove_paid_by
 from pd_arena.settings import Settings
 from pd_arena.views import match_lists
 from pd_arena.views.calls import PendingCall, pending_calls_of
@@ -185,7 +181,7 @@ async def resume_match(ctx: Context, match_id: int, *, changed_code: bool = Fals
 
 
 async def delete_match(ctx: Context, match_id: int) -> None:
-    await ctx.db.write(remove_match, match_id)
+    await remove_alone(ctx.db, partial(_own_ledger, match_id=match_id))
 
 
 async def give_move(ctx: Context, match_id: int, round_number: int, move: Move) -> MatchPublic:
@@ -249,30 +245,17 @@ def mark_resumed(session: Session, match_id: int, pinned_worker: str | None) -> 
 
 
 def remove_match(session: Session, match_id: int) -> None:
+    remove_paid_by(session, _own_ledger(session, match_id))
+
+
+def _own_ledger(session: Session, match_id: int) -> int:
     _, cell = find_match(session, match_id)
     if cell.experiment_id is not None:
         raise Conflict(
             f"Match {match_id} is part of experiment {cell.experiment_id}, whose results would change without it. "
             "Delete the experiment instead."
         )
-    delete_cells(session, cell.ledger_id)
-    remove(session, Ledger, Ledger.id == cell.ledger_id)
-
-
-def delete_cells(session: Session, ledger_id: int) -> None:
-    """Delete the cells that one ledger pays for, with their matches, turns and calls."""
-    matches = select(Match.id).where(
-        col(Match.cell_id).in_(sa.select(col(CellRow.id)).where(col(CellRow.ledger_id) == ledger_id))
-    )
-    unfinished = session.exec(matches.where(UNFINISHED)).all()
-    drop_jobs(session, "match", unfinished)
-    for match_id in unfinished:
-        announce(session, topic("match", match_id))
-    remove(session, Call, Call.ledger_id == ledger_id)
-    remove(session, MemoryRow, col(MemoryRow.match_id).in_(matches))
-    remove(session, TurnRow, col(TurnRow.match_id).in_(matches))
-    remove(session, Match, col(Match.id).in_(matches))
-    remove(session, CellRow, CellRow.ledger_id == ledger_id)
+    return cell.ledger_id
 
 
 def save_move(session: Session, match_id: int, round_number: int, move: Move) -> None:

@@ -9,8 +9,7 @@ from sqlmodel import Session
 from pd_arena.agents.definition import Definition
 from pd_arena.agents.entrant import Matchup
 from pd_arena.calls.budgets import change_limits, open_ledger, reopen_ledger
-from pd_arena.db.rows import add, remove
-from pd_arena.db.tables.calls import Ledger
+from pd_arena.db.rows import add
 from pd_arena.db.tables.probes import Probe
 from pd_arena.errors import ArenaError, Conflict, Invalid
 from pd_arena.experiments.design import Budget
@@ -34,9 +33,9 @@ from pd_arena.schema import ACTIVE, RESUMABLE, Page, Reason, Status
 from pd_arena.services.agents import enrol_bundled, get_definition, look_up_agents
 from pd_arena.services.context import Context, reader
 from pd_arena.services.estimates import recorded_habits
-from pd_arena.services.experiments import remove_questions
 from pd_arena.services.own_agents import require_present
 from pd_arena.services.providers import require_prices
+from pd_arena.services.removal import remove_alone, remove_paid_by
 from pd_arena.services.streams import follow_probe
 from pd_arena.settings import Settings
 from pd_arena.views import probes as views
@@ -159,7 +158,7 @@ async def take_up_probe(ctx: Context, kind: Kind, probe_id: int, budget: Budget,
 
 
 async def delete_probe(ctx: Context, kind: Kind, probe_id: int) -> None:
-    await ctx.db.write(remove_probe, kind, probe_id)
+    await remove_alone(ctx.db, lambda session: _alone(session, kind, probe_id, "delete").ledger_id)
 
 
 async def list_pending_calls(ctx: Context, kind: Kind, probe_id: int) -> Page[PendingCall]:
@@ -221,9 +220,7 @@ def set_budget(session: Session, kind: Kind, probe_id: int, budget: Budget) -> N
 
 
 def remove_probe(session: Session, kind: Kind, probe_id: int) -> None:
-    ledger_id = _alone(session, kind, probe_id, "delete").ledger_id
-    remove_questions(session, probe_id)
-    remove(session, Ledger, Ledger.id == ledger_id)
+    remove_paid_by(session, _alone(session, kind, probe_id, "delete").ledger_id)
 
 
 def _alone(session: Session, kind: Kind, probe_id: int, action: str) -> Probe:

@@ -4,19 +4,28 @@ import asyncio
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-import sqlalchemy as sa
 from pydantic import Field
-from sqlmodel import Session, SQLModel, col, select
+from sqlmodel import Session, col, select
 
 from pd_arena.calls.budgets import Ending, charge, open_ledger
 from pd_arena.calls.failures import lost_state
-from pd_arena.db.rows import add, insert_matches, table
+from pd_arena.db.bulk import encode
+from pd_arena.db.rows import add, get
 from pd_arena.db.tables.calls import Call, Ledger
-from pd_arena.db.tables.games import IMPORTED, CellRow, Experiment, Match, MemoryRow, TurnRow, new_cell
+from pd_arena.db.tables.games import (
+    IMPORTED,
+    SHOWN,
+    CellRow,
+    Experiment,
+    Match,
+    MemoryRow,
+    TurnRow,
+    cell_values,
+)
 from pd_arena.db.tables.probes import FindingRow, Probe
 from pd_arena.experiments.elsewhere import Elsewhere
 from pd_arena.experiments.importing.mapping import ColumnMapping, ImportRequest
@@ -30,10 +39,10 @@ from pd_arena.schema import Public, Reason
 from pd_arena.services.audits import insert_record
 from pd_arena.services.context import Context
 from pd_arena.services.experiments import get_experiment
+from pd_arena.services.pieces import Pieces, hiding, inserting
 from pd_arena.views.experiments import ExperimentPublic
 
-_ROWS_AT_ONCE = 2_000  # so that the transaction never idles while rows are made
-_MATCH_COLUMNS = ("replicate", "seed", "status", "subject", "subject_b", "label")
+_MATCH_COLUMNS = ("replicate", "seed", "status", "subject", "subject_b", "label", "error")
 _LOST = Reason(code="lost", message="The run was saved before this call's reply came.")
 
 
@@ -62,19 +71,32 @@ async def import_run(ctx: Context, source: Path | IO[bytes], name: str | None = 
         return loaded, loaded.digest
 
     loaded, digest = await asyncio.to_thread(load)
-    experiment_id, new = await ctx.db.write(insert_run, loaded, digest, name)
+    experiment_id, new = await _store(ctx, loaded, digest, name)
     experiment = await get_experiment(ctx, experiment_id)
     return ImportedRun(experiment=experiment, new=new, verification=loaded.verification)
 
 
-def insert_run(session: Session, loaded: LoadedRun, digest: str, name: str | None) -> tuple[int, bool]:
+async def _store(ctx: Context, loaded: LoadedRun, digest: str, name: str | None) -> tuple[int, bool]:
     """The run's id here, and whether it is new."""
-    earlier = select(col(Experiment.id), col(Experiment.elsewhere)).where(
-        col(Experiment.elsewhere).is_not(None)
-    )
-    for experiment_id, elsewhere in session.exec(earlier).all():
-        if elsewhere and elsewhere.digest == digest:
-            return experiment_id, False
+    if earlier := await ctx.db.read(_imported_as, digest):
+        return earlier, False
+    async with hiding(ctx.db, partial(_add_experiment, loaded=loaded, digest=digest, name=name)) as hidden:
+
+        def show_unless_doubled(session: Session) -> tuple[int, bool]:
+            meanwhile = _imported_as(session, digest)
+            return (meanwhile, False) if meanwhile else (hidden.show(session), True)
+
+        await hidden.write_all(_storing(hidden.experiment, loaded))
+        return await hidden.write(show_unless_doubled)
+
+
+def _imported_as(session: Session, digest: str) -> int | None:
+    query = select(col(Experiment.id), col(Experiment.elsewhere))
+    earlier = session.exec(query.where(col(Experiment.elsewhere).is_not(None), SHOWN)).all()
+    return next((key for key, elsewhere in earlier if elsewhere and elsewhere.digest == digest), None)
+
+
+def _add_experiment(session: Session, loaded: LoadedRun, digest: str, name: str | None) -> Experiment:
     run, saved = loaded.run, loaded.run.experiment
     ledger = open_ledger(session, None, saved.budget_usd, saved.budget_calls)
     experiment = Experiment(
@@ -90,29 +112,30 @@ def insert_run(session: Session, loaded: LoadedRun, digest: str, name: str | Non
             experiment=saved.elsewhere.experiment if saved.elsewhere else saved.id, digest=digest
         ),
     )
-    match_ids = _add_matches(session, add(session, experiment), run)
+    return add(session, experiment)
+
+
+def _storing(experiment: Experiment, loaded: LoadedRun) -> Pieces[None]:
+    match_ids = yield from _storing_matches(experiment, loaded.run)
     turns = (
         TurnRow.values(match_ids[match_id], *at, turn)
         for match_id, own in loaded.turns.items()
         for at, turn in own.items()
     )
-    _insert(session, TurnRow, turns)
+    yield from inserting(encode(TurnRow, turns))
     memories = (
         each.model_dump(exclude={"match"}) | {"match_id": match_ids[each.match]} for each in loaded.memories
     )
-    _insert(session, MemoryRow, memories)
-    _insert(
-        session,
-        Call,
-        _call_rows(ledger, "inquiry", loaded.probe_calls, _add_probes(session, experiment, run)),
-    )
-    _insert(session, Call, _call_rows(ledger, "match", loaded.calls, match_ids))
+    yield from inserting(encode(MemoryRow, memories))
+    probe_ids = yield from _storing_probes(experiment, loaded.run)
+    spent = Ledger(id=experiment.ledger_id)  # only to add up in
+    yield from inserting(encode(Call, _call_rows(spent, "inquiry", loaded.probe_calls, probe_ids)))
+    new_ids = yield from inserting(encode(Call, _call_rows(spent, "match", loaded.calls, match_ids)))
+    totals = spent.model_dump(exclude_defaults=True, exclude={"id"})
+    yield lambda session: get(session, Ledger, spent.id).sqlmodel_update(totals)
     if loaded.audit:
-        query = select(Call.id).where(Call.ledger_id == ledger.id, Call.owner_kind == "match")
-        new_ids = session.exec(query.order_by(col(Call.id)))
         call_ids = dict(zip((call.call for call in loaded.calls), new_ids, strict=True))
-        insert_record(session, experiment.id, loaded.audit, call_ids)
-    return experiment.id, True
+        yield partial(insert_record, experiment_id=experiment.id, record=loaded.audit, call_ids=call_ids)
 
 
 def _warnings(verification: Verification) -> Iterator[str]:
@@ -126,63 +149,56 @@ def _warnings(verification: Verification) -> Iterator[str]:
         yield f"PD Arena {verification.version} saved this run, and some of its figures differ from those shown here."
 
 
-def _add_matches(session: Session, experiment: Experiment, run: SavedRun) -> dict[int, int]:
+def _storing_matches(experiment: Experiment, run: SavedRun) -> Pieces[dict[int, int]]:
     """Store the cells and their matches, and give each match's new id by its old."""
-    cells = {
-        cell.id: new_cell(cell.matchup, experiment.ledger_id, live=False, experiment_id=experiment.id)
+    cells = (
+        cell_values(
+            cell.matchup,
+            experiment.created_at,
+            live=False,
+            origin=IMPORTED,
+            replicates=cell.replicates,
+            dealt=len(cell.matches),
+            completed=sum(each.status == "completed" for each in cell.matches),
+        )
         for cell in run.cells
-    }
-    for cell in run.cells:
-        row = cells[cell.id]
-        row.origin, row.created_at, row.replicates = IMPORTED, experiment.created_at, cell.replicates
-        row.dealt, row.completed = len(cell.matches), sum(each.status == "completed" for each in cell.matches)
-    session.add_all(cells.values())
-    session.flush()
+    )
+    ids = yield from inserting(
+        encode(CellRow, cells), experiment_id=experiment.id, ledger_id=experiment.ledger_id
+    )
+    cell_ids = {cell.id: new for cell, new in zip(run.cells, ids, strict=True)}
     matches = sorted(run.matches, key=lambda match: match.id)  # ids break ties in the results
-    for start in range(0, len(matches), _ROWS_AT_ONCE):
-        rows = [
-            (
-                cells[each.cell].id,
-                len(each.record),
-                each.record.pack(),
-                *(getattr(each, n) for n in _MATCH_COLUMNS),
-            )
-            for each in matches[start : start + _ROWS_AT_ONCE]
-        ]
-        insert_matches(session, ("cell_id", "rounds_played", "moves", *_MATCH_COLUMNS), rows)
-    query = select(Match.cell_id, Match.replicate, Match.id).join(CellRow)
-    stored = {
-        (cell, n): key for cell, n, key in session.exec(query.where(CellRow.experiment_id == experiment.id))
-    }
-    ids = {each.id: stored[cells[each.cell].id, each.replicate] for each in matches}
-    if documents := [
-        {"key": ids[each.id], "error": each.error, "acquaintance": each.prior_matches}
+    rows = (
+        {
+            "cell_id": cell_ids[each.cell],
+            "rounds_played": len(each.record),
+            "moves": each.record.pack(),
+            "acquaintance": each.prior_matches,
+            **{name: getattr(each, name) for name in _MATCH_COLUMNS},
+        }
         for each in matches
-        if each.error or each.prior_matches
-    ]:
-        update = sa.update(table(Match)).where(col(Match.id) == sa.bindparam("key"))
-        session.connection().execute(update, documents)
-    return ids
+    )
+    ids = yield from inserting(encode(Match, rows))
+    return {match.id: new for match, new in zip(matches, ids, strict=True)}
 
 
-def _add_probes(session: Session, experiment: Experiment, run: SavedRun) -> dict[int, int]:
-    ids = {}
-    for saved in run.probes:
-        probe = Probe(
+def _storing_probes(experiment: Experiment, run: SavedRun) -> Pieces[dict[int, int]]:
+    probes = (
+        {
             **{field: getattr(saved, field) for field in ("status", "error", "script")},
             **{field: getattr(experiment, field) for field in ("ledger_id", "created_at")},
-            kind=saved.script.kind,
-            agent=saved.script.player.agent_slug,
-            total=len(questions_of(saved.script)),
-            answered=len(saved.findings),
-            experiment_id=experiment.id,
-        )
-        ids[saved.id] = add(session, probe).id
-        findings = (
-            {"inquiry_id": probe.id, "number": n, **asdict(each)} for n, each in saved.findings.items()
-        )
-        _insert(session, FindingRow, findings)
-    return ids
+            "kind": saved.script.kind,
+            "agent": saved.script.player.agent_slug,
+            "total": len(questions_of(saved.script)),
+            "answered": len(saved.findings),
+        }
+        for saved in run.probes
+    )
+    ids = yield from inserting(encode(Probe, probes), experiment_id=experiment.id)
+    for saved, new in zip(run.probes, ids, strict=True):
+        findings = ({"number": n, **asdict(each)} for n, each in saved.findings.items())
+        yield from inserting(encode(FindingRow, findings), inquiry_id=new)
+    return {saved.id: new for saved, new in zip(run.probes, ids, strict=True)}
 
 
 def _call_rows(
@@ -210,10 +226,3 @@ def _call_rows(
             "sent_at": call.sent_at.timestamp(),
             "refused_parameters": call.refused_parameters or [],
         }
-
-
-def _insert(session: Session, model: type[SQLModel], rows: Iterable[dict[str, Any]]) -> None:
-    # With RETURNING, SQLAlchemy sends many rows in each statement.
-    insert, rest = sa.insert(table(model)).returning(table(model).primary_key.columns[0]), iter(rows)
-    while page := list(islice(rest, _ROWS_AT_ONCE)):
-        session.connection().execute(insert, page).all()

@@ -16,7 +16,7 @@ from pd_arena.agents.roster import analog_of, bundled_agents, describe_rule
 from pd_arena.agents.slugs import split_slug
 from pd_arena.db.rows import by_id, table
 from pd_arena.db.tables.agents import AgentRow, Version
-from pd_arena.db.tables.games import NOT_SECRET, CellRow, Match
+from pd_arena.db.tables.games import NOT_SECRET, CellRow, Match, not_hidden
 from pd_arena.errors import Invalid, NotFound
 from pd_arena.game.moves import SEATS, other_seat
 from pd_arena.game.policies import Machine
@@ -65,7 +65,7 @@ def took_part(slug: str) -> Any:
             for seat in ("agent_a", "agent_b")
         )
     )
-    return sa.and_(seated, since_created(slug, CellRow.created_at))
+    return sa.and_(seated, since_created(slug, CellRow.created_at), not_hidden(CellRow.experiment_id))
 
 
 def roster_slugs(session: Session) -> set[str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 from pydantic import Field
@@ -12,7 +13,7 @@ from pd_arena.agents.definition import OwnAgent
 from pd_arena.calls.budgets import Usage, usage_of
 from pd_arena.db.rows import by_id, count, get
 from pd_arena.db.tables.calls import Ledger
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.games import SHOWN, UNFINISHED, CellRow, Experiment, Match
 from pd_arena.errors import Conflict
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.elsewhere import Elsewhere
@@ -68,7 +69,9 @@ def show_experiment(session: Session, experiment_id: int) -> ExperimentPublic:
 
 def list_experiments(session: Session, agent: str | None, limit: int, offset: int) -> Page[ExperimentPublic]:
     """A page of experiments, newest first."""
-    chosen = [col(Experiment.id).in_(select(CellRow.experiment_id).where(took_part(agent)))] if agent else []
+    chosen: list[Any] = [SHOWN]
+    if agent:
+        chosen.append(col(Experiment.id).in_(select(CellRow.experiment_id).where(took_part(agent))))
     query = select(Experiment).where(*chosen).order_by(col(Experiment.id).desc()).limit(limit).offset(offset)
     items = _show(session, session.exec(query).all())
     return Page[ExperimentPublic](items=items, total=count(session, Experiment, *chosen))
@@ -106,8 +109,12 @@ def _show(session: Session, experiments: Sequence[Experiment]) -> list[Experimen
 def _is_simulated(session: Session, experiment: Experiment) -> bool:
     if experiment.design:
         return experiment.design.simulate and any(each.needs_model for each in experiment.roster.values())
-    seats = session.exec(select(col(CellRow.a), col(CellRow.b)).where(CellRow.experiment_id == experiment.id))
-    return any(a.simulated or b.simulated for a, b in seats)
+    # The text is searched first, since an import can have more cells than a request has time to parse.
+    texts = (sa.type_coerce(seat, sa.Text).contains('"simulated":true') for seat in (CellRow.a, CellRow.b))
+    query = select(col(CellRow.a), col(CellRow.b)).where(
+        CellRow.experiment_id == experiment.id, sa.or_(*texts)
+    )
+    return any(a.simulated or b.simulated for a, b in session.exec(query.distinct()))
 
 
 def _progress(session: Session, ids: list[int]) -> dict[int | None, ExperimentProgress]:

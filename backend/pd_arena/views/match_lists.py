@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena.db.rows import count
-from pd_arena.db.tables.games import IMPORTED, NOT_SECRET, UNFINISHED, CellRow, Match
+from pd_arena.db.tables.games import HIDDEN_IDS, IMPORTED, NOT_SECRET, UNFINISHED, CellRow, Match, not_hidden
 from pd_arena.schema import Page, Public, Status
 from pd_arena.views.agents import took_part
 from pd_arena.views.matches import MatchPublic, show_matches
@@ -27,15 +27,22 @@ class MatchFilter(Public):
         return not self.statuses or "completed" in self.statuses
 
 
+class _Chosen(MatchFilter):
+    some_hidden: bool  # seldom, and otherwise a list of all matches need not look at their cells
+
+
 def list_matches(session: Session, only: MatchFilter, limit: int, offset: int) -> Page[MatchPublic]:
     """A page of matches, newest first, which within an experiment means the latest replicate."""
+    only = _Chosen(**dict(only), some_hidden=session.scalars(HIDDEN_IDS).first() is not None)
     page = col(Match.id).in_(_ids_in_order(only, offset + limit).limit(limit).offset(offset).correlate(None))
     matches = session.exec(select(Match).where(page).order_by(*_newest_first(only, col(Match.id)))).all()
     return Page[MatchPublic](items=show_matches(session, matches), total=_total(session, only))
 
 
-def _of_cells(only: MatchFilter) -> list[Any]:
+def _of_cells(only: _Chosen) -> list[Any]:
     conditions: list[Any] = [NOT_SECRET] * only.for_spectator
+    if only.some_hidden:
+        conditions.append(not_hidden(CellRow.experiment_id))
     if only.agent is not None and only.experiment is None and not only.cells:
         conditions.append(took_part(only.agent))
     elif only.agent is not None:  # within an experiment a slug means one player, whoever has it now
@@ -55,11 +62,11 @@ def _of_cells(only: MatchFilter) -> list[Any]:
     return conditions
 
 
-def _of_status(only: MatchFilter) -> list[Any]:
+def _of_status(only: _Chosen) -> list[Any]:
     return [col(Match.status).in_(only.statuses)] if only.statuses else []
 
 
-def _of_matches(only: MatchFilter) -> list[Any]:
+def _of_matches(only: _Chosen) -> list[Any]:
     cells = _of_cells(only)
     in_cells = [col(Match.cell_id).in_(select(CellRow.id).where(*cells))] if cells else []
     # Always so for a single match. Without it, Postgres expects an experiment's share and reads every row.
@@ -67,11 +74,11 @@ def _of_matches(only: MatchFilter) -> list[Any]:
     return [*in_cells, *first, *_of_status(only)]
 
 
-def _newest_first(only: MatchFilter, match_id: Any) -> list[Any]:
+def _newest_first(only: _Chosen, match_id: Any) -> list[Any]:
     return [match_id.desc()] if only.experiment is None else [col(Match.replicate).desc(), match_id.desc()]
 
 
-def _ids_in_order(only: MatchFilter, needed: int) -> sa.Select[Any]:
+def _ids_in_order(only: _Chosen, needed: int) -> sa.Select[Any]:
     """At least the first `needed`, by a way that does not read a million matches."""
     ids = select(Match.id)
     if only.single or not only.takes_completed:
@@ -88,7 +95,7 @@ def _ids_in_order(only: MatchFilter, needed: int) -> sa.Select[Any]:
     return ids.join(CellRow).where(*_of_cells(only), *_of_status(only), late)
 
 
-def _total(session: Session, only: MatchFilter) -> int:
+def _total(session: Session, only: _Chosen) -> int:
     """Nearly all rows are completed, and the cells count those, so only the few others are counted here."""
     total = count(session, Match, *_of_matches(only), UNFINISHED)
     if only.takes_completed:

@@ -9,10 +9,10 @@ from sqlmodel import Session, col, select
 from pd_arena.agents.definition import PolicyAgent
 from pd_arena.agents.entrant import Entrant
 from pd_arena.calls.budgets import Usage, usage_of
-from pd_arena.db.rows import by_id, count
+from pd_arena.db.rows import by_id, count, find
 from pd_arena.db.tables.agents import AgentRow, Version
 from pd_arena.db.tables.calls import Call, Ledger
-from pd_arena.db.tables.games import CellRow, Experiment, Match
+from pd_arena.db.tables.games import CellRow, Experiment, Match, not_hidden
 from pd_arena.db.tables.probes import FindingRow, Probe
 from pd_arena.errors import NotFound
 from pd_arena.game.moves import SEATS, other_seat
@@ -92,6 +92,7 @@ def list_probes(
     """A page of probes of one kind, newest first."""
     chosen = [
         Probe.kind == kind,
+        not_hidden(Probe.experiment_id),
         *([] if agent is None else [Probe.agent == agent, since_created(agent, Probe.created_at)]),
     ]
     query = select(Probe).where(*chosen).order_by(col(Probe.id).desc()).limit(limit).offset(offset)
@@ -106,7 +107,7 @@ def show_probe(session: Session, probe_id: int) -> ProbePublic:
     table = table_of(script, findings_of(session, probe_id))
     if probe.status == "completed":
         validation = validate(distilled_rule(table), script.depth, *_real_plays(session, script), table)
-    still_there = count(session, Experiment, Experiment.id == (probe.validation_id or 0))
+    still_there = find(session, Experiment, probe.validation_id or 0)
     summary = _summaries(session, [probe])[0]
     summary.warnings += sampled_rows_warning(script, table)
     return ProbePublic(
@@ -210,7 +211,7 @@ def _real_plays(session: Session, script: Script) -> tuple[list[Play], int]:
 
 
 def find_probe(session: Session, kind: Kind, probe_id: int) -> Probe:
-    probe = session.get(Probe, probe_id) if 0 <= probe_id < 2**63 else None
+    probe = find(session, Probe, probe_id)
     if probe is None or probe.kind != kind:
         raise NotFound(f"There is no {kind} {probe_id}. It may have been deleted; check the list.")
     return probe

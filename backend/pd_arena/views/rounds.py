@@ -7,7 +7,7 @@ from pydantic import Field
 from sqlmodel import Session, col
 
 from pd_arena.db.rows import missing
-from pd_arena.db.tables.games import CellRow, Match, TurnRow
+from pd_arena.db.tables.games import CellRow, Match, TurnRow, not_hidden
 from pd_arena.game.moves import SEATS, Move, Record, other_seat
 from pd_arena.game.players import Turn
 from pd_arena.schema import Public, Reason, Status
@@ -41,7 +41,7 @@ _MATCH = (
         col(Match.moves), col(Match.rounds_played), col(Match.status), col(Match.error), col(CellRow.game)
     )
     .join(CellRow)
-    .where(col(Match.id) == sa.bindparam("id"))
+    .where(col(Match.id) == sa.bindparam("id"), not_hidden(CellRow.experiment_id))
 )
 _TURNS = sa.select(col(TurnRow.round), col(TurnRow.seat), col(TurnRow.facts), col(TurnRow.reasoning)).where(
     col(TurnRow.match_id) == sa.bindparam("id"),

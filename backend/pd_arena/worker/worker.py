@@ -30,6 +30,7 @@ from pd_arena.llm.rendering import BadTemplate
 from pd_arena.schema import Reason
 from pd_arena.services.context import Context
 from pd_arena.services.pool import CORES
+from pd_arena.services.removal import remove_abandoned
 from pd_arena.worker.matches import play_match
 from pd_arena.worker.probes import play_probe
 from pd_arena.worker.shards import play_shard
@@ -39,6 +40,7 @@ log = logging.getLogger(__name__)
 
 ROOM_SECONDS = 0.5  # how long a full worker keeps delivered jobs before it hands them back
 WARM_UP_AFTER_SECONDS = 3  # once the queue is up and the first requests are served
+REMOVAL_SECONDS = 10  # between looks for what an import or a deletion left hidden
 PLAYS: dict[str, Callable[[Context, CallQueue, RunningJob], Coroutine[Any, Any, None]]] = {
     "match": play_match,
     "shard": play_shard,
@@ -89,7 +91,7 @@ class _Worker:
             await self._db.write(offer_again, col(Job.submitted))
             self._queue = JobQueue(self._db, self._play_delivered, self._ctx.faults)
             self._background.append(asyncio.create_task(self._warm_up()))
-        for loop in (self._beat, self._watch_workers, self._watch_jobs):
+        for loop in (self._beat, self._watch_workers, self._watch_jobs, self._remove_abandoned):
             self._background.append(asyncio.create_task(_forever(loop)))
 
     async def stop(self) -> None:
@@ -148,6 +150,12 @@ class _Worker:
                     known = living if await self._queue.recover(self._living) else set()
             except Unavailable:
                 self._distrust_heartbeats()
+
+    async def _remove_abandoned(self) -> None:
+        while True:
+            with suppress(Unavailable):
+                await remove_abandoned(self._db)
+            await asyncio.sleep(REMOVAL_SECONDS)
 
     def _living(self) -> set[str]:
         return {worker.id for worker in self._heartbeat.living()}

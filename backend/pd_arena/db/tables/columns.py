@@ -27,6 +27,9 @@ class Document(sa.TypeDecorator[Any]):
         self._parse_short = lru_cache(maxsize=256 * frozen)(self._adapter.validate_json)
 
     def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
+        return self.dump(value)
+
+    def dump(self, value: Any) -> str | None:
         return (
             None if value is None else self._adapter.dump_json(value, exclude_computed_fields=True).decode()
         )
@@ -62,7 +65,6 @@ def word(default: str) -> Any:
     return Field(default, sa_column=sa.Column(sa.String, nullable=False))
 
 
-def partial_index(name: str, columns: str | tuple[str, ...], where: sa.TextClause) -> sa.Index:
+def partial_index(name: str, column: str, where: sa.TextClause, *further: str) -> sa.Index:
     """An index of some rows. A query uses it only if it repeats `where` to the letter."""
-    names = (columns,) if isinstance(columns, str) else columns
-    return sa.Index(name, *names, sqlite_where=where, postgresql_where=where)
+    return sa.Index(name, column, *further, sqlite_where=where, postgresql_where=where)

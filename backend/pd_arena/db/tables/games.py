@@ -65,12 +65,22 @@ class Experiment(SQLModel, table=True):
         return {slug: agent for slug, agent in self.roster.items() if isinstance(agent, OwnAgent)}
 
 
+SHOWN = col(Experiment.hidden_by).is_(None)
+HIDDEN_IDS = sa.select(col(Experiment.id)).where(HIDDEN).correlate(None)
+HIDDEN_LEDGERS = sa.select(col(Experiment.ledger_id)).where(HIDDEN).correlate(None)
+
+
+def not_hidden(experiment_id: Any) -> Any:
+    """A condition for the cells or probes that belong to no hidden experiment."""
+    return sa.func.coalesce(experiment_id, 0).not_in(HIDDEN_IDS)
+
+
 class CellRow(SQLModel, table=True):
     """A pairing under one set of factors. A lone match has a cell of its own."""
 
     __tablename__ = "cell"
     __table_args__ = (
-        partial_index("ix_cell_undealt", ("experiment_id", "live", "dealt", "id"), UNDEALT),
+        partial_index("ix_cell_undealt", "experiment_id", UNDEALT, "live", "dealt", "id"),
         NEVER_REUSE_IDS,
     )
 
@@ -206,4 +216,17 @@ def new_cell(matchup: Matchup, ledger_id: int, *, live: bool, experiment_id: int
         factors=matchup.factors,
         a=a,
         b=b,
+    )
+
+
+def cell_values(matchup: Matchup, created_at: float, **state: Any) -> dict[str, Any]:
+    """The columns of `new_cell` but for its experiment and ledger, where cells are too many to be objects."""
+    a, b = matchup.a, matchup.b
+    unplayed = {"live": not matchup.runs_in_batch, "replicates": 1, "dealt": 0, "completed": 0, "pace_ms": 0}
+    players = {"agent_a": a.slug, "agent_b": b.slug, "a": a, "b": b}
+    return (
+        unplayed
+        | players
+        | {"game": matchup.game, "factors": matchup.factors, "created_at": created_at}
+        | state
     )
