@@ -44,7 +44,9 @@ def _beside(api: Api, small: str, work: str, do: Callable[[], object]) -> Figure
         seconds = time.perf_counter() - started
     write, read = writes.result(), reads.result()
     measured = f"a write {write:.2f} s, a read {read:.2f} s; it took {seconds:.1f} s"
-    return Figure(f"Longest wait beside {work}", measured, f"{LONGEST_WAIT} s", max(write, read) < LONGEST_WAIT)
+    return Figure(
+        f"Longest wait beside {work}", measured, f"{LONGEST_WAIT} s", max(write, read) < LONGEST_WAIT
+    )
 
 
 def _largest_file() -> bytes:
@@ -74,7 +76,9 @@ def _design(api: Api, small: str) -> Iterator[Figure]:
     levels = [n / 2000 for n in range(int(MAX_CELLS * SHARE) // 20)]
     design = {"agents": AGENTS, "opponents": OPPONENTS, "replicates": 2, "game": {"rounds": 20}}
     size = f"{20 * len(levels):,} cells"
-    yield _beside(api, small, f"creating {size}", partial(api.start_experiment, **design, factors={"noise": levels}))
+    yield _beside(
+        api, small, f"creating {size}", partial(api.start_experiment, **design, factors={"noise": levels})
+    )
     path = f"/experiments/{api.read('/experiments')['items'][0]['id']}"
     for work, method, suffix, body in (
         ("pausing", "POST", "/pause", None),

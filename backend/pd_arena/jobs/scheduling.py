@@ -28,6 +28,7 @@ Query = TypeVar("Query", bound="sa.Select[*tuple[Any, ...]]")
 
 SHARD_MATCHES = 17_000
 SHARD_ROUNDS = 3_400_000
+SHARD_CELLS = 200  # each is updated under the write lock, and several shards can share a commit
 OPEN_SHARDS = 8
 
 _INSERT = sa.insert(table(Match)).returning(table(Match).c.id)
@@ -42,9 +43,7 @@ def schedule(session: Session, experiment_id: int) -> None:
     if experiment.design.precision:
         grow_cells(session, experiment_id, experiment.design, experiment.design.precision)
     pinned_worker = get(session, Ledger, experiment.ledger_id).home
-    under_way = (
-        select(Match.cell_id).join(CellRow).where(CellRow.experiment_id == experiment_id, col(CellRow.live))
-    )
+    under_way = select(Match.cell_id).join(CellRow).where(CellRow.experiment_id == experiment_id)
     active = session.exec(under_way.where(UNFINISHED, col(Match.status).in_(ACTIVE))).all()
     added = _next_matches(session, experiment, experiment.design, active)
     add_jobs(session, "match", added, urgent=False, pinned_worker=pinned_worker)
@@ -111,7 +110,7 @@ def _next_match(session: Session, cell: CellRow, seed: int) -> dict[str, Any]:
 def _next_shard(session: Session, experiment_id: int) -> Shard | None:
     # Not whole rows, whose documents would take long to load.
     columns = select(col(CellRow.id), col(CellRow.dealt), col(CellRow.replicates), col(CellRow.game))
-    cells: Sequence[Any] = session.exec(_furthest_behind(columns, experiment_id, False, 500)).all()
+    cells: Sequence[Any] = session.exec(_furthest_behind(columns, experiment_id, False, SHARD_CELLS)).all()
     if not cells:
         return None
     size = min(SHARD_MATCHES, SHARD_ROUNDS // max(cell.game.likely_longest for cell in cells))

@@ -17,7 +17,7 @@ from pd_arena.calls.budgets import change_limits, open_ledger, reopen_ledger
 from pd_arena.db.bulk import Rows, encode
 from pd_arena.db.rows import add, by_id, get
 from pd_arena.db.tables.calls import Ledger
-from pd_arena.db.tables.games import CellRow, Experiment, Match, cell_values
+from pd_arena.db.tables.games import CellRow, Experiment, Match, cell_columns
 from pd_arena.db.tables.probes import Probe
 from pd_arena.db.tables.work import WorkerRow
 from pd_arena.errors import Conflict
@@ -149,7 +149,24 @@ async def extend_experiment(
     # For a new metric every match must be measured, which is too much to do under the write lock.
     sums = await sums_so_far(ctx, experiment_id, new) if new and new != old else {}
     cells = await ctx.db.read(_missing_cells, experiment_id, planned)
-    await ctx.db.write(grow_experiment, experiment_id, was, planned, at_once, ctx.pinned_worker, sums, cells)
+    grown = (experiment_id, was, planned, at_once, ctx.pinned_worker, sums)
+    if len(cells) <= 1:
+        await ctx.db.write(grow_experiment, *grown, cells)
+        return
+    # Many new cells wait in a hidden experiment, so that the last transaction need not carry their documents.
+    async with _hidden_cells(ctx, planned, cells) as hidden:
+
+        def move_in(session: Session) -> None:
+            owners = {
+                "experiment_id": experiment_id,
+                "ledger_id": get(session, Experiment, experiment_id).ledger_id,
+            }
+            waiting = col(CellRow.experiment_id) == hidden.experiment.id
+            session.connection().execute(sa.update(CellRow).where(waiting).values(owners))
+            grow_experiment(session, *grown, [])
+            remove_whole(session, hidden.experiment)
+
+        await hidden.write(move_in)
 
 
 async def check_own_agents(ctx: Context, experiment_id: int, changed_code: bool) -> None:
@@ -258,7 +275,7 @@ def _add_experiment(session: Session, plan: ExperimentPlan, pinned_worker: str |
 def _cell_rows(plan: ExperimentPlan, matchups: Iterable[Matchup]) -> list[Rows]:
     now = time.time()
     return list(
-        encode(CellRow, (cell_values(each, now, replicates=plan.design.replicates) for each in matchups))
+        encode(CellRow, (cell_columns(each, now, replicates=plan.design.replicates) for each in matchups))
     )
 
 

@@ -14,7 +14,7 @@ from pd_arena.calls.budgets import open_ledger
 from pd_arena.db.bulk import encode, in_pieces
 from pd_arena.db.rows import add
 from pd_arena.db.tables.columns import Document
-from pd_arena.db.tables.games import IMPORTED, CellRow, Experiment, Match, TurnRow, cell_values
+from pd_arena.db.tables.games import IMPORTED, CellRow, Experiment, Match, TurnRow, cell_columns
 from pd_arena.experiments.importing.games import ImportedCell, ImportedGames, read_games
 from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.experiments.importing.preview import ImportPreview, preview_games
@@ -91,7 +91,7 @@ class _ImportRows:
 def _as_rows(packed: PackedImport) -> _ImportRows:
     now = time.time()
     cells = (
-        cell_values(each.matchup, now, live=False, origin=IMPORTED, completed=each.completed)
+        cell_columns(each.matchup, now, live=False, origin=IMPORTED, completed=each.completed)
         | dict.fromkeys(("replicates", "dealt"), len(each.matches))
         for each in packed.cells
     )

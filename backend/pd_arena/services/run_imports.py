@@ -24,7 +24,7 @@ from pd_arena.db.tables.games import (
     Match,
     MemoryRow,
     TurnRow,
-    cell_values,
+    cell_columns,
 )
 from pd_arena.db.tables.probes import FindingRow, Probe
 from pd_arena.experiments.elsewhere import Elsewhere
@@ -152,7 +152,7 @@ def _warnings(verification: Verification) -> Iterator[str]:
 def _storing_matches(experiment: Experiment, run: SavedRun) -> Pieces[dict[int, int]]:
     """Store the cells and their matches, and give each match's new id by its old."""
     cells = (
-        cell_values(
+        cell_columns(
             cell.matchup,
             experiment.created_at,
             live=False,

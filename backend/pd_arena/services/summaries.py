@@ -53,7 +53,8 @@ async def cached(
         if found.body is not None:
             return found.body
         body = await answer()
-        if not found.running and (await ctx.db.read(look_up, experiment_id, question)).stamp == found.stamp:
+        # This raises if it was deleted meanwhile, when the answer may be of a part of it.
+        if (await ctx.db.read(look_up, experiment_id, question)).stamp == found.stamp and not found.running:
             with suppress(Unavailable):  # a full disk is no reason to withhold results
                 await ctx.db.write(save_answer, experiment_id, question, found.stamp, body)
         return body

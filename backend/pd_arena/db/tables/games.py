@@ -219,7 +219,7 @@ def new_cell(matchup: Matchup, ledger_id: int, *, live: bool, experiment_id: int
     )
 
 
-def cell_values(matchup: Matchup, created_at: float, **state: Any) -> dict[str, Any]:
+def cell_columns(matchup: Matchup, created_at: float, **state: Any) -> dict[str, Any]:
     """The columns of `new_cell` but for its experiment and ledger, where cells are too many to be objects."""
     a, b = matchup.a, matchup.b
     unplayed = {"live": not matchup.runs_in_batch, "replicates": 1, "dealt": 0, "completed": 0, "pace_ms": 0}
