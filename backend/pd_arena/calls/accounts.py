@@ -10,7 +10,7 @@ from sqlmodel import Session, SQLModel, col
 
 from pd_arena.calls.budgets import InFlight, budget_used
 from pd_arena.calls.records import QueuedCall
-from pd_arena.db.bulk import stored, update_rows
+from pd_arena.db.deferred import stored, update_later
 from pd_arena.db.engine import now
 from pd_arena.db.pipeline import Query, Rows, fetch, need_lock, require
 from pd_arena.db.rows import add, among, ids_by, table
@@ -118,12 +118,12 @@ class Accounts:
                 added.append({"id": key} | {name: new[name] - old[name] for name in _TOTALS})
             if any(new[column.name] != old[column.name] for column in _TERMS):
                 terms.append(stored(Ledger, {column.name: new[column.name] for column in _TERMS}))
-        update_rows(self.session, Ledger, added, add=True)
-        update_rows(self.session, Ledger, terms)
+        update_later(self.session, Ledger, added, add=True)
+        update_later(self.session, Ledger, terms)
         changed = [
             new for key, old in self._old_providers.items() if (new := vars(self.providers[key])) != old
         ]
-        update_rows(self.session, ProviderRow, [stored(ProviderRow, values) for values in changed])
+        update_later(self.session, ProviderRow, [stored(ProviderRow, values) for values in changed])
 
 
 def _by_key(model: type[SQLModel], rows: Rows) -> dict[Any, Any]:

@@ -7,7 +7,7 @@ from pd_arena.calls.accounts import Accounts
 from pd_arena.calls.budgets import InFlight, over_budget
 from pd_arena.calls.failures import pause_all
 from pd_arena.calls.records import QueuedCall
-from pd_arena.db.bulk import insert_rows
+from pd_arena.db.deferred import insert_later
 from pd_arena.db.pipeline import need_lock
 from pd_arena.db.tables.calls import Call, Ledger, ProviderRow
 from pd_arena.jobs.status import check_fence, stop_owner
@@ -29,7 +29,7 @@ def check_limits(accounts: Accounts, calls: Sequence[QueuedCall], settings: Sett
     verdicts = [limits.check(call) for call in calls]
     by_provider = {row["provider"]: limits.most_in_flight(row["provider"]) for row in limits.allowed}
     accounts.require_room(by_provider, {row["ledger_id"] for row in limits.allowed})
-    insert_rows(accounts.session, Call, limits.allowed)
+    insert_later(accounts.session, Call, limits.allowed)
     return verdicts
 
 

@@ -8,7 +8,7 @@ from pd_arena.calls.accounts import Accounts
 from pd_arena.calls.budgets import Ending, charge
 from pd_arena.calls.failures import Failure, lost_state
 from pd_arena.calls.records import EndedCall, QueuedCall
-from pd_arena.db.bulk import update_rows
+from pd_arena.db.deferred import update_later
 from pd_arena.db.rows import get, remove
 from pd_arena.db.tables.calls import IN_FLIGHT, Call, Ledger, ProviderRow
 from pd_arena.db.tables.work import Job
@@ -47,7 +47,7 @@ def log_endings(accounts: Accounts, endings: Sequence[EndedCall]) -> None:
         # If play was resumed since this call went out, the cause may be gone.
         if ended.failure and sent_at >= ledger.opened_at:
             _stop(accounts, call, ledger, provider, ended.failure)
-    update_rows(accounts.session, Call, rows)
+    update_later(accounts.session, Call, rows)
 
 
 def _stop(

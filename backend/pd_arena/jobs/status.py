@@ -9,8 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
-from pd_arena.db.bulk import insert_rows, update_rows
 from pd_arena.db.database import JOBS, announce, topic
+from pd_arena.db.deferred import insert_later, update_later
 from pd_arena.db.pipeline import Query, fetch
 from pd_arena.db.rows import get, ids_by
 from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
@@ -53,7 +53,7 @@ def add_jobs(
         each for some in _jobs_of(kind, owner_ids) for each in session.exec(select(Job.owner_id).where(some))
     }
     if jobs := [_new_job(kind, each, urgent, pinned_worker) for each in owner_ids if each not in busy]:
-        insert_rows(session, Job, jobs)
+        insert_later(session, Job, jobs)
         announce(session, JOBS)
 
 
@@ -101,12 +101,12 @@ def offer_again(session: Session, *chosen: Any) -> None:
     session.flush()
     unheld = sa.delete(Job).where(col(Job.worker).is_(None), *chosen)
     jobs = session.connection().execute(unheld.returning(col(Job.kind), col(Job.owner_id), col(Job.urgent)))
-    insert_rows(session, Job, [_new_job(*job, None) for job in jobs.all()])
+    insert_later(session, Job, [_new_job(*job, None) for job in jobs.all()])
     announce(session, JOBS)
 
 
 def mark_submitted(session: Session, job_ids: list[str]) -> None:
-    update_rows(session, Job, [{"id": job_id, "submitted": True} for job_id in job_ids])
+    update_later(session, Job, [{"id": job_id, "submitted": True} for job_id in job_ids])
 
 
 def claim_jobs(session: Session, job_ids: list[str], worker: str) -> list[Job]:

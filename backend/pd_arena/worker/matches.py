@@ -14,8 +14,8 @@ from pd_arena.calls.caller import Caller
 from pd_arena.calls.failures import unreadable
 from pd_arena.calls.log import recorded_answers, with_calls
 from pd_arena.calls.queue import CallQueue
-from pd_arena.db.bulk import Stored, insert_rows, stored, update_rows
 from pd_arena.db.database import announce, topic
+from pd_arena.db.deferred import Stored, insert_later, stored, update_later
 from pd_arena.db.pipeline import Query, fetch
 from pd_arena.db.rows import among, by_id, ids_by, table
 from pd_arena.db.tables.games import CellRow, Match, MemoryRow, TurnRow
@@ -258,9 +258,9 @@ def save_rounds(session: Session, updates: list[Progress]) -> list[bool]:
     # Of the others an earlier try was committed, and only its answer was lost.
     new = {match_id: played for match_id, played in kept.items() if played.rounds > saved[match_id]}
     records = [{"id": key, "moves": each.moves, "rounds_played": each.rounds} for key, each in new.items()]
-    update_rows(session, Match, records)
-    insert_rows(session, TurnRow, [turn for each in new.values() for turn in each.turns])
-    insert_rows(session, MemoryRow, [memory for each in new.values() for memory in each.memories])
+    update_later(session, Match, records)
+    insert_later(session, TurnRow, [turn for each in new.values() for turn in each.turns])
+    insert_later(session, MemoryRow, [memory for each in new.values() for memory in each.memories])
     for match_id in new:
         announce(session, topic("match", match_id))
     if finished := [match_id for match_id, played in kept.items() if played.over]:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import select
 
-from pd_arena.db.bulk import insert_rows, stored, update_rows
+from pd_arena.db.deferred import insert_later, stored, update_later
 from pd_arena.db.pipeline import Query, fetch, require
 from pd_arena.db.rows import among, table
 from pd_arena.db.tables.calls import ProviderRow
@@ -38,10 +38,10 @@ async def test_any_text_and_number_comes_back_as_it_was_written(ctx):
         return {"allowance": allowance, "refusal": rng.choice([None, Reason(code="x", message=text())])}
 
     first = {f"{number}{text()}": columns() for number in range(1100)}
-    await ctx.db.write(insert_rows, ProviderRow, [provider(name, **each) for name, each in first.items()])
+    await ctx.db.write(insert_later, ProviderRow, [provider(name, **each) for name, each in first.items()])
     changed = {name: columns() for name in rng.sample(sorted(first), 600)}
     rows = [stored(ProviderRow, {"name": name, **each}) for name, each in changed.items()]
-    await ctx.db.write(update_rows, ProviderRow, rows)
+    await ctx.db.write(update_later, ProviderRow, rows)
     expected = {name: tuple(each.values()) for name, each in (first | changed).items()}
     assert await ctx.db.read(everything) == expected
     [fetched] = await ctx.db.write(fetch, [Query(PROVIDERS, tuple(changed))])
@@ -56,9 +56,9 @@ async def test_what_was_fetched_ahead_never_hides_a_later_change(ctx, by_orm):
         if by_orm:
             session.add(ProviderRow(name="one"))
         else:
-            insert_rows(session, ProviderRow, [provider("one")])
+            insert_later(session, ProviderRow, [provider("one")])
         [rows] = fetch(session, [query])
-        update_rows(session, ProviderRow, [{"name": "one", "allowance": 2.0}])
+        update_later(session, ProviderRow, [{"name": "one", "allowance": 2.0}])
         return [([row[0] for row in rows], everything(session))]
 
     assert await ctx.db.write_together(change, None, reads=lambda _: [query]) == (
@@ -70,12 +70,12 @@ async def test_what_was_fetched_ahead_never_hides_a_later_change(ctx, by_orm):
 async def test_a_fault_in_the_last_round_trip_undoes_the_whole_write(ctx):
     def change(session):
         session.add(ProviderRow(name="one"))
-        insert_rows(session, ProviderRow, [provider("two"), provider("two", refused_home="a private text")])
+        insert_later(session, ProviderRow, [provider("two"), provider("two", refused_home="a private text")])
 
     with pytest.raises(IntegrityError) as raised:
         await ctx.db.write(change)
     assert "a private text" not in str(raised.value)
-    await ctx.db.write(insert_rows, ProviderRow, [provider("three")])
+    await ctx.db.write(insert_later, ProviderRow, [provider("three")])
     assert set(await ctx.db.read(everything)) == {"three"}
 
 
@@ -83,7 +83,7 @@ async def test_a_fault_in_the_last_round_trip_undoes_the_whole_write(ctx):
 async def test_a_connection_lost_before_the_commit_is_an_outage(ctx, database_url):
     def change(session, name, *, cut):
         backend = session.connection().exec_driver_sql("SELECT pg_backend_pid()").scalar()
-        insert_rows(session, ProviderRow, [provider(name)])
+        insert_later(session, ProviderRow, [provider(name)])
         if cut:
             with psycopg.connect(database_url) as other:
                 other.execute("SELECT pg_terminate_backend(%s, 5000)", [backend])
@@ -107,7 +107,7 @@ async def test_a_connection_lost_before_the_commit_is_an_outage(ctx, database_ur
 async def test_an_optimistic_write_counts_only_if_what_it_relies_on_still_stands(
     ctx, database_url, meanwhile, may_change, runs, allowance
 ):
-    await ctx.db.write(insert_rows, ProviderRow, [provider("one", allowance=1)])
+    await ctx.db.write(insert_later, ProviderRow, [provider("one", allowance=1)])
     query, seen = Query(PROVIDERS, ("one",), may_change), []
 
     def change(session, _):
@@ -117,8 +117,8 @@ async def test_an_optimistic_write_counts_only_if_what_it_relies_on_still_stands
                 other.execute(f"UPDATE provider SET {meanwhile}")
         seen.append(row[3])
         require(session, "SELECT eased_at = ? FROM provider WHERE name = 'one'", [0])
-        update_rows(session, ProviderRow, [{"name": "one", "allowance": row[3] + 1}])
-        insert_rows(session, ProviderRow, [provider(f"run {len(seen)}")])
+        update_later(session, ProviderRow, [{"name": "one", "allowance": row[3] + 1}])
+        insert_later(session, ProviderRow, [provider(f"run {len(seen)}")])
         return [None]
 
     await ctx.db.write_together(change, None, reads=lambda _: [query])
