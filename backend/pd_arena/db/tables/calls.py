@@ -81,6 +81,7 @@ class Call(SQLModel, table=True):
     refused_parameters: list[str] = document(list[str])
     request: dict[str, Any] = document(dict[str, Any])
     reply: Reply | None = optional_document(Reply)
+    packed_request: bytes | None = None
 
 
 class ProviderRow(SQLModel, table=True):

@@ -62,6 +62,7 @@ def word(default: str) -> Any:
     return Field(default, sa_column=sa.Column(sa.String, nullable=False))
 
 
-def partial_index(name: str, column: str, where: sa.TextClause) -> sa.Index:
+def partial_index(name: str, columns: str | tuple[str, ...], where: sa.TextClause) -> sa.Index:
     """An index of some rows. A query uses it only if it repeats `where` to the letter."""
-    return sa.Index(name, column, sqlite_where=where, postgresql_where=where)
+    names = (columns,) if isinstance(columns, str) else columns
+    return sa.Index(name, *names, sqlite_where=where, postgresql_where=where)

@@ -29,11 +29,13 @@ from pd_arena.game.rules import Game
 from pd_arena.schema import Reason, Status
 
 UNFINISHED = sa.text("status <> 'completed'")
+UNDEALT = sa.text("dealt < replicates")
+HIDDEN = sa.text("hidden_by IS NOT NULL")
 IMPORTED = "imported"  # the `origin` of a cell that came from a file
 
 
 class Experiment(SQLModel, table=True):
-    __table_args__ = NEVER_REUSE_IDS
+    __table_args__ = (partial_index("ix_experiment_hidden", "id", HIDDEN), NEVER_REUSE_IDS)
 
     id: int = serial()
     name: str
@@ -52,6 +54,7 @@ class Experiment(SQLModel, table=True):
     elsewhere: Elsewhere | None = optional_document(Elsewhere)
     room: bool = False  # a class plays it, and so it has no design
     secret: bool = False  # its matches would tell who meets a machine, which is not yet revealed
+    hidden_by: str | None = None  # while it is stored or removed in pieces, the lock of whoever does so
 
     @property
     def imported(self) -> bool:
@@ -66,7 +69,10 @@ class CellRow(SQLModel, table=True):
     """A pairing under one set of factors. A lone match has a cell of its own."""
 
     __tablename__ = "cell"
-    __table_args__ = NEVER_REUSE_IDS
+    __table_args__ = (
+        partial_index("ix_cell_undealt", ("experiment_id", "live", "dealt", "id"), UNDEALT),
+        NEVER_REUSE_IDS,
+    )
 
     id: int = serial()
     experiment_id: int | None = reference("experiment.id", nullable=True, index=True)
