@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import unquote
 
+from pd_arena.cli.repeats import CountingHandler
 from pd_arena.llm.endpoints import configured_keys, provider_names, provider_of
 from pd_arena.llm.providers.base import Scrubber
 from pd_arena.settings import Settings
@@ -18,7 +19,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def start_logging(settings: Settings) -> None:
-    handler = logging.StreamHandler()
+    handler = CountingHandler()
     handler.setFormatter(LogFormatter(settings))
     level = logging.getLevelNamesMapping()[settings.log_level.upper()]
     # Below warnings, libraries log whole prompts and headers.

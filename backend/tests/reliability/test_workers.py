@@ -81,7 +81,7 @@ def test_postgres_restarts_in_mid_run(cluster, model, design, check_whole, postg
     model.latency = 0.05
     with Postgres(postgres_programs) as postgres:
         cluster.env |= {"PD_ARENA_DATABASE_URL": postgres.new_database(), "PD_ARENA_TAKEOVER_SECONDS": "20"}
-        keyed(cluster, "patient")
+        worker = keyed(cluster, "patient")
         api = cluster.serve("--no-worker")
         experiment_id = api.start_experiment(**design)["id"]
         eventually(lambda: len(model.requests) > 20)
@@ -92,3 +92,6 @@ def test_postgres_restarts_in_mid_run(cluster, model, design, check_whole, postg
         assert len(model.requests) <= sent + 6
         postgres.start()
         check_whole(api, experiment_id, most_lost=0)
+        logged = [line.split(" ", 1)[1] for line in worker.errors().splitlines() if line[:1].isdigit()]
+        assert any("Waiting for the database" in line for line in logged)
+        assert len(logged) == len(set(logged))
