@@ -22,6 +22,7 @@ from pydantic_core import PydanticCustomError
 from pd_arena.errors import ArenaError, Invalid
 
 MAX_TEXT = 20_000
+MAX_NAME = 200
 MAX_SEED = 2**53 - 1  # the largest integer that JavaScript holds exactly
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -114,7 +115,7 @@ IsText = AfterValidator(_refuse_unstorable)
 IsNumber = BeforeValidator(_refuse_bool)
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT), IsText]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), IsText]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME), IsText]
 Probability = Annotated[float, Field(ge=0, le=1), IsNumber]
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED), IsNumber]
 

@@ -27,7 +27,7 @@ from pd_arena.experiments.rounds_table import (
 )
 from pd_arena.game.moves import Seat
 from pd_arena.game.rules import Payoffs
-from pd_arena.schema import Name, Strict, Text, parse, suggest
+from pd_arena.schema import MAX_NAME, Name, Strict, Text, parse, suggest
 
 MAX_FACTORS = 50
 REQUIRED = REQUIRED_IN["rounds"]
@@ -223,6 +223,10 @@ def lay_out(header: Sequence[str], mapping: ColumnMapping) -> Layout:
             factors[spellings.get(folded[index], header[index])] = index
     if len(factors) > MAX_FACTORS:
         raise Invalid(f"The file has more factors than the limit of {MAX_FACTORS}; remove some.")
+    if any(len(name) > MAX_NAME for name in factors):
+        raise Invalid(
+            f"A factor's name is longer than the limit of {MAX_NAME} characters; shorten its heading."
+        )
 
     # A column that was given another meaning, say `status` as a factor, loses the one that its name has here.
     claimed = {*factors.values(), *(index for indexes in mapped.values() for index in indexes)}

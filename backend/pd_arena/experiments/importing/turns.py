@@ -15,6 +15,7 @@ from pd_arena.experiments.importing.table import Table
 from pd_arena.experiments.rounds_table import TURN_FIELDS
 from pd_arena.game.moves import Seat
 from pd_arena.game.players import ToolAttempt, Turn
+from pd_arena.schema import MAX_TEXT
 
 _LISTS: dict[str, TypeAdapter[Any]] = {
     "refused_parameters": TypeAdapter(list[str]),
@@ -24,6 +25,7 @@ _LISTS: dict[str, TypeAdapter[Any]] = {
 
 def read_turns(table: Table, seat: Seat, symbols: MoveSymbols) -> Column[Turn | None] | None:
     readers: dict[str, Callable[[str], Hashable]] = {
+        "reasoning": partial(values.prose, most=values.MAX_MODEL_TEXT),
         "reasked": values.flag,
         "cut_off": values.flag,
         "p_cooperate": values.chance,
@@ -49,6 +51,7 @@ def _turn(row: dict[str, Any]) -> Turn | None:
 
 def _checked_list(field: str, text: str) -> str | None:
     """Checks the JSON and keeps it as text, which can be hashed."""
+    values.prose(text, values.MAX_MODEL_TEXT if field == "tool_attempts" else MAX_TEXT)
     try:
         return text if text.strip() and _LISTS[field].validate_json(text) else None
     except ValidationError:

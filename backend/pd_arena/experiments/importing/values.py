@@ -13,11 +13,12 @@ from pd_arena.experiments.design import MAX_MATCHES
 from pd_arena.experiments.importing.mapping import fold
 from pd_arena.experiments.rounds_table import level_from_text, unguard
 from pd_arena.game.rules import MAX_ROUNDS
-from pd_arena.schema import MAX_SEED, MAX_TEXT
+from pd_arena.schema import MAX_NAME, MAX_SEED, MAX_TEXT
 
 Ending = typing.Literal["completed", "failed", "cancelled"]
 
-_MAX_NAME = 200
+# Models write more than the limit on text, and an export must import back. A remote agent's answer has up to 2 MB.
+MAX_MODEL_TEXT = 2_500_000
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."}
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,2})?")
 _FLAGS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
@@ -41,8 +42,8 @@ def is_missing(text: str) -> bool:
 
 def optional_name(text: str) -> str | None:
     name = unicodedata.normalize("NFC", unguard(text)).replace("\xa0", " ").strip()
-    if len(name) > _MAX_NAME:
-        raise Invalid(f"{quoted(name)} is longer than the limit of {_MAX_NAME} characters; shorten it.")
+    if len(name) > MAX_NAME:
+        raise Invalid(f"{quoted(name)} is longer than the limit of {MAX_NAME} characters; shorten it.")
     return name or None
 
 
@@ -121,9 +122,21 @@ def persona_type(text: str) -> str | None:
 def level(text: str) -> str | None:
     """A factor's level as JSON, which unlike the level itself can be hashed."""
     if len(text) > 2 * MAX_TEXT:  # room for JSON's escapes
-        raise Invalid(f"the value is longer than the limit of {MAX_TEXT:,} characters; shorten it.")
-    text = unguard(text).strip()
-    return json.dumps(level_from_text(text)) if text else None
+        raise _too_long(MAX_TEXT)
+    if not (text := unguard(text).strip()):
+        return None
+    found = level_from_text(text)
+    if len(text) > MAX_TEXT and _longest_text(found) > MAX_TEXT:
+        raise _too_long(MAX_TEXT)
+    return json.dumps(found)
+
+
+def _longest_text(value: object) -> int:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        return max(map(_longest_text, value), default=0)
+    return len(value) if isinstance(value, str) else 0
 
 
 def settings(text: str) -> str | None:
@@ -132,5 +145,11 @@ def settings(text: str) -> str | None:
     return found if found and found.startswith("{") else None
 
 
-def prose(text: str) -> str | None:
-    return unguard(text) or None
+def prose(text: str, most: int = MAX_TEXT) -> str | None:
+    if len(text := unguard(text)) > most:
+        raise _too_long(most)
+    return text or None
+
+
+def _too_long(most: int) -> Invalid:
+    return Invalid(f"the value is longer than the limit of {most:,} characters; shorten it.")

@@ -1,5 +1,6 @@
 import csv
 import io
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -307,3 +308,36 @@ def test_a_damaged_file_is_previewed_as_games_or_a_problem(edits):
         text = text[:place] + added + text[place + removed :]
     preview = preview_games(text.encode(), ColumnMapping())
     assert (preview.matches is None) != (preview.problem is None)
+
+
+def with_cell(column, text):
+    row = {"match": 1, "round": 1, "agent_a": "a", "agent_b": "b", "move_a": "C", "move_b": "D", column: text}
+    csv.writer(file := io.StringIO()).writerows([row, row.values()])
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("column", "form", "most"),
+    [
+        ("factor.story", "%s", 20_000),
+        ("factor.story", '{"templates": {"round": ["%s"]}}', 20_000),
+        *((name, "%s", 20_000) for name in ("message_a", "blocked_b", "answered_by_a")),
+        ("refused_parameters_a", '["%s"]', 19_996),
+        ("reasoning_b", "%s", 2_500_000),
+        ("tool_attempts_a", '[{"name": "", "arguments": "%s"}]', 2_499_969),
+    ],
+)
+def test_a_cell_is_kept_whole_up_to_its_limit_and_refused_beyond(column, form, most):
+    assert "x" * most in repr(read(with_cell(column, form % ("x" * most))))
+    with pytest.raises(
+        Invalid, match=f"Line 2, column .{column}.: .* limit of {round(most, -2):,} characters"
+    ):
+        read(with_cell(column, form % ("x" * (most + 1))))
+
+
+def test_no_other_column_lets_a_long_text_in():
+    long = "x" * 20_001
+    files = [with_cell(column, long) for column in round_columns(["story"]) if "reasoning" not in column]
+    for file in [*files, with_cell(f"factor.{long}", "1")]:
+        with suppress(Invalid):
+            assert long not in repr(read(file)), file[:80]
