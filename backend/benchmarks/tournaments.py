@@ -54,10 +54,16 @@ def measure() -> Iterator[Figure]:
         ours = 1000 * ROUNDS_A_REPLICATE / usual
         yield Figure(
             "66,000 matches, request to results",
-            f"{spread(later)}, {ours:,.0f} rounds/s, {ours / peer:.0f}× Axelrod's {peer:,.0f}; "
-            f"a server's first run {first:.2f} s, {ours * usual / first / peer:.0f}×",
+            f"{spread(later)}, {ours:,.0f} rounds/s, {ours / peer:.0f}× Axelrod's {peer:,.0f}",
             "100×",
             ours >= 100 * peer,
+        )
+        at_first = 1000 * ROUNDS_A_REPLICATE / first
+        yield Figure(
+            "66,000 matches, as a server's first experiment",
+            f"{first:.2f} s, {at_first:,.0f} rounds/s, {at_first / peer:.0f}× Axelrod's",
+            "150×",
+            at_first >= 150 * peer,
         )
         with memory_of(api.process.pid) as megabytes:
             seconds, path = _ours(api, 10_000)

@@ -10,7 +10,7 @@ from enum import IntEnum
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pd_arena.game.moves import Seat
 
@@ -20,6 +20,7 @@ ROUNDS_A_BLOCK = 256
 
 _MASK = 2**64 - 1
 _GOLDEN = 0x9E3779B97F4A7C15
+_STEPS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
 
 
 class Purpose(IntEnum):
@@ -32,8 +33,8 @@ class Purpose(IntEnum):
 def _mix(z: Any) -> Any:
     """The splitmix64 finaliser, of an int or an array. Masking wraps Python's integers as NumPy's wrap."""
     z = z & _MASK
-    z = ((z ^ (z >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
-    z = ((z ^ (z >> 27)) * 0x94D049BB133111EB) & _MASK
+    for shift, factor in _STEPS:
+        z = ((z ^ (z >> shift)) * factor) & _MASK
     return z ^ (z >> 31)
 
 
@@ -62,6 +63,23 @@ def keys_of(seeds: Words) -> Words:
 def draws(keys: Words, round_number: int, seat: Seat, purpose: Purpose) -> NDArray[np.float64]:
     """`draw` for many seeds at once, given their `keys_of`."""
     return np.asarray(_bits(keys, round_number, seat, purpose).view(np.int64) / 2**53)
+
+
+def whole_draws(keys: Words, rounds: range, seat: Seat, purpose: Purpose) -> Words:
+    """`draws` times 2⁵³, with a row for each round. It is `_bits` done in place, which takes half the time."""
+    counters = np.arange(rounds.start, rounds.stop, dtype=np.uint64) * 32 + (purpose * 2 + (seat == "b"))
+    z = keys + (counters * _GOLDEN)[:, None]
+    shifted = np.empty_like(z)
+    for shift, factor in _STEPS:
+        z ^= np.right_shift(z, shift, out=shifted)
+        z *= factor
+    z ^= np.right_shift(z, 31, out=shifted)
+    return np.asarray(np.right_shift(z, 11, out=shifted))
+
+
+def thresholds_of(chances: ArrayLike) -> Words:
+    """A draw is below a chance exactly if its `whole_draws` is below this."""
+    return np.asarray(np.ceil(np.multiply(chances, 2.0**53)), np.uint64)
 
 
 def match_seeds(experiment_seed: int, slug_b: str, replicates: range) -> Words:

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from pd_arena.game.moves import Record
 
+_TWO_CODES = np.dtype("<u2")  # two rounds as one number, which is far faster than every second byte
+
 
 @dataclass(frozen=True, slots=True)
 class Grid:
@@ -23,8 +25,8 @@ class Grid:
         width = (rounds + 1) // 2
         joined = b"".join([moves.ljust(width, b"\0") for moves in packed])
         pairs = np.frombuffer(joined, np.uint8).reshape(len(packed), width)
-        codes = np.empty((len(packed), 2 * width), np.uint8)
-        codes[:, 0::2], codes[:, 1::2] = pairs >> 4, pairs & 15
+        wide = pairs.astype(_TWO_CODES)
+        codes = ((wide >> 4 | wide << 8) & 0x0F0F).astype(_TWO_CODES, copy=False).view(np.uint8)
         return cls(codes[:, :rounds], np.asarray(lengths, np.int64))
 
     @classmethod
@@ -32,8 +34,9 @@ class Grid:
         return cls.unpack([record.pack() for record in records], [len(record) for record in records])
 
     def pack(self) -> list[bytes]:
-        codes = np.pad(self.codes, ((0, 0), (0, self.codes.shape[1] % 2)))
-        pairs = codes[:, 0::2] << 4 | codes[:, 1::2]
+        codes = np.pad(self.codes, ((0, 0), (0, 1))) if self.codes.shape[1] % 2 else self.codes
+        wide = np.ascontiguousarray(codes).view(_TWO_CODES)
+        pairs = (wide << 4 | wide >> 8).astype(np.uint8)
         joined, width = pairs.tobytes(), pairs.shape[1]
         sizes = ((self.lengths + 1) // 2).tolist()
         return [joined[row * width : row * width + size] for row, size in enumerate(sizes)]

@@ -56,6 +56,7 @@ class ProcessPool:
 def _import(modules: tuple[str, ...]) -> None:
     for name in modules:
         importlib.import_module(name)
+    gc.freeze()  # or the first large run stops for a walk through all that was imported
 
 
 def _serve_parent() -> None:

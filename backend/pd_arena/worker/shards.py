@@ -1,5 +1,8 @@
 """Playing one shard of an experiment's policy matches."""
 
+from itertools import repeat
+from typing import Any
+
 import sqlalchemy as sa
 from sqlmodel import Session, col
 
@@ -52,13 +55,11 @@ def save_shard(session: Session, job: Job, results: list[SpanResult]) -> None:
     current = session.get(Job, job.id)
     if current is None:
         return
-    rows = [
-        (result.cell_id, replicate, seed, "completed", rounds, moves)
-        for result in results
-        for replicate, seed, rounds, moves in zip(
-            result.replicates, result.seeds, result.lengths, result.moves, strict=True
+    rows: list[tuple[Any, ...]] = []
+    for each in results:
+        rows += zip(
+            repeat(each.cell_id), each.replicates, each.seeds, repeat("completed"), each.lengths, each.moves
         )
-    ]
     insert_matches(session, ("cell_id", "replicate", "seed", "status", "rounds_played", "moves"), rows)
     if sums := {result.cell_id: result.sums for result in results if result.sums}:
         add_sums(session, sums)
