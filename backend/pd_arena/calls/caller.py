@@ -17,6 +17,7 @@ from pd_arena.llm.clients import Request
 from pd_arena.llm.conversation import CALLS_A_TOOL, Answer, CallKey, Conversation, Reading, Reply
 from pd_arena.llm.providers.errors import ProviderError
 from pd_arena.llm.reading import READER_VERSION
+from pd_arena.llm.stored_requests import request_columns
 from pd_arena.llm.truncation import LONG_CHARACTERS, PromptSize, prompt_size, was_cut, why_cut
 
 log = logging.getLogger(__name__)
@@ -62,7 +63,8 @@ class Caller:
         queue, job = self.queue, self.running.job
         failed_at: list[float] = []
         while True:  # until it is answered, or the queue says that the job is stopped
-            call = QueuedCall(job, self.ledger_id, key, prepare())
+            request = prepare()
+            call = QueuedCall(job, self.ledger_id, key, request, request_columns(request.body))
             if call.request.size >= LONG_CHARACTERS and key.seat not in self.longest_prompts:
                 self.longest_prompts[key.seat] = await queue.db.read(longest_prompt, job, key.seat, wait=True)
             if (allowed_at := await queue.wait_for_turn(call, self.running)) is None:

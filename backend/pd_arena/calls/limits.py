@@ -22,6 +22,7 @@ from pd_arena.db.tables.work import Job
 from pd_arena.jobs.status import RunningJob, Stopped, check_fence, stop_owner
 from pd_arena.llm.clients import Clients, Request
 from pd_arena.llm.conversation import CallKey
+from pd_arena.llm.stored_requests import RequestColumns
 from pd_arena.schema import Reason
 from pd_arena.settings import Settings
 
@@ -55,6 +56,7 @@ class QueuedCall:
     ledger_id: int
     key: CallKey
     request: Request
+    request_columns: RequestColumns
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @property
@@ -152,7 +154,7 @@ class _Limits:
                 "sent_at": self.now,
                 "reserved_usd": request.worst_case_usd,
                 "refused_parameters": list(request.refused_parameters),
-                "request": request.body,
+                **call.request_columns,
             }
         )
 

@@ -134,4 +134,4 @@ def longest_prompt(session: Session, job: Job, seat: Seat) -> PromptSize | None:
     query = select(Call).where(Call.owner_kind == job.kind, Call.owner_id == job.owner_id, Call.seat == seat)
     query = query.where(col(Call.input_tokens).is_not(None), col(Call.error).is_(None))
     call = session.exec(query.order_by(col(Call.input_tokens).desc(), col(Call.id)).limit(1)).first()
-    return prompt_size(call.request, call.reply) if call and call.reply else None
+    return prompt_size(call.sent_request, call.reply) if call and call.reply else None

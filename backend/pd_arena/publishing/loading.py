@@ -7,6 +7,7 @@ from pathlib import Path
 from pd_arena.errors import Invalid
 from pd_arena.experiments.auditing import AuditRecord
 from pd_arena.experiments.exporting.matches import TurnsByMatch
+from pd_arena.llm.stored_requests import request_columns
 from pd_arena.publishing.audit_checks import read_audit
 from pd_arena.publishing.call_log import SavedCall, read_calls
 from pd_arena.publishing.files import read_lines, reading
@@ -28,7 +29,7 @@ class LoadedRun:
     run: SavedRun
     verification: Verification
     turns: TurnsByMatch
-    calls: list[SavedCall]
+    calls: list[SavedCall]  # these and the next have the `request_columns` of their requests
     probe_calls: list[SavedCall]
     memories: list[SavedMemory]
     audit: AuditRecord | None
@@ -63,7 +64,7 @@ def load_run(folder: Path) -> LoadedRun:
         )
     try:
         calls, probe_calls = (
-            [call for _, call in read_calls(folder, name)] if name in run.manifest.files else []
+            [_as_stored(call) for _, call in read_calls(folder, name)] if name in run.manifest.files else []
             for name in (CALLS, PROBE_CALLS)
         )
         return LoadedRun(run, verification, _turns(run), calls, probe_calls, _memories(run), read_audit(run))
@@ -71,6 +72,10 @@ def load_run(folder: Path) -> LoadedRun:
         raise NotVerified(
             f"{error.place.file} is broken, so the run was not imported. {error.message}"
         ) from None
+
+
+def _as_stored(call: SavedCall) -> SavedCall:
+    return call.model_copy(update=request_columns(call.request))
 
 
 def _turns(run: SavedRun) -> TurnsByMatch:

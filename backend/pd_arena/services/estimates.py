@@ -104,7 +104,7 @@ def samples_of(session: Session, provider: str, model: str, phase: str) -> list[
     query = query.where(col(Call.ledger_id).not_in(elsewhere))  # another machine's waits say nothing of ours
     return [
         CallSample(
-            characters=characters_in(call.request) + len(str(call.request.get("tools", ""))),
+            characters=characters_in(request) + len(str(request.get("tools", ""))),
             input_tokens=call.input_tokens,
             output_tokens=call.output_tokens,
             seconds=(call.latency_ms or 0) / 1000,
@@ -112,6 +112,7 @@ def samples_of(session: Session, provider: str, model: str, phase: str) -> list[
             reask=call.attempt > 1 if call.phase == phase else None,
         )
         for call in session.exec(query.order_by(col(Call.id).desc()).limit(LATEST_CALLS))
+        for request in [call.sent_request]
     ]
 
 

@@ -1,13 +1,17 @@
 """An experiment's tables, read a page at a time so that no transaction waits for a download."""
 
 import asyncio
+import io
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any, cast
+from functools import cache
+from typing import Any, TypeVar, cast
 
 from sqlmodel import Session, col, func, select
+from sqlmodel.sql.expression import Select
 
 from pd_arena.db.rows import get
 from pd_arena.db.tables.calls import Call
@@ -39,13 +43,16 @@ from pd_arena.game.players import Turn
 from pd_arena.llm.providers.base import Scrubber
 from pd_arena.services.context import Context
 from pd_arena.services.results import results_of
-from pd_arena.views.calls import usage_by_owner
+from pd_arena.views.calls import CALLS_A_FETCH, usage_by_owner
 from pd_arena.views.experiments import cells_of
 from pd_arena.views.matches import find_match, is_secret
 
 _ROUNDS_A_PAGE = 5_000
 _MATCHES_A_PAGE = 200
-CALLS_A_PAGE = 200
+_CALLS_A_PAGE = 200
+_CHARACTERS_A_PAGE = 1_000_000  # of calls; writing a page takes some ten times as many bytes
+
+K = TypeVar("K")
 
 
 # Where the last page ended: the index of a cell and a replicate in it, or 0 and a call's id.
@@ -160,16 +167,30 @@ def _matches(session: Session, export: Export, cell: CellRow, matches: Sequence[
 
 def _calls(session: Session, export: Export, after: int) -> tuple[Page, Cursor] | None:
     query = select(Call, Match.cell_id).join(Match, col(Match.id) == Call.owner_id)
-    query = query.where(
-        Call.ledger_id == export.experiment.ledger_id, Call.owner_kind == "match", Call.id > after
-    )
-    found = session.exec(query.order_by(col(Call.id)).limit(CALLS_A_PAGE)).all()
-    if not found:
-        return None
-    wanted = {cell_id for _, cell_id in found}
-    shared = {cell.id: cell_values(cell.matchup) for cell in export.cells if cell.id in wanted}
-    rows = [call_row(call, shared[cell_id], export.redactor) for call, cell_id in found if cell_id in shared]
-    return page_of(export.schema, rows), (0, found[-1][0].id)
+    query = query.where(Call.ledger_id == export.experiment.ledger_id, Call.owner_kind == "match")
+    cells = {cell.id: cell for cell in export.cells}
+    query = query.where(Match.cell_id <= max(cells, default=0))  # cells added since have higher ids
+    rows = call_rows(session, query, after, lambda key: cell_values(cells[key].matchup), export.redactor)
+    return (page_of(export.schema, rows), (0, rows[-1]["call"])) if rows else None
+
+
+def call_rows(
+    session: Session,
+    query: Select[Call, K],
+    after: int,
+    shared: Callable[[K], dict[str, Any]],
+    redactor: Redactor,
+) -> list[dict[str, Any]]:
+    """The next page of a query's calls after an id. Each comes with a key, which `shared` turns into columns."""
+    query = query.where(Call.id > after).order_by(col(Call.id)).limit(_CALLS_A_PAGE)
+    rows, characters, columns = [], 0, cache(shared)
+    with closing(session.exec(query.execution_options(yield_per=CALLS_A_FETCH))) as found:
+        for call, key in found:
+            rows.append(row := call_row(call, columns(key), redactor))
+            characters += sum(len(value) for value in row.values() if isinstance(value, str))
+            if characters >= _CHARACTERS_A_PAGE:
+                break
+    return rows
 
 
 def call_row(call: Call, shared: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
@@ -181,7 +202,7 @@ def call_row(call: Call, shared: dict[str, Any], redactor: Redactor) -> dict[str
         "agent": shared[f"agent_{call.seat}"],
         "sent_at": datetime.fromtimestamp(call.sent_at, UTC).isoformat(timespec="milliseconds"),
         "refused_parameters": as_json(call.refused_parameters),
-        "request": as_json(redactor.request(call.provider, call.request)),
+        "request": as_json(redactor.request(call.provider, call.sent_request)),
     }
     if reply := call.reply:
         row |= reply_values(reply)
@@ -213,21 +234,23 @@ def write_results(results: Results, table: Table, format: Format) -> bytes:
 
 async def export_match(ctx: Context, match_id: int, table: Table, format: Format) -> bytes:
     """One match's rounds or calls as a file."""
-    found = await ctx.db.read(_read_match, match_id, table, redactor_of(ctx.settings))
-    return await asyncio.to_thread(_whole, format, *found)
+    return await ctx.db.read(_write_match, match_id, table, format, redactor_of(ctx.settings))
 
 
-def _read_match(session: Session, match_id: int, table: Table, redactor: Redactor) -> tuple[Schema, Page]:
+def _write_match(session: Session, match_id: int, table: Table, format: Format, redactor: Redactor) -> bytes:
     match, cell = find_match(session, match_id)
     if is_secret(match, cell):
         raise Conflict(f"A person is still playing match {match_id}. Finish or cancel it first.")
     schema = schema_of(table, [cell.matchup])
     if table == "rounds":
-        return schema, _round_rows(session, schema, cell, [match], 0, redactor)
-    calls = select(Call).where(Call.owner_kind == "match", Call.owner_id == match_id).order_by(col(Call.id))
-    return schema, page_of(
-        schema, [call_row(call, cell_values(cell.matchup), redactor) for call in session.exec(calls)]
-    )
+        return _whole(format, schema, _round_rows(session, schema, cell, [match], 0, redactor))
+    query = select(Call, Call.owner_id).where(Call.owner_kind == "match", Call.owner_id == match_id)
+    writer, file, after = open_writer(format, schema), io.BytesIO(), 0
+    while rows := call_rows(session, query, after, lambda _: cell_values(cell.matchup), redactor):
+        file.write(writer.write(page_of(schema, rows)))
+        after = rows[-1]["call"]
+    file.write(writer.finish())
+    return file.getvalue()
 
 
 def _whole(format: Format, schema: Schema, page: Page) -> bytes:

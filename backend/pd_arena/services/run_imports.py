@@ -201,7 +201,7 @@ def _call_rows(
             **call.key._asdict(),
             **{
                 name: getattr(call, name)
-                for name in ("provider", "model", "reserved_usd", "latency_ms", "request")
+                for name in ("provider", "model", "reserved_usd", "latency_ms", "request", "packed_request")
             },
             "ticket": uuid.uuid4().hex,
             "ledger_id": ledger.id,

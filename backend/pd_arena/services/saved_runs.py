@@ -31,7 +31,7 @@ from pd_arena.publishing.files import hash_of, read_manifest
 from pd_arena.publishing.manifest import Manifest, SavedMemory, SavedProbe, describe_cells, reported_models
 from pd_arena.schema import ACTIVE
 from pd_arena.services.context import Context
-from pd_arena.services.exports import CALLS_A_PAGE, call_row, export
+from pd_arena.services.exports import call_rows, export
 from pd_arena.services.reports import report_of
 from pd_arena.services.results import results_text
 from pd_arena.services.summaries import look_up
@@ -187,14 +187,11 @@ def _probe_calls(
     session: Session, experiment: Experiment, redactor: Redactor, after: int | None
 ) -> tuple[bytes, int] | None:
     query = select(Call, Probe.agent).join(Probe, col(Probe.id) == Call.owner_id)
-    query = query.where(
-        Call.ledger_id == experiment.ledger_id, Call.owner_kind == "inquiry", Call.id > (after or 0)
-    )
-    found = session.exec(query.order_by(col(Call.id)).limit(CALLS_A_PAGE)).all()
+    query = query.where(Call.ledger_id == experiment.ledger_id, Call.owner_kind == "inquiry")
+    rows = call_rows(session, query, after or 0, lambda agent: {"agent_a": agent}, redactor)
     columns = ["probe" if name == "match" else name for name in columns_of("calls", ())]
     schema = Schema({name: kind_of(name) for name in columns}, {})
-    page = page_of(schema, [call_row(call, {"agent_a": agent}, redactor) for call, agent in found])
-    return (open_writer("jsonl", schema).write(page), found[-1][0].id) if found else None
+    return (open_writer("jsonl", schema).write(page_of(schema, rows)), rows[-1]["call"]) if rows else None
 
 
 def _memories(

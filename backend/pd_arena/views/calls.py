@@ -1,7 +1,11 @@
 """The call log, as pages show it."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime
+from functools import partial
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import sqlalchemy as sa
@@ -19,7 +23,10 @@ from pd_arena.llm.conversation import Reading, Reply
 from pd_arena.llm.refusals import refusal_warning
 from pd_arena.schema import Page, Public, Reason
 
+CALLS_A_FETCH = 25  # a request can be a megabyte long
 _LATEST_CALLS = 1000
+_PAGE_BYTES_IN_MEMORY = 8 * 2**20
+_PIECE_BYTES = 2**20
 
 
 class CallUsage(Public):
@@ -50,21 +57,45 @@ class CallPublic(Public):
 
 def show_call(call: Call) -> CallPublic:
     usage = CallUsage.model_validate(call, from_attributes=True)
+    sent_at = datetime.fromtimestamp(call.sent_at, UTC)
     return CallPublic.model_validate(
-        {**dict(call), "usage": usage, "sent_at": datetime.fromtimestamp(call.sent_at, UTC)}
+        {**dict(call), "request": call.sent_request, "usage": usage, "sent_at": sent_at}
     )
+
+
+class CallPage:
+    """A `Page[CallPublic]` as JSON, to be read once. A large one waits in a temporary file."""
+
+    def __init__(self, calls: Iterable[Call], total: int) -> None:
+        with ExitStack() as stack:
+            self._file = stack.enter_context(SpooledTemporaryFile(_PAGE_BYTES_IN_MEMORY))
+            self._file.write(b'{"items":[')
+            for index, call in enumerate(calls):
+                self._file.write(b"," * bool(index) + show_call(call).model_dump_json().encode())
+            self._file.write(b'],"total":%d}' % total)
+            stack.pop_all()
+        self.size = self._file.tell()
+
+    def pieces(self) -> Iterator[bytes]:
+        with self._file:
+            self._file.seek(0)
+            yield from iter(partial(self._file.read, _PIECE_BYTES), b"")
+
+    @property
+    def items(self) -> list[CallPublic]:
+        return Page[CallPublic].model_validate_json(b"".join(self.pieces())).items
 
 
 def list_calls(
     session: Session, kind: str, owner_id: int, round_number: int | None, limit: int, offset: int, *only: Any
-) -> Page[CallPublic]:
+) -> CallPage:
     chosen = [Call.owner_kind == kind, Call.owner_id == owner_id, *only]
     if round_number is not None:
         chosen.append(Call.round == round_number)
     query = select(Call).where(*chosen).order_by(col(Call.round), col(Call.id)).limit(limit).offset(offset)
-    return Page[CallPublic](
-        items=[show_call(call) for call in session.exec(query)], total=count(session, Call, *chosen)
-    )
+    total = count(session, Call, *chosen)
+    with closing(session.exec(query.execution_options(yield_per=CALLS_A_FETCH))) as calls:
+        return CallPage(calls, total)
 
 
 class PendingCall(Public):
@@ -146,7 +177,7 @@ def usage_by_owner(
     refusals: defaultdict[int, set[str]] = defaultdict(set)
     for (owner_id, _, model, name), last in latest.items():
         refusals[owner_id].add(
-            refusal_warning(model, name, efforts[last].request if last in efforts else None)
+            refusal_warning(model, name, efforts[last].sent_request if last in efforts else None)
         )
     usages = {owner_id: usage_of(ledger) for owner_id, ledger in ledgers.items()}
     return usages, {owner_id: sorted(warnings) for owner_id, warnings in refusals.items()}

@@ -25,9 +25,9 @@ from pd_arena.game.kinds import kind_of, payoff_warnings
 from pd_arena.game.players import Turn
 from pd_arena.game.policies import Machine
 from pd_arena.game.rules import Game
-from pd_arena.schema import ACTIVE, Page, Public, Reason, Status
+from pd_arena.schema import ACTIVE, Public, Reason, Status
 from pd_arena.views.agents import rows_of, version_in
-from pd_arena.views.calls import CallPublic, list_calls, usage_by_owner
+from pd_arena.views.calls import CallPage, list_calls, usage_by_owner
 from pd_arena.views.match_pages import talk_of
 
 
@@ -225,7 +225,7 @@ def is_secret(match: Match, cell: CellRow) -> bool:
 
 def list_match_calls(
     session: Session, match_id: int, round_number: int | None, limit: int, offset: int
-) -> Page[CallPublic]:
+) -> CallPage:
     match, cell = find_match(session, match_id)
     # A failure comes after the person's move, and its calls are what explains it.
     visible = (

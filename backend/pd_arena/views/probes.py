@@ -24,7 +24,7 @@ from pd_arena.probes.questions import ChatMessage, Finding, Kind, Script
 from pd_arena.probes.requests import sampled_rows_warning, script_warnings
 from pd_arena.schema import Page, Public, Reason, Status
 from pd_arena.views.agents import rows_of, since_created, took_part
-from pd_arena.views.calls import CallPublic, CallUsage, list_calls, usage_by_owner
+from pd_arena.views.calls import CallPage, CallUsage, list_calls, usage_by_owner
 
 # Fidelity rests on the latest matches, up to whichever of these comes first.
 MOST_MATCHES = 1000
@@ -149,7 +149,7 @@ def show_chat(session: Session, chat_id: int) -> ChatPublic:
 
 def list_probe_calls(
     session: Session, kind: Kind, probe_id: int, number: int | None, limit: int, offset: int
-) -> Page[CallPublic]:
+) -> CallPage:
     return list_calls(session, "inquiry", find_probe(session, kind, probe_id).id, number, limit, offset)
 
 

@@ -83,7 +83,8 @@ async def test_a_bad_answer_is_no_move_and_a_resume_asks_again(ctx, remote, answ
         "C",
         2,
     ) and cause in match.error.message
-    shown = match.model_dump_json() + (await matches.list_calls(ctx, match.id, None, 9, 0)).model_dump_json()
+    calls = await matches.list_calls(ctx, match.id, None, 9, 0)
+    shown = match.model_dump_json() + b"".join(calls.pieces()).decode()
     assert TOKEN not in shown and "private-path" not in shown and "127.0.0.1" not in shown
     remote.script = grudger
     await matches.resume_match(ctx, match.id)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Query, Response, WebSocket
 from pydantic import Field
 
+from pd_arena.api.call_pages import send_calls
 from pd_arena.api.dependencies import MAX_ID, ChangedCode, Ctx, IsSpectator, Paging, RowId, WidePaging
 from pd_arena.api.sockets import relay
 from pd_arena.game.moves import Move
@@ -87,12 +88,12 @@ async def list_rounds(ctx: Ctx, id: RowId, page: WidePaging) -> Page[Round]:
     return Page(items=found.rounds, total=found.rounds_played)
 
 
-@router.get("/{id}/calls")
+@router.get("/{id}/calls", response_model=Page[CallPublic])
 async def list_calls(
     ctx: Ctx, id: RowId, page: WidePaging, round: Annotated[int | None, Query(ge=1, le=MAX_ROUNDS)] = None
-) -> Page[CallPublic]:
+) -> Response:
     """Every request to a model, failed ones too: what was sent, what came back, and how it was read."""
-    return await matches.list_calls(ctx, id, round, page.limit, page.offset)
+    return send_calls(await matches.list_calls(ctx, id, round, page.limit, page.offset))
 
 
 @router.get("/{id}/pending-calls")

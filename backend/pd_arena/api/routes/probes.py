@@ -3,8 +3,9 @@
 from collections.abc import Awaitable, Callable
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query
+from fastapi import APIRouter, Body, Query, Response
 
+from pd_arena.api.call_pages import send_calls
 from pd_arena.api.dependencies import Ctx, Paging, RowId, WidePaging
 from pd_arena.experiments.design import Budget
 from pd_arena.probes.questions import Kind
@@ -59,12 +60,12 @@ def add_probe_routes(
     async def delete(ctx: Ctx, id: RowId) -> None:
         await probes.delete_probe(ctx, kind, id)
 
-    @router.get("/{id:int}/calls", name=f"list_{kind}_calls")
+    @router.get("/{id:int}/calls", name=f"list_{kind}_calls", response_model=Page[CallPublic])
     async def list_calls(
         ctx: Ctx, id: RowId, page: WidePaging, round: Annotated[int | None, Query(ge=1, le=10**6)] = None
-    ) -> Page[CallPublic]:
+    ) -> Response:
         """A call's `round` is the number of its question."""
-        return await probes.list_calls(ctx, kind, id, round, page.limit, page.offset)
+        return send_calls(await probes.list_calls(ctx, kind, id, round, page.limit, page.offset))
 
     @router.get("/{id:int}/pending-calls", name=f"list_pending_{kind}_calls")
     async def list_pending_calls(ctx: Ctx, id: RowId) -> Page[PendingCall]:

@@ -16,6 +16,7 @@ from pd_arena.db.tables.columns import (
     word,
 )
 from pd_arena.llm.conversation import Reading, Reply
+from pd_arena.llm.stored_requests import unpack_request
 from pd_arena.schema import Reason
 
 # `failed` was not billed. `unconfirmed` was lost to a timeout or a crash, and may have been.
@@ -82,6 +83,11 @@ class Call(SQLModel, table=True):
     request: dict[str, Any] = document(dict[str, Any])
     reply: Reply | None = optional_document(Reply)
     packed_request: bytes | None = None
+
+    @property
+    def sent_request(self) -> dict[str, Any]:
+        """The body exactly as sent, from whichever of its two columns `request_columns` put it in."""
+        return self.request if self.packed_request is None else unpack_request(self.packed_request)
 
 
 class ProviderRow(SQLModel, table=True):

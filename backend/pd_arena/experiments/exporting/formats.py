@@ -106,7 +106,7 @@ class _JsonLines:
 
 class _Parquet:
     _GROUP_ROWS = 250_000
-    _GROUP_BYTES = 32 * 2**20
+    _GROUP_BYTES = 6 * 2**20
 
     def __init__(self, schema: Schema) -> None:
         try:
@@ -131,10 +131,13 @@ class _Parquet:
         self._held: list[Any] = []  # pages are too small to be row groups
 
     def write(self, page: Page) -> bytes:
-        columns = {
-            name: list(_convert(page[name], self._converters.get(name))) for name in self._schema.names
-        }
-        self._held.append(self._arrow.table(columns, self._schema))
+        from pd_arena.experiments.exporting.arrow import array_of
+
+        columns = [
+            array_of(list(_convert(page[each.name], self._converters.get(each.name))), each.type)
+            for each in self._schema
+        ]
+        self._held.append(self._arrow.Table.from_arrays(columns, schema=self._schema))
         if (
             sum(map(len, self._held)) >= self._GROUP_ROWS
             or sum(t.nbytes for t in self._held) >= self._GROUP_BYTES
