@@ -127,7 +127,9 @@ class _Parquet:
             {name: types.get(kind, pyarrow.string()) for name, kind in kinds.items()}
         )
         self._file = io.BytesIO()
-        self._writer = pyarrow.parquet.ParquetWriter(self._file, self._schema, compression="zstd")
+        # By default it takes 1,024 values at a time and keeps a copy of each, and a request can be a megabyte long.
+        options = {"use_dictionary": False, "write_batch_size": 8} if "request" in kinds else {}
+        self._writer = pyarrow.parquet.ParquetWriter(self._file, self._schema, compression="zstd", **options)
         self._held: list[Any] = []  # pages are too small to be row groups
 
     def write(self, page: Page) -> bytes:
