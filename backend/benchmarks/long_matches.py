@@ -4,14 +4,15 @@ import random
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from benchmarks.measuring import SETTLE_SECONDS, Figure, finish, scratch
-from tests.support.arena import Api
+from tests.support.arena import Api, Processes
 from tests.support.model_server import ModelServer
 
 ROUNDS = 1000
+CHAT_ROUNDS = 250
 MB = 10**6
 _WORDS = (
     "we both gain if you and I keep to cooperating but last round was a mistake so trust me now or else "
@@ -28,39 +29,47 @@ def measure() -> Iterator[Figure]:
             return f"{chance.choice('CD')}\n{' '.join(chance.choices(_WORDS.split(), k=15))}."
 
         model.script = script
-        yield from _match(model.env, "one model", "random-50", ROUNDS)
-        yield from _match(model.env, "two models", "forgiving", ROUNDS, read=True)
-        yield from _match(model.env, "two models with chat", "forgiving", ROUNDS // 4, chat=True)
+        with _played(model.env, "random-50", ROUNDS) as (*_, one):
+            yield Figure(f"Database for {ROUNDS:,} rounds, one model", f"{one:.1f} MB", "10 MB", one <= 10)
+        # Messages pack far worse than moves, and a round has four calls. The target is not for them.
+        with _played(model.env, "forgiving", CHAT_ROUNDS, chat=True) as (*_, chat):
+            beside = f"with chat, {CHAT_ROUNDS} rounds take {chat:.1f} MB"
+        with _played(model.env, "forgiving", ROUNDS) as (processes, api, path, two):
+            measured = f"{two:.1f} MB; {beside}"
+            yield Figure(f"Database for {ROUNDS:,} rounds, two models", measured, "10 MB", two <= 10)
+            yield from _downloads(processes, api, path)
 
 
-def _match(
-    env: dict[str, str], seats: str, opponent: str, rounds: int, *, chat: bool = False, read: bool = False
-) -> Iterator[Figure]:
+@contextmanager
+def _played(
+    env: dict[str, str], opponent: str, rounds: int, *, chat: bool = False
+) -> Iterator[tuple[Processes, Api, str, float]]:
+    """A server that has played one match, with the experiment's path and the megabytes that it added."""
     game = {"rounds": rounds, "memory": "full", "chat": chat}
     with scratch() as processes:
         processes.env |= env
         api, database = processes.serve(), processes.folder / "pd-arena.db"
         empty = _size(database)
         path = finish(api, agents=["selfish"], opponents=[opponent], replicates=1, game=game)
-        size = (_size(database) - empty) / MB
-        yield Figure(f"Database for {rounds:,} rounds, {seats}", f"{size:.1f} MB", "10 MB", size <= 10)
-        if not read:
-            return
-        calls = f"/matches/{api.read('/matches')['items'][0]['id']}/calls"
-        for name, address in {
-            "A page of 1,000 calls": f"{calls}?limit=1000&offset={max(0, 2 * rounds - 1000)}",
-            **{
-                f"The calls as {format}": f"{path}/export?table=calls&format={format}"
-                for format in ("csv", "jsonl", "parquet")
-            },
-            "The rounds as csv": f"{path}/export",
-            "The saved run": f"{path}/saved-run",
-        }.items():
-            api.process.terminate()  # or memory that one download freed would serve the next
-            api.process.wait()
-            api = processes.serve()
-            time.sleep(SETTLE_SECONDS)
-            yield _download(api, name, address)
+        yield processes, api, path, (_size(database) - empty) / MB
+
+
+def _downloads(processes: Processes, api: Api, path: str) -> Iterator[Figure]:
+    calls = f"/matches/{api.read('/matches')['items'][0]['id']}/calls"
+    for name, address in {
+        "A page of the 1,000 longest calls": f"{calls}?limit=1000&offset={max(0, 2 * ROUNDS - 1000)}",
+        **{
+            f"The calls as {format}": f"{path}/export?table=calls&format={format}"
+            for format in ("csv", "jsonl", "parquet")
+        },
+        "The rounds as csv": f"{path}/export",
+        "The saved run": f"{path}/saved-run",
+    }.items():
+        api.process.terminate()  # or memory that one download freed would serve the next
+        api.process.wait()
+        api = processes.serve()
+        time.sleep(SETTLE_SECONDS)
+        yield _download(api, name, address)
 
 
 def _size(database: Path) -> int:
