@@ -1,5 +1,6 @@
 """The app factory."""
 
+import asyncio
 import importlib
 import pkgutil
 from collections.abc import AsyncIterator
@@ -24,7 +25,7 @@ from pd_arena.services.rooms.clock import keeping_time
 from pd_arena.services.rooms.seats import Seats
 from pd_arena.services.streams import MatchStreams
 from pd_arena.settings import Settings, load_settings
-from pd_arena.worker.worker import working
+from pd_arena.worker.worker import WARM_UP_AFTER_SECONDS, working
 
 DESCRIPTION = """
 Language-model agents and classic policies play the iterated Prisoner's Dilemma.
@@ -46,7 +47,7 @@ def create_app(settings: Settings | None = None, *, worker: bool = True) -> Fast
     settings = settings or load_settings()
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+    async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
         # Without `worker` it still answers its own test chats.
         async with (
             open_context(settings) as ctx,
@@ -54,7 +55,11 @@ def create_app(settings: Settings | None = None, *, worker: bool = True) -> Fast
             keeping_time(ctx),
         ):
             readers = {"streams": MatchStreams.of(ctx), "seats": Seats(ctx)}
-            yield {"ctx": ctx, **readers, "guesses": Guesses(), "codes": RoomCodes()}
+            warming = asyncio.create_task(_build_routes(app))
+            try:
+                yield {"ctx": ctx, **readers, "guesses": Guesses(), "codes": RoomCodes()}
+            finally:
+                warming.cancel()
 
     app = FastAPI(
         title="PD Arena",
@@ -78,3 +83,13 @@ def create_app(settings: Settings | None = None, *, worker: bool = True) -> Fast
     monitor(app)
     keep_schema_names(app)
     return app
+
+
+async def _build_routes(app: FastAPI) -> None:
+    """FastAPI builds a router's routes when a request first tries them, which takes 0.2 s for them all."""
+    await asyncio.sleep(WARM_UP_AFTER_SECONDS)
+    for route in app.router.routes:
+        route.matches(
+            {"type": "http", "method": "GET", "path": f"{PREFIX}/-", "root_path": "", "headers": []}
+        )
+        await asyncio.sleep(0)
