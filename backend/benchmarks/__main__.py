@@ -5,7 +5,17 @@ import platform
 import sys
 from collections.abc import Callable, Iterable
 
-from benchmarks import classroom, functions, model_calls, postgres_calls, start_up, tournaments, viewers
+from benchmarks import (
+    classroom,
+    functions,
+    large_writes,
+    long_matches,
+    model_calls,
+    postgres_calls,
+    start_up,
+    tournaments,
+    viewers,
+)
 from benchmarks.measuring import Figure
 
 BENCHMARKS: dict[str, Callable[[], Iterable[Figure]]] = {
@@ -13,6 +23,8 @@ BENCHMARKS: dict[str, Callable[[], Iterable[Figure]]] = {
     "functions": functions.measure,
     "model-calls": model_calls.measure,
     "postgres-calls": postgres_calls.measure,
+    "large-writes": large_writes.measure,
+    "long-matches": long_matches.measure,
     "viewers": viewers.measure,
     "classroom": classroom.measure,
     "start-up": start_up.measure,

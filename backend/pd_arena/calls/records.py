@@ -10,6 +10,7 @@ from pd_arena.db.tables.calls import Call
 from pd_arena.db.tables.work import Job
 from pd_arena.llm.clients import Request
 from pd_arena.llm.conversation import CallKey, Reading, Reply
+from pd_arena.llm.stored_requests import request_columns
 
 
 @dataclass(eq=False)
@@ -36,7 +37,7 @@ class QueuedCall:
             "state": "sent",
             "reserved_usd": request.worst_case_usd,
             "refused_parameters": list(request.refused_parameters),
-            "request": request.body,
+            **request_columns(request.body),
         }
         self.row = stored(Call, columns)
 
