@@ -9,8 +9,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
+from pd_arena.analysis.planes import Floats
 from pd_arena.schema import Public
 
 Span = tuple[float, float]
@@ -57,6 +59,18 @@ def moments_of(mean: float, variance: float, units: float, span: Span, weight: f
         return Moments(0, 0, units, 0)
     share = min(max((mean - span[0]) / width, 0), 1)
     return Moments(share, min(variance / width**2, share * (1 - share)), units, weight * width)
+
+
+def margins_of(*sample: Floats, yes_or_no: NDArray[np.bool_]) -> Floats:
+    """`Moments.margins` of arrays, which are the means, variances, units, lows, highs and weights."""
+    mean, variance, units, low, high, weight = sample
+    width = np.maximum(high - low, 0)
+    scale = np.where(width > 0, width, 1)
+    share = np.clip((mean - low) / scale, 0, 1)
+    variance = np.minimum(variance / scale**2, share * (1 - share))
+    margins = beta_margin(np.array([share, 1 - share]), variance, units)
+    least, most = wilson(share, units)
+    return np.where(yes_or_no, np.maximum([share - least, most - share], 0), margins) * (weight * width)
 
 
 def beta_margin(mean: Any, variance: Any, n: Any, tail: float = TAIL) -> Any:

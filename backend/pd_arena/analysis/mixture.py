@@ -38,9 +38,20 @@ class Mixture:
         return np.asarray((weights * (np.log((shares[:, None] @ relative)[:, 0]) + best)).sum(axis=1))
 
     def maximise(
-        self, counts: Floats, weights: Floats, shares: Floats, beta: Floats, *, tolerance: float, steps: int
+        self,
+        counts: Floats,
+        weights: Floats,
+        shares: Floats,
+        beta: Floats,
+        *,
+        tolerance: float,
+        steps: int,
+        fits: int = 1,
     ) -> tuple[Floats, Floats]:
-        """Each sample's shares and beta, from those given."""
+        """Each sample's shares and beta, from those given.
+
+        The samples are equal runs of several `fits`, each of which takes the steps that it would take alone.
+        """
         shares, beta = shares.copy(), beta.copy()
         weights = weights / weights.sum(axis=1, keepdims=True)
         active = np.arange(len(beta))
@@ -48,11 +59,12 @@ class Mixture:
             new_shares, new_beta = self._step(counts, weights, shares[active], beta[active])
             moved = np.abs(new_shares - shares[active]).max(axis=1) + np.abs(new_beta - beta[active])
             shares[active], beta[active] = new_shares, new_beta
-            moving = moved > tolerance
+            moving, fit = moved > tolerance, active // (len(beta) // fits)
             if not moving.any():
                 break
-            if moving.mean() < 0.75:
-                active, counts, weights = active[moving], counts[moving], weights[moving]
+            kept = moving | (np.bincount(fit, moving) >= 0.75 * np.bincount(fit))[fit]
+            if not kept.all():
+                active, counts, weights = active[kept], counts[kept], weights[kept]
         return shares, beta
 
     def _step(self, counts: Floats, weights: Floats, shares: Floats, beta: Floats) -> tuple[Floats, Floats]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ RESAMPLES = 200
 MAX_FITTED = 10_000  # different units in the estimate
 MAX_RESAMPLED = 400  # different units in a resample
 
+_FEW_UNITS = 100
 _STARTS = (0.95, 0.8, 0.6)
 _COIN_BETA = 0.75
 _COIN_MARGIN, _COIN_MARGIN_PER_MOVE = 5.0, 0.005  # the latter is what a 55% coin gains on a fair one
@@ -103,25 +104,58 @@ def evidence(grid: Grid, candidates: Mapping[str, Machine]) -> Evidence:
 
 def estimate(units: Evidence, candidates: Mapping[str, Machine], seed: int = 0) -> MixtureEstimate:
     """Fit the candidates' shares by maximum likelihood. The order of the units plays no part."""
-    mixture, counts, weights = _collapse(units, candidates)
-    chance = np.random.default_rng(seed)
-    fitted = weights
-    if len(weights) > MAX_FITTED:
-        fitted = chance.multivariate_hypergeometric(weights, MAX_FITTED)
-    shares, beta = _best_fit(mixture, counts[fitted > 0], fitted[fitted > 0])
+    return estimate_all([units], candidates, seed)[0]
+
+
+def estimate_all(
+    subjects: Sequence[Evidence], candidates: Mapping[str, Machine], seed: int = 0
+) -> list[MixtureEstimate]:
+    """`estimate` of each. A small fit is thousands of tiny steps, so those of one size take them together."""
+    collapsed = [_collapse(units, candidates) for units in subjects]
+    chances = [np.random.default_rng(seed) for _ in subjects]
+    fitted = [
+        chance.multivariate_hypergeometric(weights, MAX_FITTED) if len(weights) > MAX_FITTED else weights
+        for (_, _, weights), chance in zip(collapsed, chances, strict=True)
+    ]
+    alike: defaultdict[int, list[int]] = defaultdict(list)
+    for place, weights in enumerate(fitted):
+        size = int(np.count_nonzero(weights))
+        alike[size if size <= _FEW_UNITS else -place].append(place)
+    best: dict[int, tuple[Floats, float]] = {}
+    for places in alike.values():
+        counts = np.array([collapsed[place][1][fitted[place] > 0] for place in places])
+        weights = np.array([fitted[place][fitted[place] > 0] for place in places])
+        best.update(zip(places, _best_fits(collapsed[0][0], counts, weights), strict=True))
+    return [
+        _described(list(candidates), *collapsed[place], *best[place], int(fitted[place].sum()), chance)
+        for place, chance in enumerate(chances)
+    ]
+
+
+def _described(
+    names: list[str],
+    mixture: Mixture,
+    counts: Floats,
+    weights: NDArray[np.int64],
+    shares: Floats,
+    beta: float,
+    fitted_units: int,
+    chance: np.random.Generator,
+) -> MixtureEstimate:
+    """A fit with its intervals."""
     log_likelihood = mixture.log_likelihood(
         counts[None], weights[None].astype(float), shares[None], np.array([beta])
     )
 
-    names, alike = list(candidates), _alike(mixture, counts)
-    resampled = len(units) if len(weights) <= MAX_RESAMPLED else MAX_RESAMPLED
+    units, alike = int(weights.sum()), _alike(mixture, counts)
+    resampled = units if len(weights) <= MAX_RESAMPLED else MAX_RESAMPLED
     intervals, beta_interval = None, None
-    if len(units) > 1:
+    if units > 1:
         all_shares, betas = _bootstrap(mixture, counts, weights, shares, beta, chance)
-        beta_interval = _interval(betas, beta)
-        intervals = {name: _interval(all_shares[:, k], shares[k]) for k, name in enumerate(names)}
+        *of_shares, beta_interval = _intervals(np.column_stack([all_shares, betas]), [*shares, beta])
+        intervals = dict(zip(names, of_shares, strict=True))
         for members in alike:
-            _, high = _interval(all_shares[:, members].sum(axis=1), shares[members].sum())
+            ((_, high),) = _intervals(all_shares[:, members].sum(axis=1)[:, None], [shares[members].sum()])
             intervals |= {names[k]: (0.0, high) for k in members}
 
     beta, has_beta = round(beta, 8), shares[~_coins(mixture)].sum() > 1e-6
@@ -133,8 +167,8 @@ def estimate(units: Evidence, candidates: Mapping[str, Machine], seed: int = 0) 
         beta_interval=beta_interval if has_beta else None,
         gamma=gamma if has_beta else None,
         log_likelihood=round(float(log_likelihood[0]), 5) + 0.0,
-        units=len(units),
-        fitted_units=int(fitted.sum()),
+        units=units,
+        fitted_units=fitted_units,
         resampled_units=resampled,
         indistinguishable=[[names[k] for k in members] for members in alike],
     )
@@ -175,8 +209,11 @@ def _fit(
     beta: Floats,
     tolerance: float,
     steps: int,
+    fits: int = 1,
 ) -> tuple[Floats, Floats, Floats]:
-    shares, beta = mixture.maximise(counts, weights, shares, beta, tolerance=tolerance, steps=steps)
+    shares, beta = mixture.maximise(
+        counts, weights, shares, beta, tolerance=tolerance, steps=steps, fits=fits
+    )
     log_likelihood = mixture.log_likelihood(counts, weights, shares, beta)
     coins = _coins(mixture)
     if coins.any():
@@ -189,19 +226,21 @@ def _fit(
     return shares, beta, log_likelihood
 
 
-def _best_fit(mixture: Mixture, counts: Floats, weights: NDArray[np.int64]) -> tuple[Floats, float]:
-    starts, size = len(_STARTS), mixture.owners.max() + 1
+def _best_fits(mixture: Mixture, counts: Floats, weights: NDArray[np.int64]) -> list[tuple[Floats, float]]:
+    """The arrays are by fit and unit."""
+    fits, starts, size = len(counts), len(_STARTS), mixture.owners.max() + 1
     shares, beta, log_likelihood = _fit(
         mixture,
-        np.broadcast_to(counts, (starts, *counts.shape)),
-        np.tile(weights.astype(float), (starts, 1)),
-        np.full((starts, size), 1 / size),
-        np.array(_STARTS),
+        counts.repeat(starts, axis=0),
+        weights.astype(float).repeat(starts, axis=0),
+        np.full((fits * starts, size), 1 / size),
+        np.tile(_STARTS, fits),
         tolerance=1e-8,
-        steps=min(2000, 1_000_000 // len(counts)),
+        steps=min(2000, 1_000_000 // counts.shape[1]),
+        fits=fits,
     )
-    best = np.argmax(log_likelihood.round(6))
-    return shares[best], float(beta[best])
+    best = log_likelihood.round(6).reshape(fits, starts).argmax(axis=1) + starts * np.arange(fits)
+    return [(shares[sample], float(beta[sample])) for sample in best]
 
 
 def _bootstrap(
@@ -225,9 +264,10 @@ def _bootstrap(
     return _fit(mixture, samples, drawn, inside, betas, tolerance=3e-4, steps=40)[:2]
 
 
-def _interval(resampled: Floats, value: float) -> Span:
-    low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
-    return round(min(low, float(value)), 8), round(max(high, float(value)), 8)
+def _intervals(resampled: Floats, values: Sequence[float]) -> list[Span]:
+    """One for each column."""
+    ends = zip(*np.quantile(resampled, [0.025, 0.975], axis=0).tolist(), map(float, values), strict=True)
+    return [(round(min(low, value), 8), round(max(high, value), 8)) for low, high, value in ends]
 
 
 def _alike(mixture: Mixture, counts: Floats) -> list[list[int]]:

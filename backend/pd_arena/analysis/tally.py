@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from pd_arena.analysis.intervals import NEGLIGIBLE, Span, Stat, moments_of, stat_around, t_quantile
 from pd_arena.analysis.planes import Floats
+from pd_arena.analysis.runs import ONE_RUN, Starts, products, runs_of
 
 BLOCKS = 32
 _DIGITS = 12
-_UNIT: int = 10**_DIGITS
+UNIT: int = 10**_DIGITS
 
 
 def add_lists(first: Iterable[int], second: Iterable[int]) -> list[int]:
@@ -35,26 +36,30 @@ class Tally:
         counts, totals = add_lists(self.counts, other.counts), add_lists(self.totals, other.totals)
         return Tally(counts, totals, self.squares + other.squares)
 
+    def moments(self) -> tuple[int, float, float]:
+        """The number of matches, their mean and their `variance`."""
+        n, total = sum(self.counts), sum(self.totals)
+        if n == 0:
+            return 0, 0, 0
+        size = n * UNIT
+        mean, variance = total / size, (n * self.squares - total * total) / (size * size)
+        return n, mean, variance if variance and variance > (NEGLIGIBLE * max(1, abs(mean))) ** 2 else 0
+
     @property
     def variance(self) -> float:
         """Of one match, with their number as the divisor. It is 0 where they differ only by rounding."""
-        n, total = sum(self.counts), sum(self.totals)
-        if n == 0:
-            return 0
-        variance: float = (n * self.squares - total**2) / (n * _UNIT) ** 2
-        return variance if variance > (NEGLIGIBLE * max(1, abs(total) / (n * _UNIT))) ** 2 else 0
+        return self.moments()[2]
 
     @property
     def large_value(self) -> float:
         """Of counts: their mean, each weighing as much as it is large."""
-        return self.squares / (max(sum(self.totals), 1) * _UNIT)
+        return self.squares / (max(sum(self.totals), 1) * UNIT)
 
     def stat(self, span: Span, yes_or_no: bool = False, varies: bool = True) -> Stat:
         """For independent matches. Unless their cell `varies`, matches that agree give an exact mean."""
-        n = sum(self.counts)
+        n, mean, variance = self.moments()
         if n == 0:
             return Stat(mean=None, n=0)
-        mean, variance = sum(self.totals) / (n * _UNIT), self.variance
         margins = moments_of(mean, variance, n, span).margins(yes_or_no) if varies or variance else None
         return stat_around(mean, margins, n, no_variation=n > 1 and not variance)
 
@@ -63,30 +68,42 @@ def tallies(
     columns: Mapping[str, Floats], replicates: NDArray[np.int64], spans: Mapping[str, Span]
 ) -> dict[str, Tally]:
     """A tally of each column, leaving out NaN. `spans` holds the range of any that can exceed 1."""
+    return tallies_by_run(columns, replicates, spans, ONE_RUN)[0]
+
+
+def tallies_by_run(
+    columns: Mapping[str, Floats], replicates: NDArray[np.int64], spans: Mapping[str, Span], starts: Starts
+) -> list[dict[str, Tally]]:
     largest = [max(1, *map(abs, spans.get(name, (0, 1)))) for name in columns]
     scales = [10 ** math.ceil(math.log10(size)) for size in largest]
     blocks = replicates % BLOCKS
-    order = np.argsort(blocks, kind="stable")
-    ends = np.cumsum(np.bincount(blocks))
+    widths = np.maximum.reduceat(blocks, starts) + 1
+    width = int(widths.max())
+    slots = runs_of(starts, len(blocks)) * width + blocks
+    order = np.argsort(slots, kind="stable")
+    ends = np.cumsum(np.bincount(slots, minlength=len(starts) * width))
     values = np.array(list(columns.values())).take(order, axis=1)
     defined = ~np.isnan(values)
-    steps = np.array([_UNIT / scale for scale in scales])[:, None]
+    steps = np.array([UNIT / scale for scale in scales])[:, None]
     units = np.rint(np.where(defined, values, 0) * steps).astype(np.int64)
 
-    def by_block(table: NDArray[np.int64] | NDArray[np.bool_]) -> list[list[int]]:
+    def by_block(table: NDArray[np.int64] | NDArray[np.bool_]) -> NDArray[np.int64]:
         running = np.cumsum(table, axis=1, dtype=np.int64)
         at_ends = np.where(ends > 0, running.take(ends - 1, axis=1), 0)
-        return list(np.diff(at_ends, axis=1, prepend=0).tolist())
+        return np.diff(at_ends, axis=1, prepend=0).reshape(len(columns), len(starts), width).swapaxes(0, 1)
 
-    # A unit has 40 bits, so its square is summed in halves that cannot overflow.
+    # A unit has 40 bits, so its square is summed in halves that cannot overflow. Then come Python's integers.
     high, low = units >> 20, units & (2**20 - 1)
-    parts = [np.einsum("ij,ij->i", *pair).tolist() for pair in ((high, high), (high, low), (low, low))]
-    squares = [(hh << 40) + (hl << 21) + ll for hh, hl, ll in zip(*parts, strict=True)]
-    rows = zip(columns, scales, by_block(defined), by_block(units), squares, strict=True)
-    return {
-        name: Tally(counts, [total * scale for total in totals], square * scale**2)
-        for name, scale, counts, totals, square in rows
-    }
+    hh, hl, ll = (products(*pair, starts).astype(object) for pair in ((high, high), (high, low), (low, low)))
+    exact = np.array(scales, object)
+    squares = ((hh << 40) + (hl << 21) + ll) * exact**2
+    rows = zip(widths.tolist(), by_block(defined), by_block(units) * exact[:, None], squares, strict=True)
+    return [
+        dict(
+            zip(columns, map(Tally, counts[:, :own].tolist(), totals[:, :own].tolist(), square), strict=True)
+        )
+        for own, counts, totals, square in rows
+    ]
 
 
 def pooled(
@@ -124,7 +141,7 @@ def pooled(
     if per_match:
         weights, strata = np.array([per_match[row] for row in rows], float), None
     weights /= weights @ sizes
-    mean, n = weights @ totals.sum(axis=1) / _UNIT, int(sizes.sum())
+    mean, n = weights @ totals.sum(axis=1) / UNIT, int(sizes.sum())
     agree = n > len(rows) and not any(groups[row].variance for row in rows)
     uncertain = np.array([free[row] or groups[row].variance > 0 for row in rows])
     if not uncertain.any():
@@ -135,8 +152,16 @@ def pooled(
     share = weights @ sizes
     weights /= share
     low, high = (weights * sizes) @ np.array([spans[row] for row in rows])
-    figures = _of_replicates(counts, totals / _UNIT, weights, strata)
+    figures = _of_replicates(counts, totals / UNIT, weights, strata)
     return stat_around(mean, moments_of(*figures, (low, high), share).margins(yes_or_no), n, agree)
+
+
+def effective_number(weights: Floats, sizes: Floats) -> Floats:
+    """Kish's, over the last axis, with the matches of smaller groups all in the same replicates."""
+    order = np.argsort(-sizes, axis=-1, kind="stable")
+    weights, sizes = np.take_along_axis(weights, order, -1), np.take_along_axis(sizes, order, -1)
+    # Each pair of groups shares as many replicates as the smaller has.
+    return np.asarray(1 / (weights * sizes * (2 * weights.cumsum(axis=-1) - weights)).sum(axis=-1))
 
 
 def _table(rows: Sequence[list[int]]) -> Floats:
@@ -155,8 +180,7 @@ def _of_replicates(
     """
     sizes, shares, sums = counts.sum(axis=1), weights @ counts, weights @ totals
     mean, blocks = float(sums.sum()), int(np.count_nonzero(shares))
-    # Kish's effective number, with the matches of smaller groups all in the same replicates.
-    units = 1 / float(weights @ np.minimum.outer(sizes, sizes) @ weights)
+    units = float(effective_number(weights, sizes))
     units = units if blocks == BLOCKS else min(units, blocks)
     residuals = totals - counts * mean
     if strata is not None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from pd_arena.analysis.intervals import beta_margin, wilson
 from pd_arena.analysis.planes import Floats
+from pd_arena.analysis.runs import ONE_RUN, Starts, products, runs_of, sums
 from pd_arena.analysis.tally import add_lists
 from pd_arena.game.grid import Grid
 from pd_arena.game.moves import PLAYED_A, PLAYED_B
@@ -38,6 +39,10 @@ class RoundSums:
 
 def round_sums(grid: Grid, seats: Sequence[str]) -> RoundSums:
     """Sum the defections by bin, with the seats averaged into one unit. Every match has at least one round."""
+    return round_sums_by_run(grid, seats, ONE_RUN)[0]
+
+
+def round_sums_by_run(grid: Grid, seats: Sequence[str], starts: Starts) -> list[RoundSums]:
     last = np.searchsorted(EDGES, grid.lengths) - 1
     bins, matches = int(last.max()) + 1, np.arange(len(grid))
     codes = np.zeros((EDGES[bins], len(grid)), np.uint8)
@@ -54,12 +59,19 @@ def round_sums(grid: Grid, seats: Sequence[str]) -> RoundSums:
     final = np.rint(defections[last, matches] / moves * _UNIT).astype(np.int64)
     defections[last, matches] = 0
     step = _UNIT // (len(seats) * _WIDTHS[:bins])
-    totals = step * defections.sum(axis=1, dtype=np.int64)
-    squares = step**2 * np.einsum("ij,ij->i", defections, defections, dtype=np.int64)
-    np.add.at(totals, last, final)
-    np.add.at(squares, last, final**2)
-    counts = np.cumsum(np.bincount(last)[::-1])[::-1]
-    return RoundSums(counts.tolist(), totals.tolist(), squares.tolist(), int(grid.lengths.max()))
+    totals, squares = step * sums(defections, starts), step**2 * products(defections, defections, starts)
+    ends = runs_of(starts, len(grid)) * bins + last
+    totals, squares = totals.ravel(), squares.ravel()
+    np.add.at(totals, ends, final)
+    np.add.at(squares, ends, final**2)
+    ended = np.bincount(ends, minlength=len(totals)).reshape(-1, bins)
+    counts = np.cumsum(ended[:, ::-1], axis=1)[:, ::-1]
+    table = np.stack([counts, totals.reshape(-1, bins), squares.reshape(-1, bins)], axis=1)
+    reached, longest = (np.maximum.reduceat(each, starts).tolist() for each in (last + 1, grid.lengths))
+    return [
+        RoundSums(*rows[:, :own].tolist(), rounds)  # type: ignore[call-arg]
+        for rows, own, rounds in zip(table, reached, longest, strict=True)
+    ]
 
 
 def cooperation_by_bin(
@@ -76,10 +88,10 @@ def cooperation_by_bin(
     """
     groups = [group for family in families for group in family]
     bins = max(len(group.counts) for group in groups)
-    sums = np.zeros((3, len(groups), bins))
+    table = np.zeros((3, len(groups), bins))
     for row, group in enumerate(groups):
-        sums[:, row, : len(group.counts)] = group.counts, group.totals, group.squares
-    counts, totals, squares = sums
+        table[:, row, : len(group.counts)] = group.counts, group.totals, group.squares
+    counts, totals, squares = table
     n = np.maximum(counts, 1)
     means = 1 - totals / (n * _UNIT)
     variances = np.maximum(squares - totals**2 / n, 0) / (n * _UNIT**2)
@@ -87,7 +99,9 @@ def cooperation_by_bin(
     # A single round is a yes or a no.
     low, high = wilson(means, n)
     margins, wide = np.array([means - low, high - means]), _WIDTHS[:bins] > 1
-    margins[..., wide] = beta_margin(np.array([means, 1 - means])[..., wide], variances[:, wide], n[:, wide])
+    if wide.any():
+        shares = np.array([means, 1 - means])[..., wide]
+        margins[..., wide] = beta_margin(shares, variances[:, wide], n[:, wide])
     free = np.concatenate(varies)[:, None] if varies else True
     uncertain = (free | (variances > 1e-12)) & (counts > 0)
     margins *= uncertain

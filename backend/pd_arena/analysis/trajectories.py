@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from pd_arena.analysis.planes import plane_of
+from pd_arena.analysis.runs import ONE_RUN, Starts, slices_of
 from pd_arena.game.draws import Words, keys_of
 from pd_arena.game.grid import Grid
 from pd_arena.game.moves import PLAYED_A, PLAYED_B
@@ -15,13 +16,17 @@ _WORD = ">u8"
 
 def sketch(grid: Grid, *, swap_seats: bool = False) -> str:
     """The smallest hashes of the games as played, in hexadecimal."""
+    return sketches_by_run(grid, ONE_RUN, swap_seats=swap_seats)[0]
+
+
+def sketches_by_run(grid: Grid, starts: Starts, *, swap_seats: bool) -> list[str]:
     hashes = keys_of(grid.lengths.astype(np.uint64))
     for seat, bit in enumerate((PLAYED_B, PLAYED_A) if swap_seats else (PLAYED_A, PLAYED_B)):
         plane = plane_of(grid.codes & bit)
         salts = keys_of(np.arange(len(plane), dtype=np.uint64) * np.uint64(2) + np.uint64(seat))[:, None]
         # An empty word adds nothing, so a match hashes alike in grids of any width.
         hashes = hashes + (keys_of(plane ^ salts) - keys_of(salts)).sum(axis=0, dtype=np.uint64)
-    return _smallest(hashes)
+    return [_smallest(hashes[run]) for run in slices_of(starts, len(grid))]
 
 
 def join(sketches: Iterable[str]) -> str:

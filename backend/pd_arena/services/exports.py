@@ -38,7 +38,7 @@ from pd_arena.game.moves import Seat
 from pd_arena.game.players import Turn
 from pd_arena.llm.providers.base import Scrubber
 from pd_arena.services.context import Context
-from pd_arena.services.results import results_of
+from pd_arena.services.results import results_table
 from pd_arena.views.calls import usage_by_owner
 from pd_arena.views.experiments import cells_of
 from pd_arena.views.matches import find_match, is_secret
@@ -195,7 +195,8 @@ def call_row(call: Call, shared: dict[str, Any], redactor: Redactor) -> dict[str
 async def export(ctx: Context, experiment_id: int, table: Table, format: Format) -> AsyncIterator[bytes]:
     """One table of an experiment as a file, in pieces. Any error is raised before the first."""
     if table in ("summary", "standings"):
-        yield await asyncio.to_thread(write_results, await results_of(ctx, experiment_id), table, format)
+        async for piece in results_table(ctx, experiment_id, table, format):
+            yield piece
         return
     begun = replace(await ctx.db.read(begin_export, experiment_id, table), redactor=redactor_of(ctx.settings))
     writer = await asyncio.to_thread(open_writer, format, begun.schema)

@@ -1,16 +1,15 @@
 """An experiment's methods paragraph."""
 
-import asyncio
-
 from pydantic import Field
 
 from pd_arena.db.rows import get
 from pd_arena.db.tables.games import Experiment
-from pd_arena.experiments.report.methods import Study, methods_paragraph
+from pd_arena.experiments.report.extent import write_methods
 from pd_arena.schema import Public
 from pd_arena.services.context import Context
-from pd_arena.services.results import results_of
-from pd_arena.services.summaries import analysed_cells
+from pd_arena.services.results import selected_pieces
+from pd_arena.services.summaries import ROUNDS_A_CELL, analysed_cells
+from pd_arena.views.audits import reader_audit
 
 
 class Methods(Public):
@@ -20,7 +19,11 @@ class Methods(Public):
 
 async def methods_of(ctx: Context, experiment_id: int) -> Methods:
     stored = await ctx.db.read(get, Experiment, experiment_id)
-    cells, results = await ctx.db.read(analysed_cells, experiment_id), await results_of(ctx, experiment_id)
-    audit = results.audit
-    text = await asyncio.to_thread(methods_paragraph, Study(stored.version, stored.design, cells, results))
+    cells, audit = (
+        await ctx.db.read(analysed_cells, experiment_id),
+        await ctx.db.read(reader_audit, experiment_id),
+    )
+    totals = await selected_pieces(ctx, experiment_id, lambda _: None)
+    size = len(cells) * ROUNDS_A_CELL
+    text = await ctx.pool.run(size, write_methods, stored.version, stored.design, cells, totals)
     return Methods(text=text, audit_unfinished=audit is not None and audit.labelled < audit.sampled)

@@ -7,9 +7,10 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from typing import TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -51,6 +52,22 @@ class ProcessPool:
         if self._processes:
             self._processes.shutdown(cancel_futures=True)
             self._processes = None
+
+
+async def in_order(work: Iterable[Coroutine[Any, Any, T]]) -> AsyncGenerator[T, None]:
+    """The results of work that ends in the pool. It runs ahead, but only so far that memory stays bounded."""
+    tasks: deque[asyncio.Task[T]] = deque()
+    try:
+        for each in work:
+            tasks.append(asyncio.create_task(each))
+            if len(tasks) > CORES + 1:
+                yield await tasks.popleft()
+        while tasks:
+            yield await tasks.popleft()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def _import(modules: tuple[str, ...]) -> None:

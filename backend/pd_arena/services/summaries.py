@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import islice
 from typing import Any, TypeVar, TypeVarTuple
 from weakref import WeakValueDictionary
@@ -13,27 +14,31 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena import __version__
-from pd_arena.db.rows import by_id, get, remove, table
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match, as_analysed
+from pd_arena.db.rows import by_id, count, get, remove, table
+from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
 from pd_arena.db.tables.summaries import AnswerRow, SummaryRow
 from pd_arena.errors import NotFound, Unavailable
 from pd_arena.experiments.precision import Sums
 from pd_arena.experiments.results import cells as analysed
 from pd_arena.experiments.results.cells import Cell, Played
-from pd_arena.experiments.results.match_pages import apply
+from pd_arena.experiments.results.layout import Part
+from pd_arena.experiments.results.match_pages import MatchPage, apply
+from pd_arena.experiments.results.parts import on_pools
+from pd_arena.experiments.results.pools import Pool
 from pd_arena.experiments.results.stored import Digest, digest, join_digests, sums_of
 from pd_arena.experiments.results.summary import SUMMARY_VERSION
 from pd_arena.services.context import Context
-from pd_arena.services.pool import CORES
+from pd_arena.services.pool import CORES, in_order
 from pd_arena.views.audits import audit_stamp
-from pd_arena.views.experiments import cells_of
 from pd_arena.views.match_pages import Cursor, newest_match, read_batch
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
 ROUNDS_A_CELL = 3_000  # handling one cell's summary takes about as long as playing this many rounds
+TOTALS = "totals"  # the question whose answer needs every cell's summary
 _ROWS_A_WRITE = 100
+_FEWEST_STORED = 5  # fewer matches are summarised again sooner than their summary is written and read
 
 _locks: WeakValueDictionary[tuple[str, int, str], asyncio.Lock] = WeakValueDictionary()
 _ANSWERS_VERSION = 3  # raise it when the same summaries would give other results
@@ -64,11 +69,12 @@ async def keep_up(ctx: Context, experiment_id: int, most_behind: int = 100_000) 
 
     Not after every shard: each holds a little of every cell, and the cost is mostly by the cell.
     """
-    lock = lock_of(ctx, experiment_id, "results")
+    lock = lock_of(ctx, experiment_id, TOTALS)
     with suppress(NotFound, Unavailable):
         if await ctx.db.read(unsummarised, experiment_id) > most_behind and not lock.locked():
             async with lock:
-                await digests_of(ctx, await ctx.db.read(analysed_cells, experiment_id))
+                cells = await ctx.db.read(analysed_cells, experiment_id)
+                await digests_of(ctx, [cell for cell in cells if cell.planned >= _FEWEST_STORED])
 
 
 async def over_matches(
@@ -79,9 +85,33 @@ async def over_matches(
     return await _over(ctx, [Cursor(cell, until) for cell in cells], function, *args)
 
 
+def over_parts(
+    ctx: Context, parts: Sequence[Part], function: Callable[[Part, list[Pool], *Args], T], *args: *Args
+) -> AsyncGenerator[T, None]:
+    """`function` of each part's pools, in order. Only a few parts are in memory at once."""
+
+    async def work(part: Part) -> T:
+        stored = [cell for cell in part.cells if cell.planned >= _FEWEST_STORED]
+        digests = await digests_of(ctx, stored) if stored else {}
+        few = [cell for cell in part.cells if cell.planned < _FEWEST_STORED]
+        pages = await ctx.db.read(read_pages, few) if few else []
+        size = ROUNDS_A_CELL * len(part.cells)
+        return await ctx.pool.run(size, partial(on_pools, function, part, digests, pages, *args))  # type: ignore[arg-type]
+
+    return in_order(map(work, parts))
+
+
 async def digests_of(ctx: Context, cells: Sequence[Cell]) -> dict[int, Digest]:
     """Each cell's summary. Only the matches that no stored summary covers are read."""
-    backlog = await ctx.db.read(read_backlog, cells)
+    digests, missed = await _brought_up(ctx, await ctx.db.read(read_backlog, cells))
+    if missed:
+        afresh, _ = await _brought_up(ctx, await ctx.db.read(read_backlog, missed, use_stored=False))
+        digests |= afresh
+    return digests
+
+
+async def _brought_up(ctx: Context, backlog: "Backlog") -> tuple[dict[int, Digest], list[Cell]]:
+    """The digests, and the cells of those that lack a match because its id committed after a higher one."""
     parts: defaultdict[int, list[Digest]] = defaultdict(list)
     for batch in await _over(ctx, backlog.cursors, digest):
         for cell_id, part in batch:
@@ -89,13 +119,20 @@ async def digests_of(ctx: Context, cells: Sequence[Cell]) -> dict[int, Digest]:
     grown = [cell_id for cell_id, new in parts.items() if any(part.matches for part in new)]
     for cell_id in parts.keys() & backlog.digests.keys():
         parts[cell_id].append(backlog.digests[cell_id])
-    merges = sum(len(each) - 1 for each in parts.values())
-    digests = backlog.digests | await ctx.pool.run(merges * ROUNDS_A_CELL, join_digests, parts)
-    unsaved = iter(grown)
+    several = {cell_id: each for cell_id, each in parts.items() if len(each) > 1}
+    merges = sum(len(each) - 1 for each in several.values())
+    digests = backlog.digests | {cell_id: each[0] for cell_id, each in parts.items()}
+    digests |= await ctx.pool.run(merges * ROUNDS_A_CELL, join_digests, several)
+    missed = {
+        cell.id: cell
+        for cell in (cursor.cell for cursor in backlog.cursors)
+        if cell.id in backlog.digests and digests[cell.id].matches < backlog.completed.get(cell.id, 0)
+    }
+    unsaved = (cell_id for cell_id in grown if cell_id not in missed)
     with suppress(Unavailable):
         while some := {cell_id: digests[cell_id] for cell_id in islice(unsaved, _ROWS_A_WRITE)}:
             await ctx.db.write(save_summaries, some, backlog.through)
-    return digests
+    return digests, list(missed.values())
 
 
 async def sums_so_far(ctx: Context, experiment_id: int, metric: str) -> dict[int, Sums]:
@@ -131,6 +168,7 @@ class Backlog:
     digests: dict[int, Digest]
     cursors: list[Cursor]
     through: int
+    completed: dict[int, int]  # by cell: its own count, which a summary must reach
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,38 +179,72 @@ class Lookup:
 
 
 def analysed_cells(session: Session, experiment_id: int) -> list[analysed.Cell]:
+    """Cells repeat a few agents, games and factors, so each text is parsed once and its value shared."""
     get(session, Experiment, experiment_id)
-    return [as_analysed(cell) for cell in cells_of(session, experiment_id)]
+    cell, connection = table(CellRow).c, session.connection()
+    documents = cell.a, cell.b, cell.game, cell.factors
+    a, b, game, factors = (
+        cache(partial(each.type.process_result_value, dialect=connection.dialect))
+        for each in documents  # type: ignore[attr-defined]
+    )
+    query = sa.select(cell.id, *(sa.type_coerce(each, sa.Text) for each in documents), cell.replicates)
+    query = query.where(cell.experiment_id == experiment_id).order_by(cell.id)
+    return [
+        Cell(row[0], a(row[1]), b(row[2]), game(row[3]), factors(row[4]), planned=row[5])
+        for rows in connection.execute(query).partitions(500)
+        for row in rows
+    ]
 
 
-def read_backlog(session: Session, cells: Sequence[analysed.Cell]) -> Backlog:
+def count_cells(session: Session, experiment_id: int) -> int:
+    return count(session, CellRow, CellRow.experiment_id == experiment_id)
+
+
+def read_pages(session: Session, cells: Sequence[Cell]) -> list[MatchPage]:
+    """All the matches of some small cells."""
+    until, pages = newest_match(session), []
+    cursors: Sequence[Cursor] = [Cursor(cell, until) for cell in cells]
+    while cursors:
+        batch = read_batch(session, cursors)
+        pages += batch.pages
+        cursors = batch.rest
+    return pages
+
+
+def read_backlog(session: Session, cells: Sequence[analysed.Cell], use_stored: bool = True) -> Backlog:
     ids, through = [cell.id for cell in cells], newest_match(session)
     completed = dict(
         session.exec(select(CellRow.id, CellRow.completed).where(col(CellRow.id).in_(ids))).all()
     )
-    open_cells = set(
-        session.exec(select(Match.cell_id).where(col(Match.cell_id).in_(ids), UNFINISHED).distinct())
-    )
-    rows = {
-        key: row for key, row in by_id(session, SummaryRow, ids).items() if row.version == SUMMARY_VERSION
-    }
+    unfinished = col(Match.cell_id).in_(ids), UNFINISHED
+    open_cells = set(session.exec(select(Match.cell_id).where(*unfinished).distinct()))
+    stored = by_id(session, SummaryRow, ids) if use_stored else {}
+    rows = {key: row for key, row in stored.items() if row.version == SUMMARY_VERSION}
+    pending = {key: set(row.pending) for key, row in rows.items()}
+    if open_cells & rows.keys():  # a match that committed late is below `through`, and in no row's `pending`
+        below = (col(SummaryRow.cell_id) == Match.cell_id) & (col(Match.id) <= SummaryRow.through)
+        for cell_id, match_id in session.exec(
+            select(Match.cell_id, Match.id).join(SummaryRow, below).where(*unfinished)
+        ):
+            pending.get(cell_id, set()).add(match_id)
     cursors = [
-        Cursor(cell, through, row.through, row.pending) if row else Cursor(cell, through)
+        Cursor(cell, through, row.through, sorted(pending[cell.id])) if row else Cursor(cell, through)
         for cell in cells
         for row in [rows.get(cell.id)]
         if cell.id in open_cells or completed.get(cell.id, 0) != (row.matches if row else 0)
     ]
-    return Backlog({key: Digest(row.matches, row.summary) for key, row in rows.items()}, cursors, through)
+    digests = {key: Digest(row.matches, row.summary) for key, row in rows.items()}
+    return Backlog(digests, cursors, through, completed)
 
 
 def unsummarised(session: Session, experiment_id: int) -> int:
-    """How many completed matches no summary covers."""
+    """How many completed matches no summary covers, in cells whose summaries are stored."""
     behind = sa.func.sum(CellRow.completed - sa.func.coalesce(SummaryRow.matches, 0))
     query = (
         select(behind)
         .select_from(CellRow)
         .outerjoin(SummaryRow)
-        .where(CellRow.experiment_id == experiment_id)
+        .where(CellRow.experiment_id == experiment_id, CellRow.replicates >= _FEWEST_STORED)
     )
     return int(session.exec(query).one() or 0)
 

@@ -15,6 +15,7 @@ from sqlmodel import Session
 
 from pd_arena.analysis.differences import NO_SEED
 from pd_arena.analysis.metrics import Metrics, as_rows
+from pd_arena.analysis.runs import FEW_MATCHES
 from pd_arena.analysis.talk import turn_metrics
 from pd_arena.db.engine import is_sqlite
 from pd_arena.db.rows import table
@@ -28,7 +29,7 @@ from pd_arena.game.rules import Game
 
 BATCH_ROUNDS = 2_000_000
 BATCH_MATCHES = 20_000
-BATCH_CELLS = 100
+BATCH_CELLS = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,18 @@ class Cursor:
     since: int = 0
     also: Sequence[int] = ()
     past: int = -1
+
+    @property
+    def plain(self) -> bool:
+        """Whether it is the whole of a small cell that has no turns and no subjects."""
+        cell = self.cell
+        whole = (self.since, self.past) == (0, -1) and not self.also
+        return (
+            whole
+            and 0 < cell.planned <= FEW_MATCHES
+            and _by_rule(cell)
+            and bool(cell.a.agent and cell.b.agent)
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +68,8 @@ def newest_match(session: Session) -> int:
 
 def read_batch(session: Session, cursors: Sequence[Cursor]) -> Batch:
     """Read a bounded number of matches from the first cursors."""
+    if plain := _first_plain(cursors):
+        return Batch(*_read_plain(session, plain), cursors[len(plain) :])
     pages: list[MatchPage] = []
     rounds = 0
     for index, cursor in enumerate(cursors):
@@ -91,6 +106,36 @@ def talk_of(
     return found
 
 
+def _by_rule(cell: Cell) -> bool:
+    return all(each.traits.runs_in_batch or each.simulated for each in (cell.a, cell.b))
+
+
+def _first_plain(cursors: Sequence[Cursor]) -> Sequence[Cursor]:
+    rounds = 0
+    for index, cursor in enumerate(cursors[:BATCH_CELLS]):
+        if rounds >= BATCH_ROUNDS or not cursor.plain or cursor.until != cursors[0].until:
+            return cursors[:index]
+        rounds += cursor.cell.planned * cursor.cell.game.likely_longest
+    return cursors[:BATCH_CELLS]
+
+
+def _read_plain(session: Session, cursors: Sequence[Cursor]) -> tuple[list[MatchPage], int]:
+    """Many cells in one query, with the count of their rounds."""
+    connection, queries = session.connection(), _queries(is_sqlite(session))
+    bounds = {"cells": [cursor.cell.id for cursor in cursors], "until": cursors[0].until}
+    unfinished: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for cell_id, match_id, status in connection.execute(queries.unfinished_of_cells, bounds):
+        unfinished[cell_id][match_id] = status
+    rows = {row[0]: row for row in connection.execute(queries.pages, bounds).all()}
+    pages = [
+        MatchPage(cursor.cell, ids, replicates, seeds, lengths, moves, unfinished[cell_id], {}, [])
+        for cursor in cursors
+        if cursor.cell.id in rows
+        for cell_id, _, ids, replicates, seeds, lengths, moves in [rows[cursor.cell.id]]
+    ]
+    return pages, sum(int(row[1]) for row in rows.values())
+
+
 def _read(session: Session, cursor: Cursor, limit: int) -> tuple[MatchPage, int, int, int] | None:
     """With its counts of matches and rounds, and its last replicate."""
     cell, connection, queries = cursor.cell, session.connection(), _queries(is_sqlite(session))
@@ -111,7 +156,6 @@ def _read(session: Session, cursor: Cursor, limit: int) -> tuple[MatchPage, int,
     def by_match(query: sa.Executable) -> dict[int, str]:
         return {row[0]: row[1] for row in connection.execute(query, bounds)}
 
-    by_rule = all(each.traits.runs_in_batch or each.simulated for each in (cell.a, cell.b))
     page = MatchPage(
         cell,
         ids,
@@ -122,7 +166,7 @@ def _read(session: Session, cursor: Cursor, limit: int) -> tuple[MatchPage, int,
         unfinished=by_match(queries.unfinished),
         subjects={} if cell.a.agent else by_match(queries.subjects),
         subjects_b={} if cell.b.agent else by_match(queries.subjects_b),
-        turns=[] if by_rule else [tuple(row) for row in connection.execute(queries.turns, bounds)],
+        turns=[] if _by_rule(cell) else [tuple(row) for row in connection.execute(queries.turns, bounds)],
     )
     return page, matches, int(rounds), last
 
@@ -133,6 +177,8 @@ class _Queries(NamedTuple):
     subjects: sa.Executable
     subjects_b: sa.Executable
     turns: sa.Executable
+    pages: sa.Executable
+    unfinished_of_cells: sa.Executable
 
 
 @cache
@@ -146,23 +192,28 @@ def _queries(sqlite: bool) -> _Queries:
     chosen = (match.cell_id == sa.bindparam("cell")) & (match.replicate > sa.bindparam("past")) & wanted
     rows = sa.select(match.id, match.replicate, match.seed, match.rounds_played, match.moves).where(chosen)
     page = rows.order_by(match.replicate).limit(sa.bindparam("limit")).subquery().c
-    moves = sa.func.hex(page.moves) if sqlite else sa.func.encode(page.moves, "hex")
-    # The space keeps SQLite from dropping the comma after a leading match with no moves.
-    lists = (
-        page.id,
-        page.replicate,
-        sa.func.coalesce(page.seed, NO_SEED),
-        page.rounds_played,
-        moves.concat(" "),
-    )
+    of_cells = match.cell_id.in_(sa.bindparam("cells", expanding=True)) & (number <= sa.bindparam("until"))
+    pages = sa.select(match.cell_id, *rows.selected_columns).where(of_cells)
+    by_cell = pages.order_by(match.cell_id, match.replicate).subquery().c
+
+    def lists(of: Any) -> list[Any]:
+        moves = sa.func.hex(of.moves) if sqlite else sa.func.encode(of.moves, "hex")
+        # The space keeps SQLite from dropping the comma after a leading match with no moves.
+        columns = of.id, of.replicate, sa.func.coalesce(of.seed, NO_SEED), of.rounds_played, moves.concat(" ")
+        return list(map(_joined, columns))
+
     sizes = (sa.func.count(), sa.func.sum(page.rounds_played), sa.func.max(page.replicate))
     chosen &= match.replicate <= sa.bindparam("last")
     return _Queries(
-        page=sa.select(*sizes, *map(_joined, lists)),
+        page=sa.select(*sizes, *lists(page)),
         unfinished=sa.select(match.id, match.status).where(chosen, UNFINISHED),
         subjects=sa.select(match.id, match.subject).where(chosen, match.subject.is_not(None)),
         subjects_b=sa.select(match.id, match.subject_b).where(chosen, match.subject_b.is_not(None)),
         turns=_turns(sa.select(match.id).where(chosen)),
+        pages=sa.select(by_cell.cell_id, sa.func.sum(by_cell.rounds_played), *lists(by_cell)).group_by(
+            by_cell.cell_id
+        ),
+        unfinished_of_cells=sa.select(match.cell_id, match.id, match.status).where(of_cells, UNFINISHED),
     )
 
 

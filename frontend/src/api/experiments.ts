@@ -3,6 +3,7 @@ import { api, byId, type Schemas, unwrap } from "./client";
 import { isActive, isResumable } from "./status";
 
 export type Experiment = Schemas["ExperimentPublic"];
+export type Outline = Schemas["Outline"];
 export type Results = Schemas["Results"];
 export type Stat = Schemas["Stat"];
 

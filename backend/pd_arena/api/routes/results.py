@@ -3,14 +3,15 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, StreamingResponse
 
 from pd_arena.analysis.published import PUBLISHED, PublishedCurves
 from pd_arena.api.dependencies import Ctx, RowId, Slug, WidePaging
 from pd_arena.experiments.results.comparison import Comparison, ComparisonQuestion
-from pd_arena.experiments.results.document import Results, Timeline
+from pd_arena.experiments.results.document import Outline, Results, Timeline
 from pd_arena.experiments.results.evolution import Evolution, EvolutionQuestion
 from pd_arena.experiments.results.pairs import Pairs, PairsQuestion
+from pd_arena.experiments.results.selection import LEVEL_HELP, Narrowing, Values
 from pd_arena.experiments.results.strategies import Strategies
 from pd_arena.schema import Name, Page
 from pd_arena.services import reports, results
@@ -18,19 +19,38 @@ from pd_arena.services.results import AgentCurve
 
 router = APIRouter(tags=["results"])
 
+Levels = Annotated[Values, Query(default_factory=list, description=LEVEL_HELP, max_length=1000)]
+
+_MOST_SENT_WHOLE = 4_000_000  # bytes
+
 
 @router.get("/experiments/{id}/results", response_model=Results)
-async def get_results(ctx: Ctx, id: RowId) -> Response:
-    """From the matches completed so far. `quality` and `warnings` tell of the others."""
-    return Response(await results.results_text(ctx, id), media_type="application/json")
+async def get_results(ctx: Ctx, id: RowId, narrowing: Annotated[Narrowing, Query()]) -> Response:
+    """From the matches completed so far. `quality` and `warnings` tell of the others.
+
+    The parameters leave rows and metrics out, and change no figure.
+    """
+    pieces = await results.results_pieces(ctx, id, narrowing)
+    if (size := sum(map(len, pieces))) < _MOST_SENT_WHOLE:
+        return Response(b"".join(pieces), media_type="application/json")
+    return StreamingResponse(
+        iter(pieces), headers={"Content-Length": str(size)}, media_type="application/json"
+    )
+
+
+@router.get("/experiments/{id}/outline")
+async def get_outline(ctx: Ctx, id: RowId) -> Outline:
+    """The players and conditions that results can be narrowed to. It reads no match."""
+    return (await results.layout_for(ctx, id)).outline
 
 
 @router.get("/experiments/{id}/timelines")
 async def list_timelines(
-    ctx: Ctx, id: RowId, page: WidePaging, opponent: Name | None = None
+    ctx: Ctx, id: RowId, page: WidePaging, level: Levels, opponent: Name | None = None
 ) -> Page[Timeline]:
     """Each agent's cooperation over rounds, against one opponent or against all."""
-    return page.of(await results.timelines_of(ctx, id, opponent))
+    found = page.of(await results.timelines_of(ctx, id, opponent, level))
+    return Page(items=[Timeline.model_validate_json(each) for each in found.items], total=found.total)
 
 
 @router.get("/experiments/{id}/compare")
@@ -45,17 +65,20 @@ async def compare_pairs(ctx: Ctx, id: RowId, question: Annotated[PairsQuestion, 
     return await results.compare_pairs(ctx, id, question)
 
 
-@router.get("/experiments/{id}/strategies")
+@router.get("/experiments/{id}/strategies", response_model=Strategies)
 async def estimate_strategies(
     ctx: Ctx,
     id: RowId,
+    level: Levels,
     agent: Annotated[str, Query(max_length=200, description="Left out: every agent.")] = "",
     candidates: Annotated[
         str, Query(max_length=4000, description="Names or policies' slugs, such as `ALLD,TFT,grim2`.")
     ] = "",
-) -> Strategies:
+) -> Response:
     """The mixture of known strategies that best explains each agent's moves."""
-    return await results.strategies_of(ctx, id, agent or None, candidates.split(",") if candidates else [])
+    names = candidates.split(",") if candidates else []
+    text = await results.strategies_text(ctx, id, agent or None, names, levels=level)
+    return Response(text, media_type="application/json")
 
 
 @router.get("/agents/{slug}/curves")

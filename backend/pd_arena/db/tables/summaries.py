@@ -15,7 +15,8 @@ def _owner(target: str) -> Any:
 class SummaryRow(SQLModel, table=True):
     """The cached summary of a cell's matches up to the id `through`, but for those `pending`.
 
-    A completed match never changes, and ids only rise, so a row can fall behind but never be wrong.
+    A completed match never changes, so a row can fall behind but never be wrong. A lower id can commit after a
+    higher one, so `matches` is checked against the cell's own count.
     """
 
     __tablename__ = "summary"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from pd_arena.analysis.catalogue import BY_NAME
 from pd_arena.analysis.intervals import Stat
@@ -21,7 +21,10 @@ from pd_arena.experiments.results.strategies import Fit
 if TYPE_CHECKING:
     from jinja2 import Environment
 
+T = TypeVar("T")
+
 MOST_ROWS = 500
+MOST_LEVELS = 24
 MOST_EVOLUTIONS = 4
 
 
@@ -35,14 +38,15 @@ class Provenance:
     version: str
     seed: int | None
     design: str | None  # YAML; None for an import
-    models: list[tuple[str, str]]  # an agent's name, and what was asked for
-    prompts: list[tuple[str, str]]  # a caption, and the text
     calls: int
     cost_usd: float | None
     warnings: list[str]
     notes: str | None = None
     games: Sequence[PlayedGame] = ()
     methods: str | None = None
+    models: Sequence[tuple[str, str]] = ()  # an agent's name, and what was asked for
+    prompts: Sequence[tuple[str, str]] = ()  # a caption, and the text
+    conditions: int | None = None  # how many there are, where the results hold only some
 
 
 def templates(*folders: Path) -> "Environment":
@@ -64,13 +68,14 @@ def render_report(
 
     jinja = templates()
     jinja.filters |= {"number": number_text, "condition": condition_text, "level": level_text}
-    jinja.filters |= {"interval": _interval, "svg": inline_svg}
+    jinja.filters |= {"interval": _interval, "svg": inline_svg, "at_even_steps": at_even_steps}
     jinja.filters |= {"share": share_text, "share_interval": interval_text}
     jinja.globals |= {
         "figures": figures,
         "metrics": BY_NAME,
         "error_kinds": KINDS,
         "MOST_ROWS": MOST_ROWS,
+        "MOST_LEVELS": MOST_LEVELS,
         "MOST_FIGURES": MOST_FIGURES,
     }
     names = panels.names_in(results)
@@ -90,6 +95,7 @@ def render_report(
         studied=studied,
         groups=groups,
         standings=standings,
+        shown=[panel[0].factors for panel in panels.by_condition(results.standings)],
         has_factors=any(each.factors for each in groups),
         talk=[
             name
@@ -104,6 +110,12 @@ def render_report(
         asymmetric=any(game.payoffs_a != game.payoffs_b for game in about.games),
         heat_maps=panels.heat_maps(groups, names),
     )
+
+
+def at_even_steps(items: Sequence[T], most: int) -> list[T]:
+    """So many of the items, from the first to the last."""
+    shown = min(most, len(items))
+    return [items[step * (len(items) - 1) // max(shown - 1, 1)] for step in range(shown)]
 
 
 def _interval(stat: Stat) -> str:

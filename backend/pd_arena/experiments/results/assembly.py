@@ -1,8 +1,10 @@
 """From cells' summaries to the results. Nothing but ids depends on the order or the ids of the cells."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from pd_arena.analysis.intervals import Stat
 from pd_arena.analysis.planes import Floats
 from pd_arena.analysis.timeline import EDGES, cooperation_by_bin
 from pd_arena.experiments.precision import Precision
-from pd_arena.experiments.results.cells import Cell, persona_rule, require_agent, studied_in
+from pd_arena.experiments.results.cells import Cell, persona_rule, require_agent
 from pd_arena.experiments.results.document import (
     Adherence,
     Curve,
@@ -20,81 +22,88 @@ from pd_arena.experiments.results.document import (
     Dot,
     Group,
     Results,
-    ResultsPlayer,
     Standing,
     Timeline,
 )
-from pd_arena.experiments.results.pools import Pool, Summaries, by_subject, pools_of, seats_of_people, stat_of
-from pd_arena.experiments.results.quality import distinct_of, quality_of, warnings_of
-from pd_arena.experiments.results.robustness import robustness_of
-from pd_arena.experiments.results.shortfalls import precision_reached, shortfall_warnings
+from pd_arena.experiments.results.layout import layout_of
+from pd_arena.experiments.results.pools import (
+    Pool,
+    PoolStats,
+    Summaries,
+    by_subject,
+    pools_of,
+    seats_of_people,
+)
+from pd_arena.experiments.results.quality import distinct_of, quality_of
+from pd_arena.experiments.results.selection import EVERYTHING, Selection
 from pd_arena.experiments.results.summary import MAX_LAPSES
+from pd_arena.experiments.results.totals import subtotals_of, totals_of
 
 _DOTS_IN_ALL, _FEWEST_DOTS = 6000, 10
+_OPTIONAL = {metric.name for metric in METRICS if metric.optional}
+
+
+class Rows(NamedTuple):
+    """The lists of `Results` whose rows each belong to one condition, in its order."""
+
+    groups: list[Group]
+    standings: list[Standing]
+    curves: list[Curve]
+    timelines: list[Timeline]
+    adherence: list[Adherence]
 
 
 def assemble(cells: Sequence[Cell], summaries: Summaries, precision: Precision | None = None) -> Results:
-    """Build the whole results document."""
-    pools = pools_of(cells, summaries)
-    subjects = by_subject(pools)
-    standings = [_standing(subject) for subject in subjects]
-    dots = max(_FEWEST_DOTS, _DOTS_IN_ALL // max(len(pools), 1))
-    quality = quality_of(pools, of_one_agent=False)
-    reached = precision_reached(precision, pools) if precision else None
-    short = shortfall_warnings(precision, reached) if precision and reached else []
-    return Results(
-        players=_players(pools),
-        groups=[_group(pool, dots) for pool in pools],
-        standings=_ranked(subjects, standings),
-        curves=_curves(subjects),
-        timelines=_timelines(pools),
-        adherence=[
-            _adherence(subject, standing)
-            for subject, standing in zip(subjects, standings, strict=True)
-            if persona_rule(subject[0].agent)
-        ],
-        robustness=robustness_of(pools, standings),
-        quality=quality,
-        warnings=warnings_of(pools, quality) + short,
-        precision=reached,
+    """Build the whole results document in one go."""
+    layout, pools = layout_of(cells), pools_of(cells, summaries)
+    subtotals = [subtotals_of(part, pools, precision) for part in layout.parts(layout.conditions, math.inf)]
+    totals = totals_of(layout.players, subtotals, precision)
+    return totals.model_copy(update=rows_of(pools, layout.groups)._asdict())
+
+
+def rows_of(
+    pools: Sequence[Pool], groups_in_all: int, selection: Selection = EVERYTHING, *, timelines: bool = True
+) -> Rows:
+    """The selected rows of whole conditions. A rank counts the agents that are not selected too."""
+    subjects = by_subject([pool for pool in pools if selection.has_levels(pool.key)])
+    measured = set[str]().union(*(pool.side.tallies for pool in pools))
+    stats = PoolStats(subjects, [each for each in METRICS if each.name in measured or not each.optional])
+    standings = [_standing(*each) for each in zip(subjects, stats.over(subjects), strict=True)]
+    chosen = [each for each in zip(subjects, standings, strict=True) if selection.has_agent(each[1].agent)]
+    own = [pool for subject, _ in chosen for pool in subject]
+    dots = max(_FEWEST_DOTS, _DOTS_IN_ALL // max(groups_in_all, 1))
+    groups = [_group(pool, stats, dots) for pool in own if selection.has_opponent(pool.opponent.slug)]
+    ranked = [each for each in _ranked(subjects, standings) if selection.has_agent(each.agent)]
+    adherence = [_adherence(subject, each) for subject, each in chosen if persona_rule(subject[0].agent)]
+    of_cooperation = own if selection.has_metric("cooperation") else []
+    return Rows(
+        [selection.with_metrics(each) for each in groups],
+        [selection.with_metrics(each) for each in ranked],
+        _curves(by_subject(of_cooperation), stats, selection),
+        timelines_in(of_cooperation) if timelines else [],
+        [selection.with_metrics(each) for each in adherence],
     )
 
 
 def curves_of(cells: Sequence[Cell], summaries: Summaries) -> list[Curve]:
-    return _curves(by_subject(pools_of(cells, summaries)))
+    subjects = by_subject(pools_of(cells, summaries))
+    return _curves(subjects, PoolStats(subjects, [BY_NAME["cooperation"]]), EVERYTHING)
 
 
 def timelines_against(opponent: str, cells: Sequence[Cell], summaries: Summaries) -> list[Timeline]:
     """List each agent's timeline against one opponent. Those in the results are over all opponents."""
     require_agent(opponent, cells)
-    return _timelines([pool for pool in pools_of(cells, summaries) if pool.opponent.slug == opponent])
+    return timelines_in(pools_of(cells, summaries), opponent)
 
 
-def _players(pools: Sequence[Pool]) -> list[ResultsPlayer]:
-    studied = studied_in(cell for pool in pools for cell in pool.cells)
-    return [
-        ResultsPlayer(
-            slug=slug,
-            name=agent.name,
-            played_by="simulated" if agent.simulated else agent.played_by,
-            persona_type=agent.persona_type,
-            alpha=agent.alpha,
-            opponent_only=slug not in studied,
-        )
-        for slug, agent in sorted({pool.agent.slug: pool.agent for pool in pools}.items())
-    ]
+def _measured(pools: Sequence[Pool], stats: dict[str, Stat]) -> dict[str, Stat]:
+    for name in _OPTIONAL.intersection(stats):
+        if not any(name in pool.side.tallies for pool in pools):
+            del stats[name]
+    return stats
 
 
-def _metrics(pools: Sequence[Pool]) -> dict[str, Stat]:
-    measured = {name for pool in pools for name in pool.side.tallies}
-    return {
-        metric.name: stat_of(pools, metric)
-        for metric in METRICS
-        if not metric.optional or metric.name in measured
-    }
-
-
-def _group(pool: Pool, dots: int) -> Group:
+def _group(pool: Pool, stats: PoolStats, dots: int) -> Group:
     distinct, exact = distinct_of(pool)
     return Group(
         **pool.subject,
@@ -103,7 +112,7 @@ def _group(pool: Pool, dots: int) -> Group:
         matches=pool.matches,
         distinct_trajectories=distinct,
         distinct_is_exact=exact,
-        metrics=_metrics([pool]),
+        metrics=_measured([pool], stats.of_pool(pool)),
         dots=[
             Dot(match=match, replicate=replicate, cooperation=cooperation, payoff=payoff)
             for replicate, cooperation, payoff, match in pool.side.dots[:dots]
@@ -112,13 +121,14 @@ def _group(pool: Pool, dots: int) -> Group:
     )
 
 
-def _standing(pools: Sequence[Pool]) -> Standing:
+def _standing(pools: Sequence[Pool], stats: dict[str, Stat]) -> Standing:
+    matches = [pool.matches for pool in pools]
     return Standing(
         **pools[0].subject,
         rank=None,
-        opponents=sum(pool.matches > 0 for pool in pools),
-        matches=sum(pool.matches for pool in pools),
-        metrics=_metrics(pools),
+        opponents=sum(map(bool, matches)),
+        matches=sum(matches),
+        metrics=_measured(pools, stats),
         quality=quality_of(pools),
     )
 
@@ -143,28 +153,30 @@ def _comparable(league: Sequence[Sequence[Pool]]) -> bool:
     return len(met) == 1 or not league[0][0].cells[0].has_roles
 
 
-def _curves(subjects: Sequence[Sequence[Pool]]) -> list[Curve]:
-    return [curve for subject in subjects if (curve := _curve(subject))]
+def _curves(subjects: Sequence[Sequence[Pool]], stats: PoolStats, selection: Selection) -> list[Curve]:
+    return [curve for subject in subjects if (curve := _curve(subject, stats, selection))]
 
 
-def _curve(pools: Sequence[Pool]) -> Curve | None:
+def _curve(pools: Sequence[Pool], stats: PoolStats, selection: Selection) -> Curve | None:
     by_alpha: defaultdict[float, list[Pool]] = defaultdict(list)
     for pool in pools:
         if pool.opponent.alpha is not None:
             by_alpha[pool.opponent.alpha].append(pool)
     points = [
         CurvePoint(
-            **stat_of(met, BY_NAME["cooperation"]).model_dump(),
+            **vars((stats.over([met])[0] if len(met) > 1 else stats.of_pool(met[0]))["cooperation"]),
             alpha=alpha,
             opponents=[pool.opponent.slug for pool in met],
         )
         for alpha, met in sorted(by_alpha.items())
+        if any(selection.has_opponent(pool.opponent.slug) for pool in met)
     ]
     return Curve(**pools[0].subject, points=points) if points else None
 
 
-def _timelines(pools: Sequence[Pool]) -> list[Timeline]:
-    return [_timeline(subject) for subject in by_subject([pool for pool in pools if pool.side.rounds.counts])]
+def timelines_in(pools: Sequence[Pool], opponent: str | None = None) -> list[Timeline]:
+    met = [pool for pool in pools if pool.side.rounds.counts and opponent in (None, pool.opponent.slug)]
+    return [_timeline(subject) for subject in by_subject(met)]
 
 
 def _timeline(pools: Sequence[Pool]) -> Timeline:

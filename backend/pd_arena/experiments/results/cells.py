@@ -12,6 +12,7 @@ from pd_arena.agents.entrant import Entrant
 from pd_arena.analysis.catalogue import BY_NAME
 from pd_arena.analysis.certainty import meets_chance
 from pd_arena.analysis.intervals import Span
+from pd_arena.analysis.runs import FEW_MATCHES
 from pd_arena.analysis.tracing import select
 from pd_arena.errors import Invalid
 from pd_arena.game.grid import Grid
@@ -135,6 +136,11 @@ class Matches:
             subjects_b=kept(self.subjects_b),
             turns=self.turns,
         )
+
+    @property
+    def few(self) -> bool:
+        """Whether they are better analysed beside other cells' matches than alone."""
+        return 0 < len(self.grid) <= FEW_MATCHES
 
     def seen_from(self, seat: Seat) -> Grid:
         return self.grid if seat == "a" else self.grid.swapped()

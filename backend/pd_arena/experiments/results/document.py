@@ -173,6 +173,14 @@ class PrecisionReached(Public):
     short: list[Shortfall]
 
 
+class Outline(Public):
+    """What results can be narrowed to."""
+
+    players: list[ResultsPlayer]
+    conditions: list[Factors] = Field(description="In the order of the results.")
+    cells: int
+
+
 class Results(Public):
     players: list[ResultsPlayer]
     groups: list[Group]

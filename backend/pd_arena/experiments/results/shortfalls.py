@@ -12,11 +12,12 @@ from pd_arena.schema import ENDED
 _MOST_NAMED = 3
 
 
-def precision_reached(precision: Precision, pools: Sequence[Pool]) -> PrecisionReached:
-    studied = {cell.a.slug for pool in pools for cell in pool.cells}
-    judged = [pool for pool in pools if pool.agent.slug in studied]
-    short = [found for pool in judged if (found := _shortfall(precision, pool))]
-    return PrecisionReached(**dict(precision), groups=len(judged), short=short)
+def shortfalls_of(precision: Precision, pools: Sequence[Pool]) -> list[Shortfall]:
+    return [found for pool in pools if (found := _shortfall(precision, pool))]
+
+
+def precision_reached(precision: Precision, groups: int, short: list[Shortfall]) -> PrecisionReached:
+    return PrecisionReached(**dict(precision), groups=groups, short=short)
 
 
 def shortfall_warnings(precision: Precision, reached: PrecisionReached) -> list[str]:

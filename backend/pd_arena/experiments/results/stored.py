@@ -8,7 +8,7 @@ from pd_arena.experiments.auditing import ReaderAudit
 from pd_arena.experiments.precision import Precision, Sums
 from pd_arena.experiments.results.assembly import assemble
 from pd_arena.experiments.results.cells import Cell, Played
-from pd_arena.experiments.results.summary import CellSummary, merge, summarise
+from pd_arena.experiments.results.summary import CellSummary, merge, summarise_all
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +23,12 @@ class Digest:
 
 def digest(played: Played) -> list[tuple[int, Digest]]:
     """Summarise matches as digests, each with the id of its cell."""
+    split = [(cell, matches.completed(), matches.unfinished()) for cell, matches in played]
+    filled = [(cell, part) for cell, *parts in split for part in parts if len(part.grid)]
+    texts = (summary.model_dump_json() for summary in summarise_all(filled))
     digests = []
-    for cell, matches in played:
-        done, rest = matches.completed(), matches.unfinished()
-        completed, unfinished = (
-            summarise(cell, part).model_dump_json() if len(part.grid) else None for part in (done, rest)
-        )
+    for cell, done, rest in split:
+        completed, unfinished = [next(texts) if len(part.grid) else None for part in (done, rest)]
         digests.append((cell.id, Digest(len(done.grid), completed, list(map(int, rest.ids)), unfinished)))
     return digests
 

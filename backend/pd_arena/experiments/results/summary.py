@@ -3,7 +3,8 @@
 `merge(summarise(cell, some), summarise(cell, others))` is exactly `summarise(cell, all of them)`.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple
@@ -13,16 +14,19 @@ from pydantic import BaseModel
 
 from pd_arena.analysis import trajectories
 from pd_arena.analysis.catalogue import METRICS
-from pd_arena.analysis.intervals import Span
 from pd_arena.analysis.metrics import Columns
-from pd_arena.analysis.tally import Tally, tallies
-from pd_arena.analysis.timeline import RoundSums, round_sums
+from pd_arena.analysis.runs import Starts, runs_of, side_by_side, slices_of
+from pd_arena.analysis.tally import Tally, tallies_by_run
+from pd_arena.analysis.timeline import RoundSums, round_sums_by_run
 from pd_arena.analysis.tracing import departures
 from pd_arena.experiments.results.cells import Cell, Matches, Side, persona_rule, span_of
 from pd_arena.experiments.results.scoring import side_metrics
+from pd_arena.game.grid import Grid
 from pd_arena.game.moves import PLAYED_A, PLAYED_B, Seat
 
 SUMMARY_VERSION = 1  # raise it when a stored summary would no longer equal a new one
+
+NO_TALLY = Tally()
 
 MAX_DOTS = 100
 MAX_LAPSES = 20  # matches listed, and rounds listed of each
@@ -83,7 +87,7 @@ class SideSummary:
         )
 
     def tally(self, metric: str) -> Tally:
-        return self.tallies.get(metric) or Tally()
+        return self.tallies.get(metric) or NO_TALLY
 
 
 class CellSummary(BaseModel):
@@ -96,20 +100,47 @@ class CellSummary(BaseModel):
 
 
 def summarise(cell: Cell, matches: Matches) -> CellSummary:
-    done = matches.completed()
-    statuses = Counter(matches.statuses or ()) | Counter(completed=len(done.grid))
-    facts = [_facts(matches, side) for side in cell.sides]
-    if not len(done.grid):
-        return CellSummary(statuses=statuses, sides=[SideSummary(each) for each in facts])
-    spans = {metric.name: span_of(metric.name, [cell]) for metric in METRICS}
-    sides = zip(cell.sides, side_metrics(cell, done), facts, strict=True)
-    return CellSummary(
-        statuses=statuses,
-        with_subject=sum(subject is not None for subject in done.subjects or ()),
+    return summarise_all([(cell, matches)])[0]
+
+
+def summarise_all(played: Sequence[tuple[Cell, Matches]]) -> list[CellSummary]:
+    """Summarise each cell's matches. Small cells that are scored alike are worked through together."""
+    summaries, done = [], [matches.completed() for _, matches in played]
+    alike: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for place, (cell, matches) in enumerate(played):
+        statuses = dict(Counter(matches.statuses)) if matches.statuses else {}
+        if completed := len(done[place].grid):
+            statuses.setdefault("completed", completed)
+            alike[_scoring(cell, done[place]) if done[place].few and not matches.turns else place].append(
+                place
+            )
+        with_subject = sum(subject is not None for subject in done[place].subjects or ())
+        sides = [] if completed else [SideSummary(_facts(matches, side)) for side in cell.sides]
+        summaries.append(CellSummary(statuses=statuses, with_subject=with_subject, sides=sides))
+    for places in alike.values():
+        cell, runs = played[places[0]][0], [done[place] for place in places]
+        grid, starts = side_by_side([each.grid for each in runs])
+        ids, replicates = (
+            np.concatenate([each.ids for each in runs]),
+            np.concatenate([each.replicates for each in runs]),
+        )
+        joined = Matches(grid, ids, replicates, turns=runs[0].turns)
         # By the order of the slugs, so that a game is the same game in the cell with the seats exchanged.
-        trajectories=trajectories.sketch(done.grid, swap_seats=cell.a.slug > cell.b.slug),
-        sides=[_side(done, side, columns, each, spans) for side, columns, each in sides],
-    )
+        sketches = trajectories.sketches_by_run(grid, starts, swap_seats=cell.a.slug > cell.b.slug)
+        by_side = [
+            _sides(cell, side, joined, starts, columns, [_facts(played[place][1], side) for place in places])
+            for side, columns in zip(cell.sides, side_metrics(cell, joined), strict=True)
+        ]
+        for place, sketch, *sides in zip(places, sketches, *by_side, strict=True):
+            summaries[place].trajectories, summaries[place].sides = sketch, sides
+    return summaries
+
+
+def _scoring(cell: Cell, done: Matches) -> Hashable:
+    """All that a summary takes from a cell without turns, and the rough length of its matches."""
+    points = cell.game.payoffs.by_outcome, cell.game.payoffs_of("b").by_outcome
+    seats = len(cell.sides), cell.a.slug > cell.b.slug, persona_rule(cell.a), persona_rule(cell.b)
+    return points, seats, (done.grid.codes.shape[1] // 64).bit_length()
 
 
 def merge(first: CellSummary, second: CellSummary) -> CellSummary:
@@ -135,24 +166,29 @@ def _facts(matches: Matches, side: Side) -> MoveFacts:
     )
 
 
-def _side(
-    done: Matches, side: Side, columns: Columns, facts: MoveFacts, spans: dict[str, Span]
-) -> SideSummary:
-    replicates = np.asarray(done.replicates, np.int64)
-    dots = (replicates, columns["cooperation"].round(10), columns["payoff"].round(10), np.asarray(done.ids))
-    earliest = np.lexsort(dots[::-1])[:MAX_DOTS]
-    deviations, lapses = _lapses(done, side) if (columns["adherence"] < 1).any() else (0, [])
-    return SideSummary(
-        facts,
-        tallies(columns, replicates, spans),
-        round_sums(done.grid, side.seats),
-        list(zip(*(column[earliest].tolist() for column in dots), strict=True)),
-        deviations,
-        lapses,
-    )
+def _sides(
+    cell: Cell, side: Side, done: Matches, starts: Starts, columns: Columns, facts: Sequence[MoveFacts]
+) -> list[SideSummary]:
+    """One side's summary for each run of the matches."""
+    spans = {metric.name: span_of(metric.name, [cell]) for metric in METRICS}
+    ids, replicates = np.asarray(done.ids), np.asarray(done.replicates, np.int64)
+    dots = (replicates, columns["cooperation"].round(10), columns["payoff"].round(10), ids)
+    order = np.lexsort((*dots[::-1], runs_of(starts, len(ids))))
+    lapsed = np.logical_or.reduceat(columns["adherence"] < 1, starts).tolist()
+    tallies = tallies_by_run(columns, replicates, spans, starts)
+    rounds = round_sums_by_run(done.grid, side.seats, starts)
+    summaries = []
+    for place, run in enumerate(slices_of(starts, len(ids))):
+        earliest = order[run][:MAX_DOTS]
+        listed = list(zip(*(column[earliest].tolist() for column in dots), strict=True))
+        deviations, lapses = _lapses(done, run, side) if lapsed[place] else (0, [])
+        summaries.append(SideSummary(facts[place], tallies[place], rounds[place], listed, deviations, lapses))
+    return summaries
 
 
-def _lapses(done: Matches, side: Side) -> tuple[int, list[Lapse]]:
+def _lapses(all_runs: Matches, run: slice, side: Side) -> tuple[int, list[Lapse]]:
+    grid = Grid(all_runs.grid.codes[run], all_runs.grid.lengths[run])
+    done = Matches(grid, all_runs.ids[run], all_runs.replicates[run])
     rule = persona_rule(side.agent)
     assert rule is not None
     lapses = []

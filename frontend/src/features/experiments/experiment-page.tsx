@@ -1,7 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
-import { api, byId, unwrap } from "@/api/client";
-import { analysisOf, canResume, type Experiment } from "@/api/experiments";
+import { canResume, type Experiment } from "@/api/experiments";
 import { isActive } from "@/api/status";
 import { PendingCalls } from "@/components/calls/pending-calls";
 import { SettingWarnings } from "@/components/game-settings/setting-warnings";
@@ -14,6 +12,7 @@ import { describeDesign, ExperimentBadges } from "./experiment-labels";
 import { ProgressCard } from "./progress-card";
 import { ResultTabs } from "./result-tabs";
 import { useExperiment } from "./use-experiment";
+import { useResults } from "./use-results";
 
 const route = getRouteApi("/experiments/$id");
 
@@ -28,11 +27,7 @@ export function ExperimentPage() {
 }
 
 function ExperimentView({ experiment, lost }: { experiment: Experiment; lost: boolean }) {
-  const results = useQuery({
-    ...analysisOf(experiment, "results", null, 1500),
-    queryFn: ({ signal }) =>
-      unwrap(api.GET("/api/v1/experiments/{id}/results", { ...byId(experiment.id), signal })),
-  });
+  const results = useResults(experiment);
 
   return (
     <>
@@ -69,8 +64,8 @@ function ExperimentView({ experiment, lost }: { experiment: Experiment; lost: bo
         id={experiment.id}
         active={isActive(experiment.status)}
       />
-      <SettingWarnings of={[...(results.data?.warnings ?? []), ...experiment.warnings]} />
-      <Loaded query={results}>{(data) => <ResultTabs experiment={experiment} results={data} />}</Loaded>
+      <SettingWarnings of={[...(results.data?.results.warnings ?? []), ...experiment.warnings]} />
+      <Loaded query={results}>{(found) => <ResultTabs experiment={experiment} found={found} />}</Loaded>
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { Hourglass } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useMemo } from "react";
-import type { Experiment, Results } from "@/api/experiments";
+import type { Experiment } from "@/api/experiments";
 import { isActive } from "@/api/status";
 import { Card } from "@/components/ui/card";
 import { Empty } from "@/components/ui/states";
@@ -24,18 +24,26 @@ import { Strategies } from "./results/strategies";
 import { sliceOf } from "./slice";
 import { SliceControls } from "./slice-controls";
 import { useChoices } from "./use-choices";
+import type { Found } from "./use-results";
 
-export function ResultTabs({ experiment, results }: { experiment: Experiment; results: Results }) {
+type Props = { experiment: Experiment; found: Found };
+
+export function ResultTabs({ experiment, found: { results, outline, choices, stale } }: Props) {
   const [{ tab: wanted, agent, at, levels }, choose] = useChoices();
+  const chosen = useMemo(
+    () => sliceOf(experiment.id, results, { agent, at, levels }, outline),
+    [experiment.id, results, agent, at, levels, outline],
+  );
+  // Until the rows of a new choice arrive, the earlier ones stay, under the labels that they had.
   const slice = useMemo(
-    () => sliceOf(experiment.id, results, { agent, at, levels }),
-    [experiment.id, results, agent, at, levels],
+    () => (stale ? sliceOf(experiment.id, results, choices, outline) : chosen),
+    [stale, experiment.id, results, choices, outline, chosen],
   );
   // A level that is shown by default or by position goes into the link by name, since Extend can move it.
-  const unnamed = Object.entries(slice.at).some(
+  const unnamed = Object.entries(chosen.at).some(
     ([name, id]) => (id !== null || levels) && !(at && name in at),
   );
-  const nameLevels = useEffectEvent(() => choose({ at: slice.at, levels: undefined }));
+  const nameLevels = useEffectEvent(() => choose({ at: chosen.at, levels: undefined }));
   useEffect(() => {
     if (unnamed) nameLevels();
   }, [unnamed]);
@@ -52,8 +60,10 @@ export function ResultTabs({ experiment, results }: { experiment: Experiment; re
   const sliced = (content: ReactNode) =>
     played(
       <>
-        <SliceControls experiment={experiment.id} slice={slice} />
-        {content}
+        <SliceControls experiment={experiment.id} slice={chosen} />
+        <div aria-busy={stale} className="contents aria-busy:cursor-progress aria-busy:*:opacity-60">
+          {content}
+        </div>
       </>,
     );
   const curves = <Curves slice={slice} />;

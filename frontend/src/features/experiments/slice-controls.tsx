@@ -37,7 +37,7 @@ export function SliceControls({ experiment, slice }: { experiment: number; slice
               choose({ at: { ...slice.at, [factor.name]: factor.levels[Number(position)]?.id ?? null } })
             }
           >
-            <option value={EVERY_LEVEL}>Split by level</option>
+            {factor.canSplit && <option value={EVERY_LEVEL}>Split by level</option>}
             {factor.levels.map(({ key, label }, position) => (
               <option key={key} value={position}>
                 {label}

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Results } from "@/api/experiments";
 import { levelId } from "@/components/results/levels";
 import { ranked } from "./results/ranks";
-import { EVERY_LEVEL, sliceOf } from "./slice";
+import { EVERY_LEVEL, narrowingOf, sliceOf } from "./slice";
 
 /** Each agent against one opponent, at two levels of noise and three of window. */
 function resultsOf(agents: string[], noises = [0, 0.1]) {
@@ -84,4 +84,16 @@ test("an agent without rivals has its conditions ranked, and ties share a rank",
     [1, 5],
     [1, 10],
   ]);
+});
+
+test("a large design is asked only for the level and the agents that are shown", () => {
+  const conditions = Array.from({ length: 1000 }, (_, level) => ({ noise: level / 2000 }));
+  const outline = { players: resultsOf(["a", "b"]).players, conditions, cells: 2000 };
+  expect(narrowingOf(outline, {})).toEqual({ level: ["noise=0"], agent: ["a", "b"] });
+  expect(narrowingOf(outline, { agent: "coin", at: { noise: "0.05" } })).toEqual({
+    level: ["noise=0.05"],
+    agent: ["coin"],
+  });
+  expect(narrowingOf(outline, { agent: "*", at: { noise: null } })).toEqual({ level: ["noise=0"] });
+  expect(narrowingOf({ ...outline, cells: 200 }, { agent: "a" })).toEqual({});
 });

@@ -1,4 +1,4 @@
-import type { Results } from "@/api/experiments";
+import type { Outline, Results } from "@/api/experiments";
 import { describeFactors, type Factors, levelId, levelKey, levelLabel } from "@/components/results/levels";
 import type { ExperimentSearch } from "./routes";
 
@@ -7,6 +7,10 @@ export const EVERYONE = "*";
 
 const SUBJECTS_AT_FIRST = 12;
 const MOST_CELLS_IN_A_LINK = 300;
+/** Up to here the page reads the results whole, so that every choice shows at once. */
+const MOST_CELLS_READ_WHOLE = 200;
+const MOST_LEVELS_SPLIT = 100;
+const LONGEST_QUERY = 2000;
 
 /** An agent under one set of factors. */
 export type Subject = { agent: string; factors: Factors; simulated: boolean };
@@ -19,12 +23,13 @@ export const conditionKey = (factors: Factors) =>
 
 const subjectKey = ({ agent, factors }: Subject) => `${conditionKey(factors)}${agent}`;
 
-type Choices = Pick<ExperimentSearch, "agent" | "at" | "levels">;
+type Choices = Pick<ExperimentSearch, "agent" | "at" | "levels" | "tab">;
+type Narrowing = { level?: string[]; agent?: string[] };
 
 /** Each factor with its levels, and which is chosen. Until the reader chooses, factors split while few lines result. */
-function factorsOf({ standings, players }: Results, { at = {}, levels: positions = {} }: Choices) {
+function factorsOf({ conditions, players }: Omit<Outline, "cells">, { at = {}, levels: positions = {} }: Choices) {
   const found = new Map<string, Map<string, string>>();
-  for (const { factors } of standings) {
+  for (const factors of conditions) {
     for (const [name, level] of Object.entries(factors)) {
       found.set(name, (found.get(name) ?? new Map()).set(levelKey(level), levelLabel(level)));
     }
@@ -38,15 +43,36 @@ function factorsOf({ standings, players }: Results, { at = {}, levels: positions
       name in at
         ? levels.findIndex(({ id }) => id === at[name])
         : (positions[name] ?? (fits ? EVERY_LEVEL : 0));
-    return { name, levels, position: position in levels ? position : EVERY_LEVEL };
+    const canSplit = levels.length <= MOST_LEVELS_SPLIT;
+    return { name, levels, canSplit, position: position in levels ? position : canSplit ? EVERY_LEVEL : 0 };
   });
 }
 
-/** The part of the results that the reader has chosen, and how to name and link what is in it. */
-export function sliceOf(experiment: number, results: Results, choices: Choices) {
+/** What to ask the server for, to show these choices. What would make the address too long is left to `holds`. */
+export function narrowingOf(outline: Outline, choices: Choices): Narrowing {
+  if (outline.cells <= MOST_CELLS_READ_WHOLE) return {};
+  const fits = (values: string[]) => encodeURIComponent(values.join("&agent=")).length <= LONGEST_QUERY;
+  const level = factorsOf(outline, choices)
+    .flatMap(({ name, levels, position }) => (levels[position] ? [`${name}=${levels[position].key}`] : []))
+    .filter((text) => fits([text]));
+  const chosen = outline.players.filter(({ slug }) => slug === choices.agent);
+  const agent = (chosen.length > 0 ? chosen : outline.players.filter((each) => !each.opponent_only)).map(
+    ({ slug }) => slug,
+  );
+  // These tabs choose among all the agents themselves.
+  const everyone = choices.agent === EVERYONE || choices.tab === "compare" || choices.tab === "evolution";
+  return { level, agent: everyone || !fits(agent) ? undefined : agent };
+}
+
+/**
+ * The part of the results that the reader has chosen, and how to name and link what is in it.
+ * Results that were narrowed need the `outline`, which has the other levels.
+ */
+export function sliceOf(experiment: number, results: Results, choices: Choices, outline?: Outline) {
   const players = new Map(results.players.map((player) => [player.slug, player]));
   const names = results.players.map(({ name }) => name);
-  const factors = factorsOf(results, choices);
+  const conditions = outline?.conditions ?? results.standings.map(({ factors }) => factors);
+  const factors = factorsOf({ conditions, players: outline?.players ?? results.players }, choices);
   const split = factors
     .filter(({ position, levels }) => position === EVERY_LEVEL && levels.length > 1)
     .map(({ name }) => name);
@@ -88,6 +114,10 @@ export function sliceOf(experiment: number, results: Results, choices: Choices) 
   return {
     results,
     factors,
+    /** All of the experiment's, in the order in which the server numbers them. */
+    conditions,
+    /** The levels to ask the server for. */
+    level: outline && narrowingOf(outline, choices).level,
     /** The levels that are shown, as a link holds them. */
     at: Object.fromEntries(factors.map(({ name, levels, position }) => [name, levels[position]?.id ?? null])),
     /** The levels that everything shown shares, which no label names. */

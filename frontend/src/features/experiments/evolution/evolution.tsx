@@ -34,10 +34,7 @@ export function Evolution({ experiment, slice }: { experiment: Experiment; slice
   const [typed, setTyped] = useState(settings ?? {});
   const everyone = slice.results.players.map(({ slug }) => slug).sort(slice.inOrder);
   const chosen = among?.split(",") ?? everyone;
-  // Standings come in the order in which the server numbers conditions.
-  const conditions = [
-    ...new Map(slice.results.standings.map(({ factors }) => [conditionKey(factors), factors])),
-  ];
+  const conditions = [...new Map(slice.conditions.map((factors) => [conditionKey(factors), factors]))];
   const named = conditions.findIndex(
     ([, factors]) => under && conditionKey(idsOf(factors)) === conditionKey(under),
   );

@@ -61,15 +61,16 @@ export function OverRounds({ experiment, slice }: { experiment: Experiment; slic
   const [choices, choose] = useChoices();
   const opponents = [...new Set(slice.groups.map(({ opponent }) => opponent))].sort(slice.inOrder);
   const opponent = opponents.find((slug) => slug === choices.against);
+  const query = { opponent, level: slice.level };
   const against = useQuery({
-    ...analysisOf(experiment, "timelines", opponent, 3000),
+    ...analysisOf(experiment, "timelines", query, 3000),
     enabled: opponent !== undefined,
     queryFn: async ({ signal }) =>
       (
         await unwrap(
           api.GET("/api/v1/experiments/{id}/timelines", {
             signal,
-            params: { path: { id: experiment.id }, query: { opponent } },
+            params: { path: { id: experiment.id }, query },
           }),
         )
       ).items,

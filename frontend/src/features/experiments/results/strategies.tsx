@@ -61,7 +61,7 @@ function sharesFigure(slice: Slice, fits: Fit[]) {
 
 export function Strategies({ experiment, slice }: { experiment: Experiment; slice: Slice }) {
   const [{ candidates }, choose] = useChoices();
-  const query = { candidates, agent: slice.agent === EVERYONE ? undefined : slice.agent };
+  const query = { candidates, agent: slice.agent === EVERYONE ? undefined : slice.agent, level: slice.level };
   const estimates = useQuery({
     ...analysisOf(experiment, "strategies", query, 20_000),
     queryFn: ({ signal }) =>
