@@ -77,7 +77,7 @@ def _import(modules: tuple[str, ...]) -> None:
 
 def _serve_parent() -> None:
     """Leave Ctrl-C to the parent, give way to it, and exit with it however it ends."""
-    gc.set_threshold(10_000)
+    gc.set_threshold(200_000)  # summaries are many small objects with no cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)

@@ -41,6 +41,7 @@ from pd_arena.experiments.results.parts import (
 from pd_arena.experiments.results.selection import EVERYTHING, WHOLE, Narrowing, Selection, selection_of
 from pd_arena.experiments.results.stored import summaries_of
 from pd_arena.experiments.results.strategies import Strategies
+from pd_arena.schema import parse
 from pd_arena.services.agents import own_definition
 from pd_arena.services.candidates import candidates_for
 from pd_arena.services.context import Context
@@ -194,14 +195,13 @@ async def strategies_text(
 ) -> str:
     """`Strategies` as JSON."""
     candidates = await candidates_for(ctx, experiment_id, names, definitions or {})
+    narrowing = parse(Narrowing, {"agent": [agent] if agent else [], "level": levels})
 
     async def answer() -> str:
         layout = await layout_for(ctx, experiment_id)
-        selection = selection_of(Narrowing(agent=[agent] if agent else [], level=list(levels)), layout)
-        chosen = {
-            number: cell for each in selection.conditions_in(layout) for number, cell in each.cells.items()
-        }
-        cells = [cell for cell in chosen.values() if agent in (None, cell.a.slug, cell.b.slug)]
+        selection = selection_of(narrowing, layout)
+        chosen = {number for each in selection.conditions_in(layout) for number in each.cells}
+        cells = [cell for cell in strategies.cells_of(agent, layout.cells) if cell.id in chosen]
         gathered = await over_matches(ctx, cells, strategies.gather, candidates, agent)
         joined = await asyncio.to_thread(strategies.join, gathered)
         batches = strategies.batches_of(

@@ -5,7 +5,8 @@ import asyncio
 import pytest
 import sqlalchemy as sa
 
-from pd_arena.db.rows import count, remove
+from pd_arena.db.rows import count, remove, table
+from pd_arena.db.tables.games import CellRow, Match
 from pd_arena.db.tables.summaries import AnswerRow, SummaryRow
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.extension import Extension
@@ -81,3 +82,30 @@ async def test_a_cell_larger_than_a_batch_is_read_whole_and_an_old_format_is_ign
     outdate = sa.update(SummaryRow).values(version=0, summary="not a summary")
     await ctx.db.write(lambda session: session.connection().execute(outdate).rowcount)
     assert await results_of(ctx, number) == results
+
+
+@pytest.mark.parametrize("status", ["completed", "failed"])
+async def test_a_match_whose_id_commits_after_higher_ones_is_counted(ctx, status):
+    design = Design(agents=["random-50"], opponents=["tft"], replicates=6, seed=1, game={"rounds": 9})
+    number = await start_experiment(ctx, design)
+    await stopped(ctx, number)
+    matches, cells = table(Match), table(CellRow)
+
+    def hold_back(session):
+        row = session.connection().execute(matches.select().order_by(matches.c.id)).mappings().first()
+        session.connection().execute(matches.delete().where(matches.c.id == row["id"]))
+        session.connection().execute(cells.update().values(completed=5))
+        return dict(row)
+
+    def commit_late(session, row):
+        session.connection().execute(matches.insert().values(row | {"status": status}))
+        session.connection().execute(cells.update().values(completed=5 + (status == "completed")))
+
+    late = await ctx.db.write(hold_back)
+    assert (await results_of(ctx, number)).quality.completed == 5
+    assert await ctx.db.read(count, SummaryRow, SummaryRow.through > late["id"]) == 1
+    await ctx.db.write(commit_late, late)
+    results = await results_of(ctx, number)
+    assert (results.quality.completed + results.quality.failed, results.quality.unfinished) == (6, 0)
+    assert await ctx.db.read(unsummarised, number) == 0
+    assert results == await afresh(ctx, number)

@@ -1628,8 +1628,30 @@ export interface paths {
         /**
          * Get Results
          * @description From the matches completed so far. `quality` and `warnings` tell of the others.
+         *
+         *     The parameters leave rows and metrics out, and change no figure.
          */
         get: operations["get_results"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{id}/outline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Outline
+         * @description The players and conditions that results can be narrowed to. It reads no match.
+         */
+        get: operations["get_outline"];
         put?: never;
         post?: never;
         delete?: never;
@@ -5740,6 +5762,23 @@ export interface components {
             agent: string;
             /** Model */
             model: string | null;
+        };
+        /**
+         * Outline
+         * @description What results can be narrowed to.
+         */
+        Outline: {
+            /** Players */
+            players: components["schemas"]["Player"][];
+            /**
+             * Conditions
+             * @description In the order of the results.
+             */
+            conditions: {
+                [key: string]: unknown;
+            }[];
+            /** Cells */
+            cells: number;
         };
         /**
          * OwnAgent
@@ -12868,7 +12907,13 @@ export interface operations {
     };
     get_results: {
         parameters: {
-            query?: never;
+            query?: {
+                agent?: string[];
+                opponent?: string[];
+                /** @description Such as `noise=0.05`, or `0.05` where only one factor has that level. */
+                level?: string[];
+                metric?: string[];
+            };
             header?: never;
             path: {
                 id: number;
@@ -12908,9 +12953,53 @@ export interface operations {
             };
         };
     };
+    get_outline: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outline"];
+                };
+            };
+            /** @description A problem. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_timelines: {
         parameters: {
             query?: {
+                /** @description Such as `noise=0.05`, or `0.05` where only one factor has that level. */
+                level?: string[];
                 opponent?: string | null;
                 limit?: number;
                 offset?: number;
@@ -13057,6 +13146,8 @@ export interface operations {
     estimate_strategies: {
         parameters: {
             query?: {
+                /** @description Such as `noise=0.05`, or `0.05` where only one factor has that level. */
+                level?: string[];
                 /** @description Left out: every agent. */
                 agent?: string;
                 /** @description Names or policies' slugs, such as `ALLD,TFT,grim2`. */

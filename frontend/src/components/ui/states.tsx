@@ -65,7 +65,8 @@ export function ErrorState({
   );
 }
 
-type LoadedProps<T> = { query: UseQueryResult<T>; children: (data: T) => ReactNode };
+type Query<T> = Pick<UseQueryResult<T>, "data" | "error"> & { refetch: () => unknown };
+type LoadedProps<T> = { query: Query<T>; children: (data: T) => ReactNode };
 
 /** A query's data, or its loading or error state. Data already shown stays when a refresh fails. */
 export function Loaded<T>({ query, children }: LoadedProps<T>) {

@@ -27,7 +27,10 @@ type Choices = Pick<ExperimentSearch, "agent" | "at" | "levels" | "tab">;
 type Narrowing = { level?: string[]; agent?: string[] };
 
 /** Each factor with its levels, and which is chosen. Until the reader chooses, factors split while few lines result. */
-function factorsOf({ conditions, players }: Omit<Outline, "cells">, { at = {}, levels: positions = {} }: Choices) {
+function factorsOf(
+  { conditions, players }: Omit<Outline, "cells">,
+  { at = {}, levels: positions = {} }: Choices,
+) {
   const found = new Map<string, Map<string, string>>();
   for (const factors of conditions) {
     for (const [name, level] of Object.entries(factors)) {
