@@ -28,6 +28,8 @@ async def report_of(ctx: Context, experiment_id: int) -> str:
         version=shown.version,
         seed=shown.seed,
         design=design and await ctx.pool.run(size, write_design, design, stored.roster, stored.default_llm),
+        models=[],  # what comes from the cells is added in the pool
+        prompts=[],
         calls=shown.usage.calls,
         cost_usd=shown.usage.cost_usd,
         warnings=shown.warnings,

@@ -20,7 +20,7 @@ from pd_arena.experiments.results import strategies
 from pd_arena.experiments.results.assembly import curves_of
 from pd_arena.experiments.results.cells import factor_key
 from pd_arena.experiments.results.comparison import Comparer, Comparison, ComparisonQuestion
-from pd_arena.experiments.results.document import Curve, Results
+from pd_arena.experiments.results.document import Curve, Results, Timeline
 from pd_arena.experiments.results.evolution import (
     Evolution,
     EvolutionQuestion,
@@ -41,7 +41,7 @@ from pd_arena.experiments.results.parts import (
 from pd_arena.experiments.results.selection import EVERYTHING, WHOLE, Narrowing, Selection, selection_of
 from pd_arena.experiments.results.stored import summaries_of
 from pd_arena.experiments.results.strategies import Strategies
-from pd_arena.schema import parse
+from pd_arena.schema import storable
 from pd_arena.services.agents import own_definition
 from pd_arena.services.candidates import candidates_for
 from pd_arena.services.context import Context
@@ -139,7 +139,11 @@ async def results_table(
     yield await asyncio.to_thread(writer.finish)
 
 
-async def timelines_of(
+async def timelines_of(ctx: Context, experiment_id: int, opponent: str | None) -> list[Timeline]:
+    return list(map(Timeline.model_validate_json, await timeline_texts(ctx, experiment_id, opponent)))
+
+
+async def timeline_texts(
     ctx: Context, experiment_id: int, opponent: str | None, levels: Sequence[str] = ()
 ) -> list[bytes]:
     """Each `Timeline` as JSON, so that only those of one page need be parsed."""
@@ -195,11 +199,10 @@ async def strategies_text(
 ) -> str:
     """`Strategies` as JSON."""
     candidates = await candidates_for(ctx, experiment_id, names, definitions or {})
-    narrowing = parse(Narrowing, {"agent": [agent] if agent else [], "level": levels})
 
     async def answer() -> str:
         layout = await layout_for(ctx, experiment_id)
-        selection = selection_of(narrowing, layout)
+        selection = selection_of(Narrowing(level=list(levels)), layout)
         chosen = {number for each in selection.conditions_in(layout) for number in each.cells}
         cells = [cell for cell in strategies.cells_of(agent, layout.cells) if cell.id in chosen]
         gathered = await over_matches(ctx, cells, strategies.gather, candidates, agent)
@@ -215,7 +218,9 @@ async def strategies_text(
 
     # Only the default candidates at all levels are kept, since a policy can be edited and the cache must stay bounded.
     return await (
-        answer() if names or levels else cached(ctx, experiment_id, f"strategies {agent or ''}", answer)
+        answer()
+        if names or levels
+        else cached(ctx, experiment_id, f"strategies {storable(agent or '')}", answer)
     )
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import islice
 from typing import Any, TypeVar, TypeVarTuple
@@ -168,7 +168,7 @@ class Backlog:
     digests: dict[int, Digest]
     cursors: list[Cursor]
     through: int
-    completed: dict[int, int]  # by cell: its own count, which a summary must reach
+    completed: dict[int, int] = field(default_factory=dict)  # by cell: the count that its summary must reach
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,7 +33,9 @@ def narrowed(whole, agents, opponents, levels, metrics):
         return kept if name not in ("curves", "timelines") or among("cooperation", metrics) else []
 
     def at_levels(effect):
-        return effect | {"levels": [at for at in effect["levels"] if among(at["level"], levels[effect["factor"]])]}
+        return effect | {
+            "levels": [at for at in effect["levels"] if among(at["level"], levels[effect["factor"]])]
+        }
 
     curves = [
         row | {"points": [at for at in row["points"] if among(at["opponents"][0], opponents)]}

@@ -19,7 +19,7 @@ from pd_arena.services.results import AgentCurve
 
 router = APIRouter(tags=["results"])
 
-Levels = Annotated[Values, Query(default_factory=list, description=LEVEL_HELP, max_length=1000)]
+Levels = Annotated[Values | None, Query(description=LEVEL_HELP)]
 
 _MOST_SENT_WHOLE = 4_000_000  # bytes
 
@@ -46,10 +46,10 @@ async def get_outline(ctx: Ctx, id: RowId) -> Outline:
 
 @router.get("/experiments/{id}/timelines")
 async def list_timelines(
-    ctx: Ctx, id: RowId, page: WidePaging, level: Levels, opponent: Name | None = None
+    ctx: Ctx, id: RowId, page: WidePaging, opponent: Name | None = None, level: Levels = None
 ) -> Page[Timeline]:
     """Each agent's cooperation over rounds, against one opponent or against all."""
-    found = page.of(await results.timelines_of(ctx, id, opponent, level))
+    found = page.of(await results.timeline_texts(ctx, id, opponent, level or []))
     return Page(items=[Timeline.model_validate_json(each) for each in found.items], total=found.total)
 
 
@@ -69,15 +69,15 @@ async def compare_pairs(ctx: Ctx, id: RowId, question: Annotated[PairsQuestion, 
 async def estimate_strategies(
     ctx: Ctx,
     id: RowId,
-    level: Levels,
     agent: Annotated[str, Query(max_length=200, description="Left out: every agent.")] = "",
     candidates: Annotated[
         str, Query(max_length=4000, description="Names or policies' slugs, such as `ALLD,TFT,grim2`.")
     ] = "",
+    level: Levels = None,
 ) -> Response:
     """The mixture of known strategies that best explains each agent's moves."""
     names = candidates.split(",") if candidates else []
-    text = await results.strategies_text(ctx, id, agent or None, names, levels=level)
+    text = await results.strategies_text(ctx, id, agent or None, names, levels=level or [])
     return Response(text, media_type="application/json")
 
 

@@ -38,14 +38,14 @@ class Provenance:
     version: str
     seed: int | None
     design: str | None  # YAML; None for an import
+    models: list[tuple[str, str]]  # an agent's name, and what was asked for
+    prompts: list[tuple[str, str]]  # a caption, and the text
     calls: int
     cost_usd: float | None
     warnings: list[str]
     notes: str | None = None
     games: Sequence[PlayedGame] = ()
     methods: str | None = None
-    models: Sequence[tuple[str, str]] = ()  # an agent's name, and what was asked for
-    prompts: Sequence[tuple[str, str]] = ()  # a caption, and the text
     conditions: int | None = None  # how many there are, where the results hold only some
 
 

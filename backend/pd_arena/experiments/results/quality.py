@@ -33,8 +33,10 @@ class Doubts:
     seatings: dict[tuple[FactorKey, str, str], bool]  # where seats are roles: whether seat A can play
 
 
-def quality_of(pools: Sequence[Pool]) -> Quality:
-    """Count one agent's matches and doubtful moves. None of its pools share a cell."""
+def quality_of(pools: Sequence[Pool], *, of_one_agent: bool = True) -> Quality:
+    """Count the matches and the doubtful moves. Cooperation is given only for one agent, whose pools share no cell."""
+    if not of_one_agent:
+        return quality_in_all([doubts_of(pools)])
     statuses, planned = _counted(
         [each for pool in pools for each in zip(pool.cells, pool.summaries, strict=True)]
     )
@@ -125,7 +127,11 @@ def distinct_of(pool: Pool) -> tuple[int, bool]:
     )
 
 
-def warnings_of(doubts: Sequence[Doubts], quality: Quality) -> list[str]:
+def warnings_of(pools: Sequence[Pool], quality: Quality) -> list[str]:
+    return warnings_in_all([doubts_of(pools)], quality)
+
+
+def warnings_in_all(doubts: Sequence[Doubts], quality: Quality) -> list[str]:
     total = quality.completed + quality.failed + quality.unfinished
     simulated = sorted({name for each in doubts for name in each.simulated})
     repeated = {cell for each in doubts for cell in each.repeated}

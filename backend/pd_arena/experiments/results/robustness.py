@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pd_arena.analysis.catalogue import BY_NAME
 from pd_arena.analysis.intervals import Stat, figure
 from pd_arena.experiments.results.cells import FactorKey, Factors, Level
-from pd_arena.experiments.results.document import ConditionStat, FactorEffect, LevelStat, Robustness
-from pd_arena.experiments.results.pools import Pool, PoolStats, Sample, samples_of, stat_over
+from pd_arena.experiments.results.document import ConditionStat, FactorEffect, LevelStat, Robustness, Standing
+from pd_arena.experiments.results.pools import Pool, PoolStats, Sample, by_subject, samples_of, stat_over
 
 _METRICS = [BY_NAME["cooperation"], BY_NAME["payoff"]]
 
@@ -39,7 +39,13 @@ def outcomes_of(subjects: Sequence[Sequence[Pool]]) -> list[Outcomes]:
     ]
 
 
-def robustness_of(outcomes: Sequence[Outcomes]) -> list[Robustness]:
+def robustness_of(pools: Sequence[Pool], standings: Sequence[Standing]) -> list[Robustness]:
+    """`robustness_in_all` of the agents that have these standings."""
+    agents = {standing.agent for standing in standings}
+    return robustness_in_all(outcomes_of(by_subject([pool for pool in pools if pool.agent.slug in agents])))
+
+
+def robustness_in_all(outcomes: Sequence[Outcomes]) -> list[Robustness]:
     """Measure the spread of each agent that has completed matches under more than one condition."""
     conditions: defaultdict[str, list[Outcomes]] = defaultdict(list)
     for each in outcomes:

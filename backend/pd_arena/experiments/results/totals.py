@@ -7,8 +7,8 @@ from pd_arena.experiments.precision import Precision
 from pd_arena.experiments.results.document import Results, ResultsPlayer, Shortfall
 from pd_arena.experiments.results.layout import Part
 from pd_arena.experiments.results.pools import Pool, by_subject
-from pd_arena.experiments.results.quality import Doubts, doubts_of, quality_in_all, warnings_of
-from pd_arena.experiments.results.robustness import Outcomes, outcomes_of, robustness_of
+from pd_arena.experiments.results.quality import Doubts, doubts_of, quality_in_all, warnings_in_all
+from pd_arena.experiments.results.robustness import Outcomes, outcomes_of, robustness_in_all
 from pd_arena.experiments.results.shortfalls import precision_reached, shortfall_warnings, shortfalls_of
 
 
@@ -41,9 +41,9 @@ def totals_of(
         curves=[],
         timelines=[],
         adherence=[],
-        robustness=robustness_of([each for part in parts for each in part.outcomes]),
+        robustness=robustness_in_all([each for part in parts for each in part.outcomes]),
         quality=quality,
-        warnings=warnings_of(doubts, quality)
+        warnings=warnings_in_all(doubts, quality)
         + (shortfall_warnings(precision, reached) if precision and reached else []),
         precision=reached,
     )
