@@ -91,9 +91,9 @@ class TallyTable:
         if per_match is None:
             residuals -= strata * (residuals.sum(axis=3) / in_strata)[..., None]
         variance = units * ((weights[..., None] * residuals).sum(axis=2) ** 2).sum(axis=2)
-        for place in zip(*np.nonzero(units.round() > blocks), strict=True):
-            widening = (t_quantile(BLOCKS - 1) / t_quantile(units[place] - 1)) ** 2
-            variance[place] *= BLOCKS / (BLOCKS - 1) * (1 - 1 / units[place]) * widening
+        for at in zip(*np.nonzero(units.round() > blocks), strict=True):
+            widening = (t_quantile(BLOCKS - 1) / t_quantile(units[at] - 1)) ** 2
+            variance[at] *= BLOCKS / (BLOCKS - 1) * (1 - 1 / units[at]) * widening
 
         alone = defined.sum(axis=2) == 1
         share = np.where(uncertain.any(axis=2) & ~alone, share, 0)
@@ -127,4 +127,4 @@ def _stats(
         else Stat(mean=figure(at) if size else None, n=size, no_variation=flat)
         for at, size, flat, below, above in rows
     ]
-    return [[stats[place] for place in row] for row in places.reshape(mean.shape).tolist()]
+    return [[stats[place] for place in row.tolist()] for row in places.reshape(-1, mean.shape[1])]

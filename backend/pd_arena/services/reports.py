@@ -21,13 +21,16 @@ async def report_of(ctx: Context, experiment_id: int) -> str:
     fits = (await strategies_of(ctx, experiment_id, None, [])).fits if with_fits else None
     evolutions = [await evolution_of(ctx, experiment_id, question) for question in questions]
     design = stored.design
+    written = (
+        await ctx.pool.run(size, write_design, design, stored.roster, stored.default_llm) if design else None
+    )
     about = Provenance(
         name=shown.name,
         status=shown.status,
         created_at=shown.created_at,
         version=shown.version,
         seed=shown.seed,
-        design=design and await ctx.pool.run(size, write_design, design, stored.roster, stored.default_llm),
+        design=written,
         models=[],  # what comes from the cells is added in the pool
         prompts=[],
         calls=shown.usage.calls,

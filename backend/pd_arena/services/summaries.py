@@ -96,7 +96,7 @@ def over_parts(
         few = [cell for cell in part.cells if cell.planned < _FEWEST_STORED]
         pages = await ctx.db.read(read_pages, few) if few else []
         size = ROUNDS_A_CELL * len(part.cells)
-        return await ctx.pool.run(size, partial(on_pools, function, part, digests, pages, *args))  # type: ignore[arg-type]
+        return await ctx.pool.run(size, partial(on_pools, function, part, digests, pages, *args))
 
     return in_order(map(work, parts))
 
@@ -182,12 +182,10 @@ def analysed_cells(session: Session, experiment_id: int) -> list[analysed.Cell]:
     """Cells repeat a few agents, games and factors, so each text is parsed once and its value shared."""
     get(session, Experiment, experiment_id)
     cell, connection = table(CellRow).c, session.connection()
-    documents = cell.a, cell.b, cell.game, cell.factors
-    a, b, game, factors = (
-        cache(partial(each.type.process_result_value, dialect=connection.dialect))
-        for each in documents  # type: ignore[attr-defined]
-    )
-    query = sa.select(cell.id, *(sa.type_coerce(each, sa.Text) for each in documents), cell.replicates)
+    documents: list[Any] = [cell.a, cell.b, cell.game, cell.factors]
+    a, b, game, factors = (cache(partial(each.type.process_result_value, dialect=None)) for each in documents)
+    texts: list[Any] = [sa.type_coerce(each, sa.Text) for each in documents]
+    query = sa.select(cell.id, *texts, cell.replicates)
     query = query.where(cell.experiment_id == experiment_id).order_by(cell.id)
     return [
         Cell(row[0], a(row[1]), b(row[2]), game(row[3]), factors(row[4]), planned=row[5])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pd_arena.agents.entrant import Entrant
 from pd_arena.experiments.results.cells import Cell, FactorKey, Factors, factor_key, studied_in
 from pd_arena.experiments.results.document import Outline, ResultsPlayer
+from pd_arena.game.moves import SEATS
 
 GROUPS_A_PART = 800
 
@@ -64,7 +65,7 @@ def layout_of(cells: Sequence[Cell]) -> Layout:
     shared: dict[tuple[int, int, bool], list[Condition]] = {}  # most cells share their factors and game
     for cell in cells:
         if not (by_seat := shared.get(alike := (id(cell.factors), id(cell.game), cell.seats_apart))):
-            keyed = [(factor_key(factors), factors) for factors in map(cell.factors_in, ("a", "b"))]
+            keyed = [(factor_key(factors), factors) for factors in map(cell.factors_in, SEATS)]
             by_seat = shared[alike] = [found.setdefault(key, Condition(key, each)) for key, each in keyed]
         for condition, agent, opponent in zip(by_seat, (cell.a, cell.b), (cell.b, cell.a), strict=True):
             condition.cells[cell.id], condition.agents[agent.slug] = cell, agent
