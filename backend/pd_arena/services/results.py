@@ -168,14 +168,16 @@ async def agent_curves(ctx: Context, slug: str) -> list[AgentCurve]:
 
 async def compare(ctx: Context, experiment_id: int, question: ComparisonQuestion) -> Comparison:
     comparer = await asyncio.to_thread(Comparer, question, await ctx.db.read(analysed_cells, experiment_id))
-    return await asyncio.to_thread(comparer.compare, await over_matches(ctx, comparer.cells, comparer.gather))
+    gathered = await over_matches(ctx, comparer.cells, comparer.gather)
+    return await ctx.pool.run(len(comparer.cells) * ROUNDS_A_CELL, comparer.compare, gathered)
 
 
 async def compare_pairs(ctx: Context, experiment_id: int, question: PairsQuestion) -> Pairs:
     comparer = await asyncio.to_thread(
         PairsComparer, question, await ctx.db.read(analysed_cells, experiment_id)
     )
-    return await asyncio.to_thread(comparer.compare, await over_matches(ctx, comparer.cells, comparer.gather))
+    gathered = await over_matches(ctx, comparer.cells, comparer.gather)
+    return await ctx.pool.run(len(comparer.cells) * ROUNDS_A_CELL, comparer.compare, gathered)
 
 
 async def strategies_of(

@@ -106,3 +106,5 @@ def test_a_large_design_is_exported_whole_and_reported_in_part(api):
     assert "has 51 conditions. The tables and figures by condition show 12 of them" in report
     assert "24 of 51 levels" in report
     assert "<td>noise = 0.5</td>" in report and "<td>noise = 0.01</td>" not in report
+    assert len(api.read(f"{path}/compare", a="tft", b="gtft")["opponents"]) == 51 * 5
+    assert len(api.read(f"{path}/pairs")["pairs"]) == 6

@@ -12998,9 +12998,9 @@ export interface operations {
     list_timelines: {
         parameters: {
             query?: {
-                /** @description Such as `noise=0.05`, or `0.05` where only one factor has that level. */
-                level?: string[];
                 opponent?: string | null;
+                /** @description Such as `noise=0.05`, or `0.05` where only one factor has that level. */
+                level?: string[] | null;
                 limit?: number;
                 offset?: number;
             };
@@ -13146,12 +13146,12 @@ export interface operations {
     estimate_strategies: {
         parameters: {
             query?: {
-                /** @description Such as `noise=0.05`, or `0.05` where only one factor has that level. */
-                level?: string[];
                 /** @description Left out: every agent. */
                 agent?: string;
                 /** @description Names or policies' slugs, such as `ALLD,TFT,grim2`. */
                 candidates?: string;
+                /** @description Such as `noise=0.05`, or `0.05` where only one factor has that level. */
+                level?: string[] | null;
             };
             header?: never;
             path: {

@@ -74,7 +74,7 @@ class Selection:
         return row.model_copy(update={"metrics": kept})
 
     def of_totals(self, totals: Results) -> Results:
-        """Narrow the lists of `totals_of`."""
+        """Narrow the lists of `totals_of`. `conditions` has no part, since a report counts all shortfalls."""
         robustness = [
             row.model_copy(update={"factors": list(map(self._of_effect, row.factors))})
             for row in totals.robustness
@@ -87,7 +87,7 @@ class Selection:
                 for row in precision.short
                 if self.has_agent(row.agent)
                 and self.has_opponent(row.opponent)
-                and self.has_levels(factor_key(row.factors))
+                and all(self._has_level(name, level) for name, level in factor_key(row.factors))
             ]
             precision = precision.model_copy(update={"short": short})
         return totals.model_copy(update={"robustness": robustness, "precision": precision})
