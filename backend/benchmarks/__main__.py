@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from benchmarks import (
     classroom,
     functions,
+    large_designs,
     large_writes,
     long_matches,
     model_calls,
@@ -23,6 +24,7 @@ BENCHMARKS: dict[str, Callable[[], Iterable[Figure]]] = {
     "functions": functions.measure,
     "model-calls": model_calls.measure,
     "postgres-calls": postgres_calls.measure,
+    "large-designs": large_designs.measure,
     "large-writes": large_writes.measure,
     "long-matches": long_matches.measure,
     "viewers": viewers.measure,

@@ -7,9 +7,10 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from typing import TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -53,6 +54,22 @@ class ProcessPool:
             self._processes = None
 
 
+async def in_order(work: Iterable[Coroutine[Any, Any, T]]) -> AsyncGenerator[T, None]:
+    """The results of work that ends in the pool. It runs ahead, but only so far that memory stays bounded."""
+    tasks: deque[asyncio.Task[T]] = deque()
+    try:
+        for each in work:
+            tasks.append(asyncio.create_task(each))
+            if len(tasks) > CORES + 1:
+                yield await tasks.popleft()
+        while tasks:
+            yield await tasks.popleft()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
 def _import(modules: tuple[str, ...]) -> None:
     for name in modules:
         importlib.import_module(name)
@@ -61,7 +78,7 @@ def _import(modules: tuple[str, ...]) -> None:
 
 def _serve_parent() -> None:
     """Leave Ctrl-C to the parent, give way to it, and exit with it however it ends."""
-    gc.set_threshold(10_000)
+    gc.set_threshold(200_000)  # summaries are many small objects with no cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)

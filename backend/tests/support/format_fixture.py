@@ -63,6 +63,8 @@ def fill(api, model):
     room.act("next")
     for phone in (*room.phones, room.phones[0]):
         phone.move("C")
+    wordy = PERSONA | {"name": "Wordy", "backstory": "A long life. " * 400}  # its requests are packed
+    api.match(api.ok("POST", "/agents", json=wordy)["slug"], "tft", game={"rounds": 1})
 
 
 def answers(api):
