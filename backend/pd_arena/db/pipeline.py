@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy.sql.util import find_tables
 from sqlmodel import Session
 
 from pd_arena.db.tables.columns import Document
@@ -26,7 +27,7 @@ _STILL_STANDS = "pd_arena.still_stands"  # a setting that lasts for one transact
 
 
 class Query(NamedTuple):
-    """A statement on one table, built once. Its only parameter, if any, is the `ids` of `among`."""
+    """A statement that was built once. Its only parameter, if any, is the `ids` of `among`."""
 
     statement: Statement
     ids: tuple[Any, ...] = ()
@@ -184,7 +185,7 @@ def _compiled(statement: Statement) -> sa.sql.compiler.SQLCompiler:
 
 @cache
 def _tables(statement: Statement) -> set[sa.FromClause]:
-    return set(statement.get_final_froms())
+    return set(find_tables(statement, check_columns=True))
 
 
 def _with_documents(query: Query, rows: Rows) -> Rows:

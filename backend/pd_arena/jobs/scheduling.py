@@ -12,7 +12,8 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena.db.database import announce, topic
-from pd_arena.db.rows import add, get, table
+from pd_arena.db.pipeline import Query, fetch
+from pd_arena.db.rows import add, among, get, table
 from pd_arena.db.tables.calls import Ledger
 from pd_arena.db.tables.games import UNDEALT, UNFINISHED, CellRow, Experiment, Match
 from pd_arena.db.tables.work import Shard
@@ -21,10 +22,10 @@ from pd_arena.experiments.factors import varied_settings
 from pd_arena.game.draws import match_seed
 from pd_arena.game.players import PriorMatches
 from pd_arena.jobs.growth import grow_cells
-from pd_arena.jobs.status import add_jobs, probes_of, set_status, shard_ids
+from pd_arena.jobs.status import add_jobs, probes_of, set_status
 from pd_arena.schema import ACTIVE
 
-Query = TypeVar("Query", bound="sa.Select[*tuple[Any, ...]]")
+Select = TypeVar("Select", bound="sa.Select[*tuple[Any, ...]]")
 
 SHARD_MATCHES = 17_000
 SHARD_ROUNDS = 3_400_000
@@ -32,6 +33,20 @@ SHARD_CELLS = 200  # each is updated under the write lock, and several shards ca
 OPEN_SHARDS = 8
 
 _INSERT = sa.insert(table(Match)).returning(table(Match).c.id)
+# These four share one round trip, since the write lock is held meanwhile.
+_HOME = sa.select(col(Ledger.home)).where(among(Ledger.id))
+_ACTIVE = (
+    sa.select(col(Match.cell_id))
+    .join(CellRow)
+    .where(among(CellRow.experiment_id), UNFINISHED, col(Match.status).in_(ACTIVE))
+)
+_SHARDS = sa.select(col(Shard.id)).where(among(Shard.experiment_id))
+_UNDEALT = sa.select(
+    *(
+        sa.exists().where(among(CellRow.experiment_id), col(CellRow.live) == live, UNDEALT)
+        for live in (True, False)
+    )
+)
 
 
 def schedule(session: Session, experiment_id: int) -> None:
@@ -42,20 +57,28 @@ def schedule(session: Session, experiment_id: int) -> None:
         return
     if experiment.design.precision:
         grow_cells(session, experiment_id, experiment.design, experiment.design.precision)
-    pinned_worker = get(session, Ledger, experiment.ledger_id).home
-    under_way = select(Match.cell_id).join(CellRow).where(CellRow.experiment_id == experiment_id)
-    active = session.exec(under_way.where(UNFINISHED, col(Match.status).in_(ACTIVE))).all()
-    added = _next_matches(session, experiment, experiment.design, active)
+    own = (experiment_id,)
+    [(pinned_worker,)], active, open_shards, undealt = fetch(
+        session,
+        [
+            Query(_HOME, (experiment.ledger_id,)),
+            Query(_ACTIVE, own),
+            Query(_SHARDS, own),
+            Query(_UNDEALT, own),
+        ],
+    )
+    [(has_live, has_batch)], busy_cells = undealt, [cell_id for (cell_id,) in active]
+    added = _next_matches(session, experiment, experiment.design, busy_cells) if has_live else []
     add_jobs(session, "match", added, urgent=False, pinned_worker=pinned_worker)
-    shards = shard_ids(session, experiment_id)
-    while len(shards) < OPEN_SHARDS and (shard := _next_shard(session, experiment_id)):
+    shards = [shard_id for (shard_id,) in open_shards]
+    while has_batch and len(shards) < OPEN_SHARDS and (shard := _next_shard(session, experiment_id)):
         shards.append(shard.id)
     add_jobs(session, "shard", shards, urgent=False, pinned_worker=pinned_worker)
     if not (active or added or shards or probes_of(session, experiment, ACTIVE)):
         set_status(session, experiment, "completed")
 
 
-def _furthest_behind(query: Query, experiment_id: int, live: bool, limit: int) -> Query:
+def _furthest_behind(query: Select, experiment_id: int, live: bool, limit: int) -> Select:
     chosen = query.where(col(CellRow.experiment_id) == experiment_id, col(CellRow.live) == live, UNDEALT)
     return chosen.order_by(col(CellRow.dealt), col(CellRow.id)).limit(limit)
 

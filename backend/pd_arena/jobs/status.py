@@ -11,8 +11,8 @@ from sqlmodel import Session, col, select
 
 from pd_arena.db.database import JOBS, announce, topic
 from pd_arena.db.deferred import insert_later, update_later
-from pd_arena.db.pipeline import Query, fetch
-from pd_arena.db.rows import get, ids_by
+from pd_arena.db.pipeline import Query, Rows, execute_later, fetch
+from pd_arena.db.rows import get, ids_by, table
 from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
 from pd_arena.db.tables.probes import Probe
 from pd_arena.db.tables.work import Job, Shard, new_job_id
@@ -26,7 +26,11 @@ def check_fence(session: Session, jobs: Iterable[Job]) -> dict[str, bool]:
 
     This is the fence: every write by a worker asks it first, so a worker that was replaced changes nothing.
     """
-    [rows] = fetch(session, [fence_of(jobs)])
+    return read_fence(*fetch(session, [fence_of(jobs)]))
+
+
+def read_fence(rows: Rows) -> dict[str, bool]:
+    """The answer to `fence_of`, for a write that fetches it along with other rows."""
     return {job_id: not stopping for ids, stopping in rows for job_id in ids.split()}
 
 
@@ -72,8 +76,8 @@ def stop_jobs(session: Session, kind: str, owner_ids: Collection[int]) -> None:
 
 def drop_jobs(session: Session, kind: str, owner_ids: Collection[int]) -> None:
     """Shut out whoever plays these owners, at once."""
-    for some in _jobs_of(kind, owner_ids):
-        session.exec(sa.delete(Job).where(some))
+    ids = ", ".join(f"{each:d}" for each in owner_ids) or "NULL"
+    execute_later(session, f"DELETE FROM job WHERE kind = ? AND owner_id IN ({ids})", [kind], table(Job))
     announce(session, JOBS)
 
 

@@ -17,7 +17,7 @@ from pd_arena.calls.queue import CallQueue
 from pd_arena.db.database import announce, topic
 from pd_arena.db.deferred import Stored, insert_later, stored, update_later
 from pd_arena.db.pipeline import Query, fetch
-from pd_arena.db.rows import among, by_id, ids_by, table
+from pd_arena.db.rows import among, by_id, ids_by
 from pd_arena.db.tables.games import CellRow, Match, MemoryRow, TurnRow
 from pd_arena.db.tables.work import Job
 from pd_arena.game.moves import SEATS, Record, Seat, other_seat
@@ -26,7 +26,15 @@ from pd_arena.game.play import all_to_the_end, play, speaking_order
 from pd_arena.game.players import Speech
 from pd_arena.game.rules import Game
 from pd_arena.jobs.scheduling import schedule
-from pd_arena.jobs.status import RunningJob, Stopped, check_fence, drop_jobs, fence_of, set_statuses
+from pd_arena.jobs.status import (
+    RunningJob,
+    Stopped,
+    check_fence,
+    drop_jobs,
+    fence_of,
+    read_fence,
+    set_statuses,
+)
 from pd_arena.llm.conversation import Answer, CallKey, Unreadable
 from pd_arena.llm.variables import as_opponent
 from pd_arena.services.context import Context
@@ -38,11 +46,6 @@ from pd_arena.worker.rooms import answer_student
 
 _PLAYED = ids_by(Match.id, Match.rounds_played)
 _CELLS = sa.select(col(CellRow.id), col(CellRow.experiment_id)).join(Match).where(among(Match.id))
-_COUNT = (
-    sa.update(table(CellRow))
-    .where(among(CellRow.id))
-    .values(completed=CellRow.completed + sa.bindparam("added"))
-)
 
 # Rounds that cost nothing and that nobody waits for can be played again, so they are saved in bulk.
 FREE_ROUNDS_A_COMMIT = 200
@@ -246,8 +249,8 @@ def _round_queries(updates: list[Progress]) -> list[Query]:
 
 def save_rounds(session: Session, updates: list[Progress]) -> list[bool]:
     """Save rounds, and say of each match whether it is still this worker's. It runs so often that it skips the ORM."""
-    going_on = check_fence(session, [each.job for each in updates])
-    [rows] = fetch(session, _round_queries(updates)[1:])
+    fence, rows = fetch(session, _round_queries(updates))
+    going_on = read_fence(fence)
     saved = {int(match_id): rounds for ids, rounds in rows for match_id in ids.split()}
     kept = {
         each.job.owner_id: each
@@ -269,13 +272,13 @@ def save_rounds(session: Session, updates: list[Progress]) -> list[bool]:
 
 
 def _complete(session: Session, match_ids: list[int]) -> None:
-    cells = session.connection().execute(_CELLS, {"ids": match_ids}).all()
+    [cells] = fetch(session, [Query(_CELLS, tuple(match_ids))])
     drop_jobs(session, "match", match_ids)
-    set_statuses(session, match_ids, "completed")
+    update_later(session, Match, [{"id": each, "status": "completed", "error": None} for each in match_ids])
+    for match_id in match_ids:
+        announce(session, topic("match", match_id))
     counts = Counter(cell_id for cell_id, _ in cells)
-    for added in set(counts.values()):
-        ids = [cell_id for cell_id, count in counts.items() if count == added]
-        session.connection().execute(_COUNT, {"ids": ids, "added": added})
+    update_later(session, CellRow, [{"id": key, "completed": n} for key, n in counts.items()], add=True)
     for experiment_id in {experiment_id for _, experiment_id in cells if experiment_id}:
         schedule(session, experiment_id)
 
