@@ -76,6 +76,7 @@ def test_summaries_stored_with_t_intervals_give_beta_intervals_without_their_mat
     path.write_bytes(gzip.decompress((FORMATS / "0001.db.gz").read_bytes()))
     with closing(sqlite3.connect(path)) as database, database:
         database.execute("DELETE FROM match")
+        database.execute("UPDATE cell SET replicates = 5")  # the summaries of smaller cells are not read
     then = json.loads(gzip.decompress((FORMATS / "0001.json.gz").read_bytes()))["/experiments/1/results"]
     groups = processes.serve().read("/experiments/1/results")["groups"]
     for old, new in zip(then["groups"], groups, strict=True):
