@@ -1,6 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is instant."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -315,6 +316,8 @@ def main() -> None:
     # By default Python walks all of the SDKs' and SQLAlchemy's objects so often that viewers notice the pauses.
     gc.set_threshold(10_000, 5, 100)
     sys.setswitchinterval(0.0005)  # the database's threads need the GIL back after every row
+    # pyarrow's own allocator keeps what each thread has freed, and an export passes through many threads.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # a console that is not UTF-8 must not end a paid run
