@@ -196,9 +196,22 @@ export function optionLabel(setting: Setting, value: unknown): string | undefine
   return setting.control === "choice" ? setting.options.find(([each]) => each === value)?.[1] : undefined;
 }
 
+/** The server turns a setting on or off, where the form has a choice of two words. */
+const withOptions = (message: string) =>
+  message.replace(
+    /\b([Tt])urn '(\w+)' (on|off)\b/g,
+    (advice, initial: string, key: string, state: string) => {
+      const option = isSetting(key) && optionLabel(SETTINGS[key], state === "on");
+      return option ? `${initial === "T" ? "Set" : "set"} '${key}' to “${option}”` : advice;
+    },
+  );
+
 /** The server names a setting by its key in quotes. This names it by the form's label. */
 export const withLabels = (message: string) =>
-  message.replace(/'(templates\.)?(\w+)'/g, (quoted, template: string | undefined, key: string) => {
-    if (template) return isTemplate(key) ? `“${TEMPLATES[key].label}”` : quoted;
-    return isSetting(key) ? `“${SETTINGS[key].label}”` : quoted;
-  });
+  withOptions(message).replace(
+    /'(templates\.)?(\w+)'/g,
+    (quoted, template: string | undefined, key: string) => {
+      if (template) return isTemplate(key) ? `“${TEMPLATES[key].label}”` : quoted;
+      return isSetting(key) ? `“${SETTINGS[key].label}”` : quoted;
+    },
+  );
