@@ -119,6 +119,13 @@ test("a round robin is split by its factor, compared, extended and deleted", asy
   await page.reload();
   await expect(standings).toHaveText([/Rank/, /^1ALLD3\.00/, /^2ALLC1\.50/]);
 
+  await openTab(page, "Design and quality");
+  const quality = page.getByRole("region", { name: "Data quality by agent" }).locator("tbody tr");
+  await expect(quality).toHaveCount(2);
+  await page.getByLabel("Noise", { exact: true }).selectOption({ label: "Split by level" });
+  await expect(quality).toHaveCount(4);
+  await page.getByLabel("Noise", { exact: true }).selectOption({ label: "0" });
+
   await openTab(page, "Behaviour");
   await page.getByLabel("Against", { exact: true }).selectOption("alld");
   await expect(page.getByText("Against ALLD. Means with 95% bands, n = 3 matches")).toBeVisible();

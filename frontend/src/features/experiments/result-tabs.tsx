@@ -57,15 +57,15 @@ export function ResultTabs({ experiment, found: { results, outline, choices, sta
 
   const played = (content: ReactNode) =>
     results.quality.completed > 0 ? content : <NothingYet experiment={experiment} />;
-  const sliced = (content: ReactNode) =>
-    played(
-      <>
-        <SliceControls experiment={experiment.id} slice={chosen} />
-        <div aria-busy={stale} className="contents aria-busy:cursor-progress aria-busy:*:opacity-60">
-          {content}
-        </div>
-      </>,
-    );
+  const withControls = (content: ReactNode) => (
+    <>
+      <SliceControls experiment={experiment.id} slice={chosen} />
+      <div aria-busy={stale} className="contents aria-busy:cursor-progress aria-busy:*:opacity-60">
+        {content}
+      </div>
+    </>
+  );
+  const sliced = (content: ReactNode) => played(withControls(content));
   const curves = <Curves slice={slice} />;
   const tabs = [
     {
@@ -115,7 +115,7 @@ export function ResultTabs({ experiment, found: { results, outline, choices, sta
       content: (
         <>
           <DesignCard {...both} />
-          <QualityTable slice={slice} />
+          {slice.standings.length > 0 && withControls(<QualityTable slice={slice} />)}
           <MethodsCard experiment={experiment} />
         </>
       ),
