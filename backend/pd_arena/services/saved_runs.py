@@ -126,7 +126,8 @@ async def _write_files(ctx: Context, experiment_id: int, folder: Path, kept: Col
 def _documents(session: Session, experiment: Experiment, redactor: Redactor) -> dict[str, str]:
     shown = show_experiment(session, experiment.id)
     shown.error = redactor.reason(shown.error)
-    texts = {names.EXPERIMENT: shown.model_dump_json(exclude={"resume_elsewhere"}, indent=1)}
+    unsaved = {"resume_elsewhere", "questions_left"}
+    texts = {names.EXPERIMENT: shown.model_dump_json(exclude=unsaved, indent=1)}
     if experiment.design:
         texts[names.DESIGN] = write_design(experiment.design, experiment.roster, experiment.default_llm)
     if record := audit_record(session, experiment.id):

@@ -17,6 +17,7 @@ from pd_arena.db.tables.games import SHOWN, UNFINISHED, CellRow, Experiment, Mat
 from pd_arena.errors import Conflict
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.elsewhere import Elsewhere
+from pd_arena.jobs.status import probes_of
 from pd_arena.schema import Page, Public, Reason, Status
 from pd_arena.views.agents import took_part
 
@@ -50,6 +51,7 @@ class ExperimentPublic(Public):
     imported: bool
     elsewhere: Elsewhere | None = Field(None, description="Given for a saved run that was imported whole.")
     battery: int | None = Field(None, description="The version of the standard battery, if it is one.")
+    questions_left: int = Field(0, description="Those that a battery's probe and check have yet to settle.")
     room: bool = Field(False, description="A class plays it. `GET /rooms?experiment=ID` finds the room.")
     design: Design | None = Field(
         description="Posted again, it repeats the experiment. Null for a room, and for games from a table."
@@ -95,6 +97,7 @@ def _show(session: Session, experiments: Sequence[Experiment]) -> list[Experimen
             imported=experiment.imported,
             elsewhere=experiment.elsewhere,
             battery=experiment.battery,
+            questions_left=sum(probe.total - probe.answered for probe in probes_of(session, experiment)),
             room=experiment.room,
             design=experiment.design,
             warnings=experiment.warnings,

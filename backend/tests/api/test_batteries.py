@@ -19,6 +19,10 @@ def test_a_part_that_a_model_cannot_do_is_named_and_the_rest_counts(processes, m
     assert api.until(path)["error"]["code"] == "budget" and len(model.requests) == 50
     assert api.read("/models")["items"] == [] and api.read("/batteries")["total"] == 1
     (probe,) = api.read("/probes")["items"]
+    (check,) = api.read("/checks")["items"]
+    assert api.read(path)["questions_left"] == 325 - sum(
+        run["progress"]["completed"] for run in (probe, check)
+    )
     for method, route, body in [
         ("POST", "/batteries", {"model": MODEL}),
         ("POST", f"{path}/extend", {"replicates": 1}),
@@ -29,7 +33,7 @@ def test_a_part_that_a_model_cannot_do_is_named_and_the_rest_counts(processes, m
 
     api.ok("PATCH", path, json={"budget_calls": 8000})
     api.ok("POST", f"{path}/resume")
-    assert api.until(path)["status"] == "completed"
+    assert api.until(path)["status"] == "completed" and api.read(path)["questions_left"] == 0
     (card,) = api.read("/models")["items"]
     assert [(part["name"], part["status"]) for part in card["parts"]] == [
         *((name, "complete") for name in ("curve", "opponents")),

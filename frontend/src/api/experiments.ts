@@ -1,4 +1,5 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
+import { plural } from "@/lib/format";
 import { api, byId, type Schemas, unwrap } from "./client";
 import { isActive, isResumable } from "./status";
 
@@ -7,12 +8,21 @@ export type Outline = Schemas["Outline"];
 export type Results = Schemas["Results"];
 export type Stat = Schemas["Stat"];
 
-/** How many matches of a finished experiment can be tried again. */
-export const leftOver = ({ status, imported, progress }: Experiment) =>
-  status === "completed" && !imported ? progress.failed + progress.cancelled : 0;
+/** What of a finished experiment can be tried again, such as "2 matches and 5 questions". Empty if nothing. */
+export function leftOver({ status, imported, progress, questions_left }: Experiment) {
+  if (status !== "completed" || imported) return "";
+  const matches = progress.failed + progress.cancelled;
+  return [
+    matches && plural(matches, "match", "matches"),
+    questions_left && plural(questions_left, "question"),
+  ]
+    .filter(Boolean)
+    .join(" and ");
+}
 
 export const canResume = (experiment: Experiment) =>
-  !experiment.room && ((isResumable(experiment.status) && !experiment.imported) || leftOver(experiment) > 0);
+  !experiment.room &&
+  ((isResumable(experiment.status) && !experiment.imported) || leftOver(experiment) !== "");
 
 export const experimentQuery = (id: number) =>
   queryOptions({

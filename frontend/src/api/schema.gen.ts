@@ -3990,6 +3990,12 @@ export interface components {
              */
             battery: number | null;
             /**
+             * Questions Left
+             * @description Those that a battery's probe and check have yet to settle.
+             * @default 0
+             */
+            questions_left: number;
+            /**
              * Room
              * @description A class plays it. `GET /rooms?experiment=ID` finds the room.
              * @default false

@@ -9,7 +9,6 @@ import { ResumeButton } from "@/components/runs/resume-button";
 import { Acting } from "@/components/ui/acting";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { DeleteButton } from "@/components/ui/delete-button";
-import { plural } from "@/lib/format";
 import { ExportButton } from "./export-button";
 import { ExtendButton } from "./extend-button";
 import { RoomLink } from "./room-link";
@@ -55,7 +54,7 @@ export function ExperimentActions({ experiment }: { experiment: Experiment }) {
         )}
         {canResume(experiment) && !elsewhere && (
           <ResumeButton disabled={act.isPending} onResume={resume.mutateAsync}>
-            {retried > 0 ? `Retry ${plural(retried, "match", "matches")}` : "Resume"}
+            {retried ? `Retry ${retried}` : "Resume"}
           </ResumeButton>
         )}
         {!isEnded(status) && !imported && !experiment.room && (
