@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ago, dollars, percent, shorten } from "./format";
+import { ago, dollars, matchRange, percent, shorten } from "./format";
 
 test.each([
   [null, "unknown"],
@@ -26,4 +26,8 @@ test("ages count from the timestamp's own zone", () => {
 test("a long name keeps both ends, and a short one is left alone", () => {
   expect(shorten("Selfish (ollama/llama3.2)", 17)).toBe("Selfish …lama3.2)");
   expect(shorten("TFT", 3)).toBe("TFT");
+});
+
+test("a range of matches is singular only where every count is one", () => {
+  expect([[1, 1], [1, 3], [2]].map(matchRange)).toEqual(["1 match", "1 to 3 matches", "2 matches"]);
 });

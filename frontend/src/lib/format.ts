@@ -67,6 +67,12 @@ export function range(counts: number[]): string {
   return least === most ? number(least) : `${number(least)} to ${number(most)}`;
 }
 
+/** Such as "3 to 5 matches", or "1 match". */
+export function matchRange(counts: number[]): string {
+  const text = range(counts);
+  return `${text} ${text === "1" ? "match" : "matches"}`;
+}
+
 /** Enough of a hash to tell two versions of some code apart. */
 export const shortHash = (hash: string) => hash.slice(0, 12);
 

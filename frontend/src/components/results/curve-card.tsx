@@ -6,7 +6,7 @@ import { ChartCard } from "@/components/chart/chart-card";
 import { targetOf } from "@/components/chart/marks";
 import { Checkbox } from "@/components/ui/field";
 import { useKeptState } from "@/hooks/use-kept-state";
-import { range } from "@/lib/format";
+import { matchRange } from "@/lib/format";
 import { type CurveLine, curveFigure, curveRows } from "./curve-figure";
 
 export type LinkedCurve = CurveLine<LinkOptions>;
@@ -32,7 +32,7 @@ export function CurveCard({ lines, filename, condition, children }: Props) {
   return (
     <ChartCard
       title="Cooperation curve"
-      description={`Means with 95% intervals, n = ${range(counts)} matches a point. On the grey diagonal an agent cooperates as often as its opponent. Click a mark for its matches.`}
+      description={`Means with 95% intervals, n = ${matchRange(counts)} a point. On the grey diagonal an agent cooperates as often as its opponent. Click a mark for its matches.`}
       filename={filename}
       condition={condition}
       figure={figure}

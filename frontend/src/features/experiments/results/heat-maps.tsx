@@ -6,7 +6,7 @@ import { linesOf, targetOf } from "@/components/chart/marks";
 import { inkOnShade, shades } from "@/components/chart/shade";
 import { describeFactors } from "@/components/results/levels";
 import { statColumns, statLines } from "@/components/results/stat";
-import { fixed, range, shorten } from "@/lib/format";
+import { fixed, matchRange, shorten } from "@/lib/format";
 import { conditionKey, type Slice } from "../slice";
 import { LeftOut } from "./cells";
 
@@ -141,7 +141,7 @@ function HeatMap({
   return (
     <ChartCard
       title={condition ? `Payoffs: ${condition}` : "Payoffs"}
-      description={`What the row earns against the column, n = ${range(groups.map(({ matches }) => matches))} matches a cell. Point at one for its interval, or click for its matches.${cut ? ` Only the first ${MOST_ROWS} agents are drawn; the CSV has all.` : ""}`}
+      description={`What the row earns against the column, n = ${matchRange(groups.map(({ matches }) => matches))} a cell. Point at one for its interval, or click for its matches.${cut ? ` Only the first ${MOST_ROWS} agents are drawn; the CSV has all.` : ""}`}
       filename={slice.filename("payoffs")}
       condition={describeFactors(groups[0]?.factors ?? {})}
       figure={figure}

@@ -8,7 +8,7 @@ import { band, type Datum } from "@/components/chart/marks";
 import { Field } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { Select } from "@/components/ui/select";
-import { number, percent, range } from "@/lib/format";
+import { matchRange, number, percent } from "@/lib/format";
 import type { Slice } from "../slice";
 import { useChoices } from "../use-choices";
 import { LeftOut, MOST_LINES } from "./cells";
@@ -81,7 +81,7 @@ export function OverRounds({ experiment, slice }: { experiment: Experiment; slic
   return (
     <ChartCard
       title="Cooperation over rounds"
-      description={`Against ${opponent ? slice.nameOf(opponent) : "all opponents"}. Means with 95% bands, n = ${range(timelines.flatMap(({ n }) => n))} matches a round.`}
+      description={`Against ${opponent ? slice.nameOf(opponent) : "all opponents"}. Means with 95% bands, n = ${matchRange(timelines.flatMap(({ n }) => n))} a round.`}
       filename={slice.filename("over-rounds")}
       condition={[slice.condition, opponent && `against ${slice.nameOf(opponent)}`]
         .filter(Boolean)

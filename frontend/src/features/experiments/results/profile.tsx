@@ -6,7 +6,7 @@ import { statColumns } from "@/components/results/stat";
 import { Card } from "@/components/ui/card";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Th } from "@/components/ui/table";
-import { percent, range, words } from "@/lib/format";
+import { matchRange, percent, words } from "@/lib/format";
 import type { Slice } from "../slice";
 import {
   LeftOut,
@@ -61,7 +61,7 @@ export function Profile({ slice }: { slice: Slice }) {
     <>
       <ChartCard
         title="Behavioural profile"
-        description={`The five traits of Fontana, Pierri and Aiello, over all opponents. Means with 95% intervals, n = ${range(cells.map(({ n }) => n).filter(Boolean))} matches. A trait whose situation never arose has no mark.`}
+        description={`The five traits of Fontana, Pierri and Aiello, over all opponents. Means with 95% intervals, n = ${matchRange(cells.map(({ n }) => n).filter(Boolean))}. A trait whose situation never arose has no mark.`}
         filename={slice.filename("profile")}
         condition={slice.condition}
         figure={figure}
