@@ -120,6 +120,7 @@ test("a round robin is split by its factor, compared, extended and deleted", asy
   await expect(standings).toHaveText([/Rank/, /^1ALLD3\.00/, /^2ALLC1\.50/]);
 
   await openTab(page, "Design and quality");
+  await expect(page.getByText("Game, before factors")).toBeVisible();
   const quality = page.getByRole("region", { name: "Data quality by agent" }).locator("tbody tr");
   await expect(quality).toHaveCount(2);
   await page.getByLabel("Noise", { exact: true }).selectOption({ label: "Split by level" });

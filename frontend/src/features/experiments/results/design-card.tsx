@@ -21,7 +21,7 @@ export function DesignCard({ experiment, slice }: { experiment: Experiment; slic
           ["Agents", named(design.agents)],
           ["Opponents", design.opponents ? named(design.opponents) : "One another, and themselves"],
         ]),
-    ["Game", describeGame(design.game)],
+    [Object.keys(design.factors).length > 0 ? "Game, before factors" : "Game", describeGame(design.game)],
     ...(design.precision
       ? [
           [
