@@ -12,7 +12,7 @@ from pd_arena.calls.budgets import InFlight, budget_used
 from pd_arena.calls.records import QueuedCall
 from pd_arena.db.deferred import stored, update_later
 from pd_arena.db.engine import now
-from pd_arena.db.pipeline import Query, Rows, fetch, need_lock, require
+from pd_arena.db.pipeline import Fetched, Query, fetch, need_lock, require
 from pd_arena.db.rows import add, among, ids_by, table
 from pd_arena.db.tables.calls import IN_FLIGHT, Call, Ledger, ProviderRow
 
@@ -126,7 +126,7 @@ class Accounts:
         update_later(self.session, ProviderRow, [stored(ProviderRow, values) for values in changed])
 
 
-def _by_key(model: type[SQLModel], rows: Rows) -> dict[Any, Any]:
+def _by_key(model: type[SQLModel], rows: Fetched) -> dict[Any, Any]:
     names = table(model).columns.keys()
     return {row[0]: _plain(dict(zip(names, row, strict=True))) for row in rows}
 

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 PIECE_BYTES = 2**20
 ROW_BYTES = 200  # what a row and its index entries are taken to cost, apart from its texts
-_ROWS_A_STATEMENT = 500
+ROWS_A_STATEMENT = 500  # SQLite limits the number of parameters
 
 
 class Rows(NamedTuple):
@@ -82,8 +82,8 @@ def insert_rows(session: Session, rows: Rows, alike: Mapping[str, int]) -> Seque
     if is_sqlite(session):
         # Not executemany or RETURNING, which take the GIL back after every row and crawl beside a busy event loop.
         marks, ids = f"({', '.join([*same, *'?' * len(rows.columns)])})", list[int]()
-        for start in range(0, len(rows.values), _ROWS_A_STATEMENT):
-            some = rows.values[start : start + _ROWS_A_STATEMENT]
+        for start in range(0, len(rows.values), ROWS_A_STATEMENT):
+            some = rows.values[start : start + ROWS_A_STATEMENT]
             statement = f"{insert} VALUES {', '.join([marks] * len(some))}"
             last = connection.exec_driver_sql(statement, tuple(chain.from_iterable(some))).lastrowid
             ids += range(last - len(some) + 1, last + 1) if numbered else ()

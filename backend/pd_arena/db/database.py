@@ -139,6 +139,7 @@ class Database:
 
         `reads` names the queries that it will `fetch`, and makes it optimistic, as `db.pipeline` explains.
         """
+        reads = None if self.is_sqlite else reads  # where a round trip costs nothing
 
         def enqueue() -> asyncio.Future[T]:
             self._pending.append(
@@ -172,8 +173,8 @@ class Database:
         try:
             while self._pending:
                 writes, self._pending = self._pending, []
-                optimistic = [write for write in writes if write.reads and not self.is_sqlite]
-                others = [write for write in writes if not write.reads or self.is_sqlite]
+                optimistic = [write for write in writes if write.reads]
+                others = [write for write in writes if not write.reads]
                 for some in filter(None, (optimistic, others)):
                     await self._commit_or_split(some)
         finally:
@@ -205,7 +206,7 @@ class Database:
         queries = [
             query
             for group in groups.values()
-            if (reads := group[0].reads) and not self.is_sqlite
+            if (reads := group[0].reads)
             for query in reads([write.item for write in group])
         ]
         if queries:

@@ -6,11 +6,10 @@ from typing import Any
 
 from sqlmodel import Session, SQLModel
 
+from pd_arena.db.bulk import ROWS_A_STATEMENT
 from pd_arena.db.pipeline import execute_later
 from pd_arena.db.rows import table
 from pd_arena.db.tables.columns import Document
-
-_ROWS_A_STATEMENT = 500  # SQLite limits the number of parameters
 
 Stored = Mapping[str, Any]
 
@@ -55,8 +54,8 @@ def _given(session: Session, model: type[SQLModel], names: Iterable[str]) -> dic
 
 def _as_values(rows: Sequence[Stored]) -> Iterator[tuple[str, list[Any]]]:
     """Not executemany, which takes the GIL back after every row and crawls beside a busy event loop."""
-    for start in range(0, len(rows), _ROWS_A_STATEMENT):
-        some = rows[start : start + _ROWS_A_STATEMENT]
+    for start in range(0, len(rows), ROWS_A_STATEMENT):
+        some = rows[start : start + ROWS_A_STATEMENT]
         marks = f"({','.join('?' * len(rows[0]))})"
         yield (
             f"(VALUES {','.join([marks] * len(some))}) AS given",

@@ -17,7 +17,7 @@ from sqlmodel import Session
 from pd_arena.db.tables.columns import Document
 
 Statement = sa.Select[*tuple[Any, ...]]
-Rows = Sequence[Sequence[Any]]
+Fetched = Sequence[Sequence[Any]]
 
 WRITE_LOCK = 7064617265
 _LOCK = f"SELECT pg_advisory_xact_lock({WRITE_LOCK})"
@@ -42,7 +42,7 @@ class NeedsLock(Exception):
 class _Pipeline:
     optimistic: bool = False
     unsent: list[str] = field(default_factory=list)
-    fetched: dict[Query, Rows] = field(default_factory=dict)
+    fetched: dict[Query, Fetched] = field(default_factory=dict)
     conditions: list[str] = field(default_factory=list)
 
 
@@ -92,7 +92,7 @@ def commit(session: Session) -> None:
             raise NeedsLock
 
 
-def fetch(session: Session, queries: Sequence[Query]) -> list[Rows]:
+def fetch(session: Session, queries: Sequence[Query]) -> list[Fetched]:
     """The rows of each query, as the transaction now stands."""
     session.flush()
     connection = session.connection()
@@ -161,7 +161,7 @@ def _digest(texts: list[str]) -> str:
     return f"encode(sha256(textsend(ROW({', '.join(answers)})::text)), 'hex')"
 
 
-def _send(connection: sa.Connection, *statements: str) -> list[Rows]:
+def _send(connection: sa.Connection, *statements: str) -> list[Fetched]:
     """Send the unsent statements and these in one round trip. Gives the rows of each that answers."""
     from psycopg import Error
 
@@ -188,7 +188,7 @@ def _tables(statement: Statement) -> set[sa.FromClause]:
     return set(find_tables(statement, check_columns=True))
 
 
-def _with_documents(query: Query, rows: Rows) -> Rows:
+def _with_documents(query: Query, rows: Fetched) -> Fetched:
     types = [column.type for column in query.statement.selected_columns]
     return [
         [

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena.db.database import announce, topic
+from pd_arena.db.deferred import update_later
 from pd_arena.db.pipeline import Query, fetch
 from pd_arena.db.rows import add, among, get, table
 from pd_arena.db.tables.calls import Ledger
@@ -141,7 +142,5 @@ def _next_shard(session: Session, experiment_id: int) -> Shard | None:
     spans = [
         (cell.id, cell.dealt + 1, min(size // len(cells), cell.replicates - cell.dealt)) for cell in cells
     ]
-    for matches in {span[2] for span in spans}:
-        alike = col(CellRow.id).in_([span[0] for span in spans if span[2] == matches])
-        session.exec(sa.update(CellRow).where(alike).values(dealt=cells[0].dealt + matches))
+    update_later(session, CellRow, [{"id": key, "dealt": matches} for key, _, matches in spans], add=True)
     return add(session, Shard(experiment_id=experiment_id, spans=spans))

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 
 from pd_arena.db.database import JOBS, announce, topic
 from pd_arena.db.deferred import insert_later, update_later
-from pd_arena.db.pipeline import Query, Rows, execute_later, fetch
+from pd_arena.db.pipeline import Fetched, Query, execute_later, fetch
 from pd_arena.db.rows import get, ids_by, table
 from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
 from pd_arena.db.tables.probes import Probe
@@ -29,7 +29,7 @@ def check_fence(session: Session, jobs: Iterable[Job]) -> dict[str, bool]:
     return read_fence(*fetch(session, [fence_of(jobs)]))
 
 
-def read_fence(rows: Rows) -> dict[str, bool]:
+def read_fence(rows: Fetched) -> dict[str, bool]:
     """The answer to `fence_of`, for a write that fetches it along with other rows."""
     return {job_id: not stopping for ids, stopping in rows for job_id in ids.split()}
 
@@ -138,7 +138,7 @@ def set_status(
 
 def set_statuses(session: Session, match_ids: list[int], status: Status) -> None:
     """`set_status` for many matches, which it does not load."""
-    session.exec(sa.update(Match).where(col(Match.id).in_(match_ids)).values(status=status, error=None))
+    update_later(session, Match, [{"id": each, "status": status, "error": None} for each in match_ids])
     for match_id in match_ids:
         announce(session, topic("match", match_id))
 

@@ -184,7 +184,7 @@ def analysed_cells(session: Session, experiment_id: int) -> list[analysed.Cell]:
     get(session, Experiment, experiment_id)
     cell, connection = table(CellRow).c, session.connection()
     documents: list[Any] = [cell.a, cell.b, cell.game, cell.factors]
-    a, b, game, factors = (cache(partial(each.type.process_result_value, dialect=None)) for each in documents)
+    a, b, game, factors = (cache(each.type.load) for each in documents)
     texts: list[Any] = [sa.type_coerce(each, sa.Text) for each in documents]
     query = sa.select(cell.id, *texts, cell.replicates)
     query = query.where(cell.experiment_id == experiment_id).order_by(cell.id)

@@ -274,9 +274,7 @@ def save_rounds(session: Session, updates: list[Progress]) -> list[bool]:
 def _complete(session: Session, match_ids: list[int]) -> None:
     [cells] = fetch(session, [Query(_CELLS, tuple(match_ids))])
     drop_jobs(session, "match", match_ids)
-    update_later(session, Match, [{"id": each, "status": "completed", "error": None} for each in match_ids])
-    for match_id in match_ids:
-        announce(session, topic("match", match_id))
+    set_statuses(session, match_ids, "completed")
     counts = Counter(cell_id for cell_id, _ in cells)
     update_later(session, CellRow, [{"id": key, "completed": n} for key, n in counts.items()], add=True)
     for experiment_id in {experiment_id for _, experiment_id in cells if experiment_id}:

@@ -3,10 +3,10 @@
 from itertools import repeat
 from typing import Any
 
-import sqlalchemy as sa
-from sqlmodel import Session, col
+from sqlmodel import Session
 
 from pd_arena.calls.queue import CallQueue
+from pd_arena.db.deferred import update_later
 from pd_arena.db.rows import by_id, get, insert_matches
 from pd_arena.db.tables.games import CellRow, Experiment
 from pd_arena.db.tables.work import Job, Shard
@@ -64,9 +64,8 @@ def save_shard(session: Session, job: Job, results: list[SpanResult]) -> None:
     if sums := {result.cell_id: result.sums for result in results if result.sums}:
         add_sums(session, sums)
     # Not through the rows, whose documents would take longer to load than the matches to store.
-    added = sa.case({result.cell_id: len(result.replicates) for result in results}, value=CellRow.id)
-    played = col(CellRow.id).in_([result.cell_id for result in results])
-    session.exec(sa.update(CellRow).where(played).values(completed=CellRow.completed + added))
+    counts = [{"id": result.cell_id, "completed": len(result.replicates)} for result in results]
+    update_later(session, CellRow, counts, add=True)
     shard = get(session, Shard, job.owner_id)
     session.delete(current)
     session.delete(shard)

@@ -43,7 +43,7 @@ _DOTS_IN_ALL, _FEWEST_DOTS = 6000, 10
 _OPTIONAL = {metric.name for metric in METRICS if metric.optional}
 
 
-class Rows(NamedTuple):
+class ConditionRows(NamedTuple):
     """The lists of `Results` whose rows each belong to one condition, in its order."""
 
     groups: list[Group]
@@ -63,7 +63,7 @@ def assemble(cells: Sequence[Cell], summaries: Summaries, precision: Precision |
 
 def rows_of(
     pools: Sequence[Pool], groups_in_all: int, selection: Selection = EVERYTHING, *, timelines: bool = True
-) -> Rows:
+) -> ConditionRows:
     """The selected rows of whole conditions. A rank counts the agents that are not selected too."""
     subjects = by_subject([pool for pool in pools if selection.has_levels(pool.key)])
     measured = set[str]().union(*(pool.side.tallies for pool in pools))
@@ -76,7 +76,7 @@ def rows_of(
     ranked = [each for each in _ranked(subjects, standings) if selection.has_agent(each.agent)]
     adherence = [_adherence(subject, each) for subject, each in chosen if persona_rule(subject[0].agent)]
     of_cooperation = own if selection.has_metric("cooperation") else []
-    return Rows(
+    return ConditionRows(
         [selection.with_metrics(each) for each in groups],
         [selection.with_metrics(each) for each in ranked],
         _curves(by_subject(of_cooperation), stats, selection),

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from pd_arena.experiments.auditing import ReaderAudit
 from pd_arena.experiments.precision import Precision
-from pd_arena.experiments.results.assembly import Rows, rows_of, timelines_in
+from pd_arena.experiments.results.assembly import ConditionRows, rows_of, timelines_in
 from pd_arena.experiments.results.document import Results, ResultsPlayer
 from pd_arena.experiments.results.layout import Part
 from pd_arena.experiments.results.match_pages import MatchPage
@@ -28,7 +28,7 @@ Args = TypeVarTuple("Args")
 
 @dataclass(frozen=True, slots=True)
 class Written:
-    rows: list[bytes]  # for each list of `Rows`, its items as JSON, without the brackets
+    rows: list[bytes]  # for each list of `ConditionRows`, its items as JSON, without the brackets
     subtotals: bytes  # pickled
 
 
@@ -80,7 +80,7 @@ def frame_of(totals: str, selection: Selection, audit: ReaderAudit | None) -> tu
     results = selection.of_totals(Results.model_validate_json(totals)).model_copy(update={"audit": audit})
     before, after = (
         to_json(results, include={"players"}),
-        to_json(results, exclude={"players", *Rows._fields}),
+        to_json(results, exclude={"players", *ConditionRows._fields}),
     )
     return before[:-1], b"," + after[1:]
 
@@ -88,7 +88,7 @@ def frame_of(totals: str, selection: Selection, audit: ReaderAudit | None) -> tu
 def pieces_of(frame: tuple[bytes, bytes], parts: Sequence[Written]) -> Iterator[bytes]:
     """`Results` as JSON, without a copy of the whole."""
     yield frame[0]
-    for place, name in enumerate(Rows._fields):
+    for place, name in enumerate(ConditionRows._fields):
         yield f',"{name}":['.encode()
         for number, items in enumerate(filter(None, (part.rows[place] for part in parts))):
             if number:
