@@ -2,14 +2,12 @@
 
 import itertools
 import subprocess
-import threading
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from benchmarks.measuring import SETTLE_SECONDS, Figure, finish, memory_of, scratch
+from benchmarks.measuring import SETTLE_SECONDS, Figure, finish, memory_of, repeated, scratch, timed
 from tests.support.arena import Api
 
 AGENTS = ["tft", "grim", "gtft", "wsls"]
@@ -23,40 +21,14 @@ def design_of(levels: int) -> dict[str, Any]:
 
 
 @contextmanager
-def _repeated(look: Callable[[], float], pause: float) -> Iterator[list[float]]:
-    """What `look` gives again and again, on a thread of its own. If it fails, so does the benchmark."""
-    done = threading.Event()
-
-    def repeat() -> None:
-        seen.append(look())
-        while not done.wait(pause):
-            seen.append(look())
-
-    seen: list[float] = []
-    with ThreadPoolExecutor(1) as thread:
-        running = thread.submit(repeat)
-        try:
-            yield seen
-        finally:
-            done.set()
-        running.result()
-
-
-def _timed(request: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    request()
-    return time.perf_counter() - started
-
-
-@contextmanager
 def _beside_others(api: Api, other: str, work: str, figures: list[Figure]) -> Iterator[None]:
     """Adds the longest waits of another client, which reads the experiment `other` and changes its budget."""
     budgets = itertools.count(1)
     with (
         Api(api.url) as client,
-        _repeated(lambda: _timed(lambda: client.read(other)), 0.05) as reads,
-        _repeated(
-            lambda: _timed(lambda: client.ok("PATCH", other, json={"budget_calls": next(budgets)})), 0.05
+        repeated(lambda: timed(lambda: client.read(other)), 0.05) as reads,
+        repeated(
+            lambda: timed(lambda: client.ok("PATCH", other, json={"budget_calls": next(budgets)})), 0.05
         ) as writes,
     ):
         yield
@@ -71,7 +43,7 @@ def _megabytes(pid: int) -> float:
 def _large_design(api: Api) -> list[Figure]:
     figures: list[Figure] = []
     other, pid = finish(api, agents=["tft"], replicates=1), api.process.pid
-    with memory_of(pid) as family, _repeated(lambda: _megabytes(pid), 0.2) as server:
+    with memory_of(pid) as family, repeated(lambda: _megabytes(pid), 0.2) as server:
         with _beside_others(api, other, "creation", figures):
             path = f"/experiments/{api.start_experiment(**design_of(1000))['id']}"
         api.stream(f"{path}/stream")

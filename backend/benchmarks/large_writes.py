@@ -1,13 +1,12 @@
 """How long other requests wait beside the largest import, deletion and design that the limits allow."""
 
 import os
-import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from benchmarks.measuring import SETTLE_SECONDS, Figure, finish, scratch
+from benchmarks.large_designs import AGENTS, OPPONENTS
+from benchmarks.measuring import SETTLE_SECONDS, Figure, finish, repeated, scratch, timed
 from pd_arena.experiments.design import MAX_CELLS, MAX_MATCHES
 from pd_arena.experiments.importing.sheet import MAX_CSV_BYTES
 from tests.support.arena import Api
@@ -15,34 +14,20 @@ from tests.support.postgres import Postgres, find_programs
 
 SHARE = float(os.environ.get("LARGE_WRITES_SHARE", 1))  # of the largest sizes
 LONGEST_WAIT = 1
-AGENTS = ["tft", "grim", "gtft", "wsls"]
-OPPONENTS = [f"random-{n}" for n in (0, 25, 50, 75, 100)]
 
 
 def _beside(api: Api, small: str, work: str, do: Callable[[], object]) -> Figure:
     """Time a small write and a read of the lists, each again and again, until `do` returns."""
-    done = threading.Event()
 
-    def longest(method: str, *paths: str, **options: object) -> float:
-        waits: list[float] = []
-        with Api(api.url) as other:
-            while not (waits and done.wait(0.02)):
-                for path in paths:
-                    started = time.perf_counter()
-                    other.ok(method, path, **options)
-                    waits.append(time.perf_counter() - started)
-        return max(waits)
+    def change() -> float:
+        return timed(partial(other.ok, "PATCH", small, json={"budget_calls": 5}))
 
-    with ThreadPoolExecutor(2) as threads:
-        writes = threads.submit(longest, "PATCH", small, json={"budget_calls": 5})
-        reads = threads.submit(longest, "GET", "/experiments", "/matches")
-        started = time.perf_counter()
-        try:
-            do()
-        finally:
-            done.set()
-        seconds = time.perf_counter() - started
-    write, read = writes.result(), reads.result()
+    def look() -> float:
+        return max(timed(partial(other.read, path)) for path in ("/experiments", "/matches"))
+
+    with Api(api.url) as other, repeated(change, 0.02) as writes, repeated(look, 0.02) as reads:
+        seconds = timed(do)
+    write, read = max(writes), max(reads)
     measured = f"a write {write:.2f} s, a read {read:.2f} s; it took {seconds:.1f} s"
     return Figure(
         f"Longest wait beside {work}", measured, f"{LONGEST_WAIT} s", max(write, read) < LONGEST_WAIT

@@ -5,8 +5,10 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,24 +65,38 @@ def spread(seconds: Sequence[float]) -> str:
     return f"{statistics.median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f})"
 
 
+def timed(request: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    request()
+    return time.perf_counter() - started
+
+
 @contextmanager
-def memory_of(pid: int) -> Iterator[list[float]]:
-    """Samples of the resident megabytes of a process and its children together."""
-    samples: list[float] = []
+def repeated(look: Callable[[], float], pause: float) -> Iterator[list[float]]:
+    """What `look` gives again and again, on a thread of its own. If it fails, so does the benchmark."""
     done = threading.Event()
 
-    def sample() -> None:
-        while True:
-            table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
-            rows = [[int(word) for word in line.split()] for line in table.splitlines()]
-            samples.append(sum(rss for *family, rss in rows if pid in family) / 1024)
-            if done.wait(0.5):
-                return
+    def repeat() -> None:
+        seen.append(look())
+        while not done.wait(pause):
+            seen.append(look())
 
-    thread = threading.Thread(target=sample)
-    thread.start()
-    try:
-        yield samples
-    finally:
-        done.set()
-        thread.join()
+    seen: list[float] = []
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(repeat)
+        try:
+            yield seen
+        finally:
+            done.set()
+        running.result()
+
+
+def memory_of(pid: int) -> AbstractContextManager[list[float]]:
+    """Samples of the resident megabytes of a process and its children together."""
+
+    def megabytes() -> float:
+        table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
+        rows = [[int(word) for word in line.split()] for line in table.splitlines()]
+        return sum(rss for *family, rss in rows if pid in family) / 1024
+
+    return repeated(megabytes, 0.5)

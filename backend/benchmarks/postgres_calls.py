@@ -1,14 +1,13 @@
 """Model matches on Postgres across a network: their time, and how long each call holds the write lock."""
 
 import statistics
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import psycopg
 
-from benchmarks.measuring import REPEATS, SETTLE_SECONDS, Figure, helper, provider, scratch, spread
+from benchmarks.measuring import REPEATS, SETTLE_SECONDS, Figure, helper, provider, repeated, scratch, spread
 from benchmarks.model_calls import LATENCY, MATCHES, ROUNDS, play_matches
 from pd_arena.db.pipeline import WRITE_LOCK
 from tests.support.arena import Api
@@ -47,23 +46,15 @@ def _cluster(url: str, env: dict[str, str], workers: int, matches: int) -> Itera
 
 
 @contextmanager
-def _lock_held(url: str) -> Iterator[list[bool]]:
+def _lock_held(url: str) -> Iterator[list[float]]:
     """Samples of whether anyone holds the write lock, taken in Postgres itself."""
-    samples: list[bool] = []
-    done = threading.Event()
 
-    def sample() -> None:
-        with psycopg.connect(url, autocommit=True) as connection:
-            while not done.wait(0.007):
-                samples.extend(*connection.execute(_SAMPLE, [WRITE_LOCK % 2**32]))
+    def is_held() -> float:
+        [(held,)] = connection.execute(_SAMPLE, [WRITE_LOCK % 2**32])
+        return float(held)
 
-    thread = threading.Thread(target=sample)
-    thread.start()
-    try:
+    with psycopg.connect(url, autocommit=True) as connection, repeated(is_held, 0.007) as samples:
         yield samples
-    finally:
-        done.set()
-        thread.join()
 
 
 def measure() -> Iterator[Figure]:
