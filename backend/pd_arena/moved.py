@@ -68,7 +68,7 @@ MOVED = {
     "llm.wires.openai": "llm.providers.openai OpenAIWire=OpenAIClient",
     "runtime": "services",
     "runtime.estimates": "services.estimates services.presets",
-    "runtime.experiments": "services.experiments services.providers",
+    "runtime.experiments": "services.experiments services.plans services.providers",
     "runtime.exports": "services.exports",
     "runtime.forks": "services.forks",
     "runtime.imports": "services.imports",
@@ -96,7 +96,8 @@ MOVED = {
     "store.database": "db.database",
     "store.dealing": "jobs.scheduling advance=schedule",
     "store.engine": "db.engine services.health",
-    "store.experiments": "services.experiments views.experiments delete_experiment=remove_experiment "
+    "store.experiments": "services.experiments services.plans services.designs views.experiments "
+    "delete_experiment=remove_experiment "
     "add_experiment=insert_experiment Plan=ExperimentPlan cancel_experiment=mark_cancelled "
     "pause_experiment=mark_paused resume_experiment=mark_resumed",
     "store.exports": "services.exports",

@@ -23,7 +23,7 @@ from pd_arena.scripting.matches import Match, load_match
 from pd_arena.scripting.outputs import read_saved_run
 from pd_arena.scripting.runs import Run, describe, play_run
 from pd_arena.scripting.session import call, current_settings, warn
-from pd_arena.services import experiments, imports
+from pd_arena.services import experiments, imports, plans
 from pd_arena.services.context import Context
 from pd_arena.services.estimates import estimate_experiment
 from pd_arena.services.run_imports import asks_for_whole_run, import_run
@@ -38,7 +38,7 @@ def run(design: DesignLike = None, **keys: Any) -> Run:
     A run that pauses or fails is returned too, with a warning and its `error`. An interrupt pauses it.
     """
     given, whole = _read(design, keys)
-    warn(call(given.settings, lambda ctx: experiments.plan(ctx, whole), given.functions).warnings)
+    warn(call(given.settings, lambda ctx: plans.plan(ctx, whole), given.functions).warnings)
     file = Path(design).absolute() if isinstance(design, str | os.PathLike) else None
     return play_run(
         given.settings, partial(experiments.start_experiment, design=whole), given.functions, file

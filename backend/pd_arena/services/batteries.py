@@ -20,7 +20,7 @@ from pd_arena.probes import battery
 from pd_arena.probes.battery import BatteryRequest
 from pd_arena.probes.questions import Script
 from pd_arena.probes.requests import questions_of
-from pd_arena.services import experiments
+from pd_arena.services import designs, experiments, plans
 from pd_arena.services.context import Context
 from pd_arena.services.estimates import estimate_experiment
 from pd_arena.services.probes import estimate_probe
@@ -64,13 +64,13 @@ async def estimate_battery(ctx: Context, request: BatteryRequest) -> BatteryEsti
     return expected
 
 
-async def _plan(ctx: Context, request: BatteryRequest) -> experiments.ExperimentPlan:
-    planned = await experiments.plan(ctx, battery.design_for(request.choice, request))
+async def _plan(ctx: Context, request: BatteryRequest) -> plans.ExperimentPlan:
+    planned = await plans.plan(ctx, battery.design_for(request.choice, request))
     if fault := setup_fault(provider_of(ctx.settings, split_model(ctx.settings, request.choice.model)[0])):
         raise Invalid(
             f"A battery needs a real model. {fault}"
         )  # the usual advice, to simulate, would not help
-    await experiments.require_ready(ctx, planned)
+    await plans.require_ready(ctx, planned)
     return planned
 
 
@@ -79,7 +79,7 @@ async def start_battery(ctx: Context, request: BatteryRequest) -> int:
     planned = await _plan(ctx, request)
     scripts = await asyncio.to_thread(battery.scripts_for, request.choice)
     sized = [(script, len(questions_of(script))) for script in scripts]
-    at_once = experiments.matches_at_once(ctx.settings, planned.matchups)
+    at_once = plans.matches_at_once(ctx.settings, planned.matchups)
     return await ctx.db.write(insert_battery, request.choice, planned, sized, at_once, ctx.pinned_worker)
 
 
@@ -126,7 +126,7 @@ def _latest(session: Session, choice: ModelChoice) -> Experiment | None:
 def insert_battery(
     session: Session,
     choice: ModelChoice,
-    plan: experiments.ExperimentPlan,
+    plan: plans.ExperimentPlan,
     scripts: list[tuple[Script, int]],
     matches_at_once: int,
     pinned_worker: str | None,
@@ -138,7 +138,7 @@ def insert_battery(
             "Let it finish, resume it or cancel it, so that nothing is paid for twice."
         )
     experiment = get(
-        session, Experiment, experiments.insert_experiment(session, plan, matches_at_once, pinned_worker)
+        session, Experiment, designs.insert_experiment(session, plan, matches_at_once, pinned_worker)
     )
     experiment.battery = battery.VERSION
     shared: dict[str, Any] = {

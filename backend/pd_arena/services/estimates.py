@@ -20,7 +20,7 @@ from pd_arena.experiments.loads import CellSoFar, loads_of
 from pd_arena.llm.endpoints import split_model
 from pd_arena.llm.truncation import characters_in
 from pd_arena.services.context import Context
-from pd_arena.services.experiments import (
+from pd_arena.services.plans import (
     ExperimentPlan,
     matches_at_once,
     plan,

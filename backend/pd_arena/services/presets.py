@@ -10,7 +10,7 @@ from pd_arena.experiments.presets import presets
 from pd_arena.experiments.simulation import simulation_of
 from pd_arena.schema import Public
 from pd_arena.services.context import Context
-from pd_arena.services.experiments import ExperimentPlan, plan, require_playable
+from pd_arena.services.plans import ExperimentPlan, plan, require_playable
 
 
 class Preset(Public):

@@ -21,7 +21,7 @@ from pd_arena.errors import Conflict, Unavailable
 from pd_arena.experiments.design import Budget, Design
 from pd_arena.experiments.extension import Extension
 from pd_arena.probes.requests import ProbeRequest
-from pd_arena.services import experiments, matches, probes, removal
+from pd_arena.services import designs, experiments, matches, plans, probes, removal
 from pd_arena.services.context import open_context
 from pd_arena.services.exports import export
 from pd_arena.services.health import totals
@@ -131,10 +131,8 @@ async def test_a_design_made_and_extended_in_pieces_plays_as_one_made_at_once(ct
     sights.clear()
     await experiments.extend_experiment(ctx, number, Extension(replicates=1, factors={"noise": [0.2, 0.3]}))
     assert len(sights) > 1 and all(each == before for each in sights)
-    whole = await experiments.plan(
-        ctx, Design(**DESIGN | {"replicates": 3}, factors={"noise": [0, 0.1, 0.2, 0.3]})
-    )
-    at_once = await ctx.db.write(experiments.insert_experiment, whole, 1, ctx.pinned_worker)
+    whole = await plans.plan(ctx, Design(**DESIGN | {"replicates": 3}, factors={"noise": [0, 0.1, 0.2, 0.3]}))
+    at_once = await ctx.db.write(designs.insert_experiment, whole, 1, ctx.pinned_worker)
     assert len(played := await games(number)) == 24 and played == await games(at_once)
     ledger_id = (await ctx.db.read(get, Experiment, number)).ledger_id
     assert {cell.ledger_id for cell in await ctx.db.read(cells_of, number)} == {ledger_id}
