@@ -30,7 +30,7 @@ from pd_arena.experiments.results.summary import SUMMARY_VERSION
 from pd_arena.services.context import Context
 from pd_arena.services.pool import CORES, in_order
 from pd_arena.views.audits import audit_stamp
-from pd_arena.views.match_pages import Cursor, newest_match, read_batch
+from pd_arena.views.match_pages import Cursor, newest_match, read_batch, require_whole
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -58,8 +58,7 @@ async def cached(
         if found.body is not None:
             return found.body
         body = await answer()
-        # This raises if it was deleted meanwhile, when the answer may be of a part of it.
-        if (await ctx.db.read(look_up, experiment_id, question)).stamp == found.stamp and not found.running:
+        if not found.running and (await ctx.db.read(look_up, experiment_id, question)).stamp == found.stamp:
             with suppress(Unavailable):  # a full disk is no reason to withhold results
                 await ctx.db.write(save_answer, experiment_id, question, found.stamp, body)
         return body
@@ -211,6 +210,7 @@ def read_pages(session: Session, cells: Sequence[Cell]) -> list[MatchPage]:
 
 
 def read_backlog(session: Session, cells: Sequence[analysed.Cell], use_stored: bool = True) -> Backlog:
+    require_whole(session, cells)
     ids, through = [cell.id for cell in cells], newest_match(session)
     completed = dict(
         session.exec(select(CellRow.id, CellRow.completed).where(col(CellRow.id).in_(ids))).all()

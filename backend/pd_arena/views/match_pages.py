@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
-from sqlmodel import Session
+from sqlmodel import Session, col
 
 from pd_arena.analysis.differences import NO_SEED
 from pd_arena.analysis.metrics import Metrics, as_rows
@@ -19,7 +19,8 @@ from pd_arena.analysis.runs import FEW_MATCHES
 from pd_arena.analysis.talk import turn_metrics
 from pd_arena.db.engine import is_sqlite
 from pd_arena.db.rows import table
-from pd_arena.db.tables.games import UNFINISHED, Match, TurnRow
+from pd_arena.db.tables.games import UNFINISHED, CellRow, Match, TurnRow, not_hidden
+from pd_arena.errors import NotFound
 from pd_arena.experiments.results.cells import Cell
 from pd_arena.experiments.results.match_pages import MatchPage, open_turns
 from pd_arena.game.grid import Grid
@@ -30,6 +31,10 @@ from pd_arena.game.rules import Game
 BATCH_ROUNDS = 2_000_000
 BATCH_MATCHES = 20_000
 BATCH_CELLS = 400
+
+_SHOWN_CELL = sa.select(col(CellRow.id)).where(
+    col(CellRow.id) == sa.bindparam("id"), not_hidden(CellRow.experiment_id)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +71,15 @@ def newest_match(session: Session) -> int:
     return session.connection().execute(sa.select(sa.func.max(table(Match).c.id))).scalar() or 0
 
 
+def require_whole(session: Session, cells: Sequence[Cell]) -> None:
+    """An analysis takes many reads. Each checks that no deletion of the cells' experiment has begun."""
+    if cells and session.connection().scalar(_SHOWN_CELL, {"id": cells[0].id}) is None:
+        raise NotFound("The experiment was deleted while it was being analysed.")
+
+
 def read_batch(session: Session, cursors: Sequence[Cursor]) -> Batch:
     """Read a bounded number of matches from the first cursors."""
+    require_whole(session, [cursor.cell for cursor in cursors[:1]])
     if plain := _first_plain(cursors):
         return Batch(*_read_plain(session, plain), cursors[len(plain) :])
     pages: list[MatchPage] = []

@@ -17,7 +17,7 @@ from pd_arena.db.rows import count, get
 from pd_arena.db.tables.calls import IN_FLIGHT, Call
 from pd_arena.db.tables.games import HIDDEN, Experiment
 from pd_arena.db.tables.work import Job
-from pd_arena.errors import Conflict, Unavailable
+from pd_arena.errors import Conflict, NotFound, Unavailable
 from pd_arena.experiments.design import Budget, Design
 from pd_arena.experiments.extension import Extension
 from pd_arena.probes.requests import ProbeRequest
@@ -27,6 +27,8 @@ from pd_arena.services.exports import export
 from pd_arena.services.health import totals
 from pd_arena.services.pieces import Hidden
 from pd_arena.services.removal import remove_abandoned
+from pd_arena.services.results import layout_for, results_of
+from pd_arena.services.summaries import digests_of, over_matches, over_parts
 from pd_arena.views.experiments import cells_of, list_experiments, show_experiment
 from pd_arena.views.match_lists import MatchFilter, list_matches
 from pd_arena.views.probes import list_probes, show_probe
@@ -230,3 +232,24 @@ async def test_what_a_killed_process_was_importing_and_deleting_is_removed_by_a_
 
         async with worker.working(ctx.pinned()):
             await soon(is_clean)
+
+
+@pytest.mark.parametrize("replicates", [2, 6])  # without stored summaries, and with them
+async def test_an_analysis_that_a_deletion_overtakes_fails_and_gives_no_part(ctx, monkeypatch, replicates):
+    experiment = await play_experiment(ctx, **DESIGN | {"replicates": replicates})
+    layout, looks = await layout_for(ctx, experiment.id), []
+    await results_of(ctx, experiment.id)
+
+    async def look(_):
+        for analysis in (
+            over_matches(ctx, layout.cells, list),
+            digests_of(ctx, layout.cells),
+            anext(over_parts(ctx, layout.parts(layout.conditions), lambda part, pools: pools)),
+        ):
+            looks.extend(await asyncio.gather(analysis, return_exceptions=True))
+
+    monkeypatch.setattr(Hidden, "write_and_pause", after_each_piece(look))
+    await experiments.delete_experiment(ctx, experiment.id)
+    await look(None)
+    assert len(looks) >= 9
+    assert {type(each) for each in looks} == {NotFound}
