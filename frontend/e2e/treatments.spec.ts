@@ -22,7 +22,7 @@ test("treatments change the previewed prompt, which is the one sent", async ({ p
   await audit(page);
   await page.getByText("Templates", { exact: true }).click();
 
-  for (let left = 3; left > 0; left--) await page.getByLabel("Remove the last round").press("Enter");
+  for (let left = 3; left > 0; left--) await preview.getByLabel("Remove the last round").press("Enter");
   await expect(prompt).toContainText("round 1");
   const shown = await prompt.textContent();
 
