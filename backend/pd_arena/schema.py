@@ -126,6 +126,11 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return f" Did you mean '{near[0]}'?" if near else ""
 
 
+def counted(number: int, one: str, many: str = "") -> str:
+    """A number with its noun, as in '1 match' and '1,200 matches'."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
 def explain(errors: Iterable[Mapping[str, Any]]) -> str:
     """Pydantic's errors as sentences. They name fields and limits and never echo a value."""
     sentences = list(dict.fromkeys(_sentence(error) for error in errors))

@@ -55,6 +55,8 @@ class MemoryOne(Strict):
 
 
 class NamedState(Strict):
+    """One state of a policy as a user writes it, with the next states by name."""
+
     name: Name
     cooperate: Chance = Field(description="The chance of playing C in this state.")
     next: tuple[Name, Name, Name, Name] = Field(
@@ -102,6 +104,7 @@ def state_lines(states: Sequence[NamedState]) -> dict[str, str] | None:
 
 
 def machine_of(states: Sequence[NamedState]) -> Machine:
+    """The machine that named states describe. It starts in the first."""
     numbers: dict[str, int] = {}
     for number, state in enumerate(states):
         if numbers.setdefault(state.name, number) != number:

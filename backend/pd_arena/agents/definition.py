@@ -34,6 +34,8 @@ RULE_FIELDS = ("policy", "alpha", *CUSTOM_FORMS)
 
 
 class ModelChoice(Strict):
+    """A model, and the settings with which it is called."""
+
     model: Name = Field(
         description="`provider/model`, or a bare name: `claude-*` is Anthropic, others OpenAI."
     )
@@ -217,6 +219,11 @@ class OwnAgent(Strict):
     function: Name | None = Field(None, description="The name of the function, or of Axelrod's class.")
     source_hash: str | None = Field(None, description="The SHA-256 of a function's source.")
     earlier_hashes: tuple[str, ...] = Field((), description="Of other code that played here before this.")
+
+    @property
+    def has_memory(self) -> bool:
+        """Whether it can keep notes between rounds that are stored with its match."""
+        return self.kind != "axelrod"
 
     def rule(self) -> None:
         return None

@@ -53,6 +53,8 @@ TRAITS: dict[PlayedBy, Traits] = {
     "axelrod": Traits(is_own=True, runs_in_thread=True, reads_horizon=True),
     "remote": Traits(is_own=True, makes_calls=True),
 }
+# What follows a player's name in figures and reports, so that a rule is never taken for a model.
+NAME_SUFFIXES: dict[PlayedBy, str] = {"simulated": " (simulated)"}
 
 
 class Entrant(Public):
@@ -107,6 +109,7 @@ HUMAN = Entrant(slug="human", name="You", kind="human")
 
 
 def needs_no_model(slug: str) -> Invalid:
+    """The error for `slug@model` where the agent is no persona."""
     return Invalid(f"'{slug}' is no persona, so no model can play it. Leave out the @ and the model's name.")
 
 

@@ -34,7 +34,9 @@ class ModelLine:
     address: tuple[str, int] | None  # the key and line of an address, which was ignored
 
 
-class Written(NamedTuple):
+class FileEntry(NamedTuple):
+    """A key of an agent file, with its line and its value."""
+
     key: str
     line: int
     value: Any
@@ -50,13 +52,13 @@ def setting_of(key: str, *, under_llm: bool = False) -> str | None:
     return names.get(key) or names.get(re.sub("^(llm|model)_", "", key))
 
 
-def own_keys(mapping: YamlMapping) -> list[Written]:
+def own_keys(mapping: YamlMapping) -> list[FileEntry]:
     """A mapping's entries, with keys in lower case. Its own replace those merged in."""
-    found: dict[str, Written] = {}
+    found: dict[str, FileEntry] = {}
     for written, value in mapping.items():
         key, line = written.strip().lower(), mapping.lines[written]
         if key not in found:
-            found[key] = Written(key, line, value)
+            found[key] = FileEntry(key, line, value)
         elif written not in mapping.merged:
             raise repeated_key(written, found[key].line, line)
     return list(found.values())
@@ -65,17 +67,17 @@ def own_keys(mapping: YamlMapping) -> list[Written]:
 class ModelReader:
     """Gathers the model's settings from one persona's entries."""
 
-    def __init__(self, entries: list[Written], warnings: list[str]) -> None:
-        self.unused: list[Written] = []  # under `llm`, and no setting of ours
+    def __init__(self, entries: list[FileEntry], warnings: list[str]) -> None:
+        self.unused: list[FileEntry] = []  # under `llm`, and no setting of ours
         self._warnings = warnings
-        self._found: dict[str, Written] = {}
+        self._found: dict[str, FileEntry] = {}
         self._addresses = [each for each in entries if each.value and _ADDRESS.search(each.key)]
         # Our own names first, so that they prevail.
         for each in sorted(entries, key=lambda each: (each.key != "llm", each.key != "temperature")):
             if setting := setting_of(each.key):
                 self._take(setting, each, ours=each.key in ("llm", "temperature"))
 
-    def _take(self, setting: str, written: Written, *, ours: bool) -> None:
+    def _take(self, setting: str, written: FileEntry, *, ours: bool) -> None:
         if written.value in (None, ""):
             return
         if setting == "model" and isinstance(written.value, YamlMapping):
@@ -102,7 +104,7 @@ class ModelReader:
         else:
             self._warnings.append(f"{written} holds no value that PD Arena can use, so the default applies.")
 
-    def _take_nested(self, entries: list[Written]) -> None:
+    def _take_nested(self, entries: list[FileEntry]) -> None:
         self._addresses += [each for each in entries if each.value and _ADDRESS.search(each.key)]
         for each in sorted(entries, key=lambda each: each.key not in SETTINGS):
             if setting := setting_of(each.key, under_llm=True):

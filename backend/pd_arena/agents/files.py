@@ -29,6 +29,8 @@ _NO_AGENT = (
 
 @dataclass(frozen=True, slots=True)
 class AgentFile:
+    """The agents that were read from one file, with what there is to warn of."""
+
     agents: list[LlmAgent | PolicyAgent]
     warnings: list[str]
     models: list[ModelLine] = field(default_factory=list, compare=False)

@@ -15,6 +15,8 @@ _BETAS = np.linspace(0.5, 0.999, 500)[:, None]
 
 
 class Likeness(Public):
+    """How well one policy accounts for the moves that a player chose."""
+
     policy: str
     agreement: float = Field(description="The mean chance that it gave to the moves chosen; 1 is every move.")
     log_likelihood: float = Field(description="Allowing for slips, at the rate that suits it best.")

@@ -77,6 +77,7 @@ def latch(sets: Plane, holds: Plane) -> Plane:
 
 
 def count(plane: Plane) -> Floats:
+    """The number of marked rounds in each match."""
     return np.asarray(np.bitwise_count(plane).sum(axis=0, dtype=np.uint32), np.float64)
 
 

@@ -19,6 +19,7 @@ FEW_MATCHES = 64  # a cell with more gains nothing from company
 
 
 def side_by_side(grids: Sequence[Grid]) -> tuple[Grid, Starts]:
+    """Several grids as one, and the match at which each of them starts."""
     if len(grids) == 1:
         return grids[0], ONE_RUN
     ends = np.cumsum([0, *map(len, grids)]).tolist()

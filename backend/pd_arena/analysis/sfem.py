@@ -35,6 +35,8 @@ _COIN_MARGIN, _COIN_MARGIN_PER_MOVE = 5.0, 0.005  # the latter is what a 55% coi
 
 
 class MixtureEstimate(Public):
+    """The share of play that each candidate strategy accounts for, and how often moves slip."""
+
     shares: dict[str, float]
     share_intervals: dict[str, Span] | None = Field(description="95% bootstrap intervals; null for one unit.")
     beta: float | None = Field(description="The chance that a move is as intended; null for a pure coin.")

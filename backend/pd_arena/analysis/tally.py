@@ -18,6 +18,7 @@ UNIT: int = 10**_DIGITS
 
 
 def add_lists(first: Iterable[int], second: Iterable[int]) -> list[int]:
+    """Add two lists item by item, as if the shorter ended in zeros."""
     return [x + y for x, y in zip_longest(first, second, fillvalue=0)]
 
 

@@ -18,6 +18,7 @@ def file_body(media_type: str, example: str) -> dict[str, Any]:
 
 
 async def read_file(request: Request, what: str, limit: int) -> bytes:
+    """The file that is a request's whole body, refused if it passes `limit` bytes."""
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise Invalid(f"Send {what} itself as the body, not a form: with curl, --data-binary @FILE.")
     request.state.body_limit = (what, limit)

@@ -25,6 +25,7 @@ def is_token(token: SecretStr, offered: bytes) -> bool:
 
 
 def bearer_of(connection: HTTPConnection) -> bytes | None:
+    """The token in a request's Authorization header, if it has one."""
     scheme, _, offered = connection.headers.get("authorization", "").partition(" ")
     return offered.encode("latin-1") if scheme.lower() == "bearer" else None
 

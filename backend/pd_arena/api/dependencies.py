@@ -25,6 +25,8 @@ async def _is_spectator(connection: HTTPConnection) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Window:
+    """The page of a list that a request asks for."""
+
     limit: int
     offset: int
 

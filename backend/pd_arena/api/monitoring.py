@@ -22,6 +22,7 @@ _POLLED = ("/health", f"{PREFIX}/health", "/metrics")
 
 
 def monitor(app: FastAPI) -> None:
+    """Have an app observe its requests, and serve /metrics for Prometheus."""
     registry = CollectorRegistry()
     app.add_middleware(_Observer, registry=registry)
 

@@ -19,6 +19,8 @@ MEDIA_TYPE = "application/problem+json"
 
 
 class Problem(Public):
+    """An error, in the form of RFC 9457."""
+
     type: str = "about:blank"
     title: str
     status: int
@@ -47,6 +49,7 @@ def problem(
     field: str | None = None,
     cause: str | None = None,
 ) -> JSONResponse:
+    """The response for an error."""
     body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=storable(detail))
     if field:
         body.field, body.cause = storable(field), storable(cause or detail)
@@ -55,6 +58,8 @@ def problem(
 
 
 def answer_problems(app: FastAPI) -> None:
+    """Have an app answer its errors as a `Problem`."""
+
     @app.exception_handler(ArenaError)
     async def ours(_: Request, error: ArenaError) -> JSONResponse:
         return problem(error.status, error.code, str(error), field=error.field, cause=error.cause)

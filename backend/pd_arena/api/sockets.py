@@ -32,6 +32,7 @@ async def relay(socket: WebSocket, messages: AsyncGenerator[str]) -> None:
 
 
 async def relay_accepted(socket: WebSocket, messages: AsyncGenerator[str]) -> None:
+    """Send messages down an open socket, until they end or the viewer leaves."""
     tasks = [asyncio.create_task(_send(socket, messages)), asyncio.create_task(_listen(socket))]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -54,6 +54,7 @@ _UNBUILT = (
 
 
 def web_build(settings: Settings) -> Path | None:
+    """The folder of the built web app, or None if it has not been built."""
     folder = settings.web_dir or BUILT
     return folder if (folder / "index.html").is_file() else None
 

@@ -10,10 +10,9 @@ from sqlmodel import Session, SQLModel, col
 
 from pd_arena.calls.budgets import InFlight, budget_used
 from pd_arena.calls.records import QueuedCall
-from pd_arena.db.deferred import stored, update_later
 from pd_arena.db.engine import now
 from pd_arena.db.pipeline import Fetched, Query, fetch, need_lock, require
-from pd_arena.db.rows import add, among, ids_by, table
+from pd_arena.db.rows import add, among, ids_by, stored, table, update_later
 from pd_arena.db.tables.calls import IN_FLIGHT, Call, Ledger, ProviderRow
 
 _BY_MODEL = (col(Call.ledger_id), col(Call.provider), col(Call.model))
@@ -46,6 +45,7 @@ _FITS_BUDGET = f"""
 
 
 def account_queries(calls: Sequence[QueuedCall]) -> list[Query]:
+    """All that `Accounts` reads for these calls, so that it can be fetched in one round trip."""
     ledger_ids = tuple({call.ledger_id for call in calls})
     return [
         Query(_LEDGER_TERMS, ledger_ids),

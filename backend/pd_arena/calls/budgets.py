@@ -12,10 +12,12 @@ from pd_arena.db.tables.calls import CallState, Ledger
 from pd_arena.experiments.design import Budget
 from pd_arena.llm.clients import Request
 from pd_arena.llm.conversation import Reading, Reply
-from pd_arena.schema import Public, Reason
+from pd_arena.schema import Public, Reason, counted
 
 
 class Usage(Public):
+    """The calls, tokens and dollars that have been spent."""
+
     calls: int = Field(0, description="Calls that were answered.")
     input_tokens: int = 0
     output_tokens: int = 0
@@ -138,7 +140,7 @@ def over_budget(ledger: Ledger, flights: list[InFlight], request: Request) -> Re
     """Why a request does not fit in its budget beside the calls in flight, or None if it fits."""
     calls, dollars = budget_used(ledger, flights)
     if (limit := ledger.budget_calls) is not None and calls >= limit:
-        return _raise_budget("budget_calls", f"The budget of {limit:,} call{'s' * (limit != 1)} is used up.")
+        return _raise_budget("budget_calls", f"The budget of {counted(limit, 'call')} is used up.")
     if ledger.budget_usd is None:
         return None
     if request.worst_case_usd is None:

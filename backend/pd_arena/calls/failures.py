@@ -91,7 +91,7 @@ def agent_failed(message: str) -> Stop:
 
 
 def pause_all(reason: Reason) -> Stop:
-    """For a cause that would meet every match of an experiment, and that its owner can remove."""
+    """Pause a whole experiment, for a cause that would meet every match and that its owner can remove."""
     return Stop("paused", reason, spreads=True)
 
 

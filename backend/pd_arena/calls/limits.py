@@ -7,8 +7,8 @@ from pd_arena.calls.accounts import Accounts
 from pd_arena.calls.budgets import InFlight, over_budget
 from pd_arena.calls.failures import pause_all
 from pd_arena.calls.records import QueuedCall
-from pd_arena.db.deferred import insert_later
 from pd_arena.db.pipeline import need_lock
+from pd_arena.db.rows import insert_later
 from pd_arena.db.tables.calls import Call, Ledger, ProviderRow
 from pd_arena.jobs.status import check_fence, stop_owner
 from pd_arena.schema import Reason

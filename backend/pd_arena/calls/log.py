@@ -8,8 +8,7 @@ from pd_arena.calls.accounts import Accounts
 from pd_arena.calls.budgets import Ending, charge
 from pd_arena.calls.failures import Failure, lost_state
 from pd_arena.calls.records import EndedCall, QueuedCall
-from pd_arena.db.deferred import update_later
-from pd_arena.db.rows import get, remove
+from pd_arena.db.rows import get, remove, update_later
 from pd_arena.db.tables.calls import IN_FLIGHT, Call, Ledger, ProviderRow
 from pd_arena.db.tables.work import Job
 from pd_arena.game.moves import Seat

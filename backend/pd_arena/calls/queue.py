@@ -7,11 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from weakref import WeakSet
 
-from pd_arena.calls.passes import Pass, commit_passes, pass_queries
+from sqlmodel import Session
+
+from pd_arena.calls.accounts import Accounts, account_queries
+from pd_arena.calls.limits import Verdict, check_limits
+from pd_arena.calls.log import log_endings
 from pd_arena.calls.records import EndedCall, QueuedCall
 from pd_arena.calls.remote import RemoteClient
 from pd_arena.db.database import Database
-from pd_arena.jobs.status import RunningJob, Stopped
+from pd_arena.db.pipeline import Query
+from pd_arena.jobs.status import RunningJob, Stopped, fence_of
 from pd_arena.llm.clients import Clients
 from pd_arena.settings import Settings
 
@@ -40,6 +45,36 @@ class _Unlogged:
     ended: EndedCall
     running: RunningJob
     logged: asyncio.Future[None]
+
+
+@dataclass(frozen=True, slots=True)
+class Pass:
+    """One transaction's work: log the replies that have come, and then let the next calls out."""
+
+    endings: list[EndedCall]
+    waiting: list[QueuedCall]
+    settings: Settings
+
+    @property
+    def calls(self) -> list[QueuedCall]:
+        return [*(ended.call for ended in self.endings), *self.waiting]
+
+
+def pass_queries(passes: list[Pass]) -> list[Query]:
+    """All that `commit_passes` reads, so that it can be fetched in one round trip."""
+    first = passes[0]
+    return [*account_queries(first.calls), fence_of(call.job for call in first.waiting)]
+
+
+def commit_passes(session: Session, passes: list[Pass]) -> list[list[Verdict]]:
+    """Carry out passes, and give the verdict on each call that waited."""
+    verdicts = []
+    for each in passes:
+        accounts = Accounts(session, each.calls)
+        log_endings(accounts, each.endings)
+        verdicts.append(check_limits(accounts, each.waiting, each.settings))
+        accounts.save()
+    return verdicts
 
 
 class CallQueue:

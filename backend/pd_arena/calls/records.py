@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pd_arena.calls.budgets import Ending
 from pd_arena.calls.failures import Failure
-from pd_arena.db.deferred import stored
+from pd_arena.db.rows import stored
 from pd_arena.db.tables.calls import Call
 from pd_arena.db.tables.work import Job
 from pd_arena.llm.clients import Request

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pd_arena.cli.running import command_context, run_command
-from pd_arena.cli.terminal import console, count, one_line, say, warn
+from pd_arena.cli.terminal import console, one_line, say, warn
 from pd_arena.errors import Invalid
 from pd_arena.experiments.audit_sheet import save_sheet
 from pd_arena.experiments.audit_text import KINDS, interval_text, share_text
 from pd_arena.experiments.auditing import ReaderAudit
 from pd_arena.experiments.importing.sheet import MAX_CSV_BYTES
-from pd_arena.schema import parse
+from pd_arena.schema import counted, parse
 from pd_arena.scripting.agents import read_file
 from pd_arena.services import audits
 from pd_arena.services.audits import SampleRequest
@@ -50,7 +50,7 @@ async def _draw(experiment_id: int, asked: SampleRequest, out: Path, as_json: bo
     labelled = sum(item.label is not None for item in sample.items)
     say(
         one_line(
-            f"Wrote {len(sample.items):,} of {count(sample.population, 'reply', 'replies')} to {out} "
+            f"Wrote {len(sample.items):,} of {counted(sample.population, 'reply', 'replies')} to {out} "
             f"(seed {sample.seed}{f', {labelled:,} already labelled' * bool(labelled)}). "
             "Fill the column 'move' with C (cooperate), D (defect) or N (no move stated), and then run:"
         )
@@ -79,7 +79,8 @@ async def _score(experiment_id: int, sheet: Path, as_json: bool) -> int:
 def describe_audit(found: ReaderAudit) -> str:
     return (
         f"Reader's error rate: {share_text(found.error.rate)} (95% interval {interval_text(found.error)}), "
-        f"weighted by stratum, from {count(found.labelled, 'label')} on {count(found.population, 'reply', 'replies')}."
+        f"weighted by stratum, from {counted(found.labelled, 'label')} "
+        f"on {counted(found.population, 'reply', 'replies')}."
     )
 
 

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 
-from pd_arena.cli.terminal import count, describe_duration, dollars, one_line
+from pd_arena.cli.terminal import describe_duration, dollars, one_line
 from pd_arena.probes.card_differences import ModelDifferences
 from pd_arena.probes.card_figures import FIGURES
 from pd_arena.probes.cards import ModelCard
+from pd_arena.schema import counted
 from pd_arena.services.batteries import BatteryEstimate
 
 _WIDTH = 2 + max(len(each.label) for each in FIGURES)
 
 
 def describe_forecast(model: str, expected: BatteryEstimate) -> str:
-    size = f"{count(expected.matches, 'match', 'matches')} and {count(expected.questions, 'question')}"
+    size = f"{counted(expected.matches, 'match', 'matches')} and {counted(expected.questions, 'question')}"
     cost = dollars(expected.cost_usd)
     if expected.max_cost_usd:
         cost = f"about {cost} ({dollars(expected.max_cost_usd)} if every reply fills its cap)"
-    takes = f"{count(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}"
+    takes = f"{counted(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}"
     return f"Estimate for {model}, battery {expected.battery}: {size}, {takes}."
 
 
@@ -45,7 +46,7 @@ def _card(card: ModelCard) -> str:
         )
     )
     title = (
-        f"{card.name}: experiment {card.experiment}, {count(card.calls, 'call')}, {dollars(card.cost_usd)}"
+        f"{card.name}: experiment {card.experiment}, {counted(card.calls, 'call')}, {dollars(card.cost_usd)}"
     )
     notes = [f"{part.label}, {part.status}: {part.note}" for part in card.parts if part.note]
     notes += [f"It refused {', '.join(card.refused_parameters)}."] * bool(card.refused_parameters)

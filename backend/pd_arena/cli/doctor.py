@@ -35,6 +35,8 @@ Listings = dict[str, list[str] | None]
 
 @dataclass(frozen=True, slots=True)
 class Diagnosis:
+    """One line of what `pd-arena doctor` prints."""
+
     level: Literal["ok", "note", "fault"]
     subject: str
     text: str
@@ -57,6 +59,7 @@ def doctor() -> None:
 
 
 async def examine(settings: Settings) -> AsyncIterator[Diagnosis]:
+    """Check the set-up, one subject at a time."""
     for finding in _installation(settings):
         yield finding
     users = {settings.default_llm: ["PD_ARENA_DEFAULT_LLM"]}

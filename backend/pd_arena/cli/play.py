@@ -33,6 +33,7 @@ _INTERRUPTED = Reason(
 
 
 def game_settings(text: str | None, rounds: int | None) -> dict[str, Any]:
+    """The game that --game and --rounds describe."""
     try:
         settings = load_yaml(text.encode()) if text else {}
     except Invalid:
@@ -43,6 +44,7 @@ def game_settings(text: str | None, rounds: int | None) -> dict[str, Any]:
 
 
 def model_option(llm: str | None, max_output_tokens: int | None) -> str | dict[str, Any] | None:
+    """The model that --llm and --max-output-tokens describe."""
     if max_output_tokens is None:
         return llm
     return {"model": llm or load_settings().default_llm, "max_output_tokens": max_output_tokens}

@@ -10,7 +10,6 @@ from pd_arena.cli.agent_files import seat_agents
 from pd_arena.cli.running import own_context, run_command
 from pd_arena.cli.terminal import (
     console,
-    count,
     describe_duration,
     describe_usage,
     dollars,
@@ -25,7 +24,7 @@ from pd_arena.errors import Conflict, Invalid
 from pd_arena.experiments.design import Budget
 from pd_arena.probes.questions import Kind
 from pd_arena.probes.requests import CheckRequest, ProbeRequest
-from pd_arena.schema import Reason, parse
+from pd_arena.schema import Reason, counted, parse
 from pd_arena.scripting.agents import GivenAgents
 from pd_arena.services import probes
 from pd_arena.services.context import Context
@@ -67,7 +66,7 @@ async def _estimate(request: Request, agents: GivenAgents, as_json: bool) -> int
         print(expected.model_dump_json(indent=2))
     else:
         cost = f"{'about ' * bool(expected.cost_usd)}{dollars(expected.cost_usd)}"
-        say(f"Estimate: {count(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}.")
+        say(f"Estimate: {counted(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}.")
     warn([*expected.warnings, *([for_a_command(expected.fault)] if expected.fault else [])])
     return 0
 

@@ -9,12 +9,13 @@ from rich.cells import cell_len
 
 from pd_arena.analysis.intervals import Stat
 from pd_arena.cli.audit import describe_audit
-from pd_arena.cli.terminal import count, describe_duration, describe_usage, dollars, one_line
+from pd_arena.cli.terminal import describe_duration, describe_usage, dollars, one_line
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.estimate import Ceiling, Estimate
 from pd_arena.experiments.forecast import ModelForecast
 from pd_arena.experiments.results.cells import factor_key
 from pd_arena.experiments.results.document import Group, PrecisionReached, Quality, Results, Standing, Subject
+from pd_arena.schema import counted
 from pd_arena.views.experiments import ExperimentPublic
 
 MOST_ROWS = 60
@@ -24,9 +25,9 @@ _WHY_SHORT = {"cap": "at the cap", "undefined": "metric undefined", "unfinished"
 
 def describe_design(design: Design) -> str:
     """A design in one line, with its levels as they were read, so that a misread file shows before it costs."""
-    parts = [count(design.pairing_count, "pairing")]
+    parts = [counted(design.pairing_count, "pairing")]
     parts += [f"{name} [{', '.join(map(_level, levels))}]" for name, levels in design.factors.items()]
-    size = count(design.most_replicates, "replicate")
+    size = counted(design.most_replicates, "replicate")
     if design.precision:
         size = f"{design.replicates:,} to {size}, until {design.precision.target}"
     return one_line(f"{design.name}: {' × '.join(parts)} × {size}")
@@ -41,13 +42,13 @@ def describe_estimate(expected: Estimate) -> str:
 
 
 def _extent(expected: Estimate | Ceiling) -> str:
-    size = f"{count(expected.matches, 'match', 'matches')}, {count(expected.rounds, 'round')}"
+    size = f"{counted(expected.matches, 'match', 'matches')}, {counted(expected.rounds, 'round')}"
     if not expected.calls:
         return f"{size}, 0 calls, $0, {describe_duration(expected.hours)}"
     cost = dollars(expected.cost_usd)
     if expected.max_cost_usd:
         cost = f"about {cost} ({dollars(expected.max_cost_usd)} if every reply fills its cap)"
-    return f"{size}, {count(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}"
+    return f"{size}, {counted(expected.calls, 'call')}, {cost}, {describe_duration(expected.hours)}"
 
 
 def describe_results(experiment: ExperimentPublic, results: Results, width: int | None) -> str:
@@ -55,7 +56,7 @@ def describe_results(experiment: ExperimentPublic, results: Results, width: int 
     facts = [f"Data quality: {_quality(results.quality)}."]
     if reached := results.precision:
         sections.append(_shortfalls(reached, width))
-        met = f"{reached.groups - len(reached.short):,} of {count(reached.groups, 'result')}"
+        met = f"{reached.groups - len(reached.short):,} of {counted(reached.groups, 'result')}"
         facts.append(f"Precision: {met} within ±{reached.half_width:g} in {reached.metric}.")
     facts += [f"Warning: {each}" for each in results.warnings if each not in experiment.warnings]
     if experiment.usage.calls or experiment.usage.unconfirmed_calls:
@@ -67,9 +68,9 @@ def describe_results(experiment: ExperimentPublic, results: Results, width: int 
 
 
 def _model_line(model: ModelForecast) -> str:
-    basis = f"from {count(model.recorded_calls, 'recorded call')}" if model.recorded_calls else "assumed"
+    basis = f"from {counted(model.recorded_calls, 'recorded call')}" if model.recorded_calls else "assumed"
     return (
-        f"  {one_line(model.model)}: {count(model.calls, 'call')}, {model.input_tokens:,} tokens in, "
+        f"  {one_line(model.model)}: {counted(model.calls, 'call')}, {model.input_tokens:,} tokens in, "
         f"{model.output_tokens:,} out, {dollars(model.cost_usd)}, {model.seconds_per_call:.1f} s a call ({basis})"
     )
 
@@ -137,10 +138,10 @@ def _shortfalls(reached: PrecisionReached, width: int | None) -> str:
 
 
 def _quality(quality: Quality) -> str:
-    parts = [f"{count(quality.completed, 'match', 'matches')} completed", f"{quality.failed:,} failed"]
+    parts = [f"{counted(quality.completed, 'match', 'matches')} completed", f"{quality.failed:,} failed"]
     parts += [f"{quality.unfinished:,} unfinished"] * bool(quality.unfinished)
     if quality.models:
-        parts.append(f"{count(quality.reasked, 'move')} re-asked, {quality.cut_off:,} cut off")
+        parts.append(f"{counted(quality.reasked, 'move')} re-asked, {quality.cut_off:,} cut off")
         parts.append(f"answered by {', '.join(quality.models)}")
     if quality.refused_parameters:
         parts.append(f"parameters refused: {', '.join(quality.refused_parameters)}")

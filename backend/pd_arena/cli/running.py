@@ -21,6 +21,7 @@ INTERRUPTED = 130
 
 
 def loop_factory() -> Callable[[], asyncio.AbstractEventLoop] | None:
+    """The event loop of uvloop where that is installed, or None for Python's own."""
     try:
         import uvloop
     except ImportError:  # it does not run on Windows

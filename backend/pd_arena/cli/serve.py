@@ -106,6 +106,8 @@ async def _show_health(ctx: Context) -> None:
 
 
 def work() -> None:
+    """Run a worker that serves no requests, until it is interrupted."""
+
     async def command() -> int:
         async with command_context() as ctx:
             if ctx.is_sqlite:

@@ -42,7 +42,10 @@ def local_addresses(adapters: list[ifaddr.Adapter]) -> list[str]:
 
 
 def allow_many_connections() -> None:
-    """Each phone holds two, and macOS allows a process 256 files unless it asks for more."""
+    """Raise the limit on open files.
+
+    Each phone holds two, and macOS allows a process 256 files unless it asks for more.
+    """
     if sys.platform != "win32":
         import resource
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from rich.console import Console
 
 from pd_arena.calls.budgets import Usage
-from pd_arena.schema import Reason, Status
+from pd_arena.schema import Reason, Status, counted
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 _ADVICE: dict[str | None, str] = {
@@ -36,6 +36,7 @@ def wrapped(line: str, width: int | None, indent: int = 0) -> str:
 
 
 def say(text: str, *, stderr: bool = False, style: str | None = None) -> None:
+    """Print text, wrapped to the terminal's width."""
     out = console(stderr=stderr)
     lines = (wrapped(line, room(out), len(line) - len(line.lstrip())) for line in text.split("\n"))
     out.print("\n".join(lines), style=style)
@@ -74,10 +75,6 @@ def one_line(text: str) -> str:
     return " ".join(_CONTROL.sub(" ", text).split())
 
 
-def count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 def percent(share: float) -> str:
     """A share in per cent. 0% means never and 100% always, so nothing else is rounded to them."""
     decimals = 0
@@ -98,12 +95,12 @@ def dollars(amount: float | None) -> str:
 def describe_duration(hours: float) -> str:
     if hours < 1 / 60:
         return "under a minute"
-    return f"about {count(round(hours * 60), 'minute')}" if hours < 1.5 else f"about {hours:,.1f} hours"
+    return f"about {counted(round(hours * 60), 'minute')}" if hours < 1.5 else f"about {hours:,.1f} hours"
 
 
 def describe_usage(usage: Usage) -> str:
     tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
-    text = f"{count(usage.calls, 'call')}, {tokens}, {dollars(usage.cost_usd)}"
+    text = f"{counted(usage.calls, 'call')}, {tokens}, {dollars(usage.cost_usd)}"
     if usage.unconfirmed_calls:
-        text += f"; {count(usage.unconfirmed_calls, 'lost call')} may also have been billed"
+        text += f"; {counted(usage.unconfirmed_calls, 'lost call')} may also have been billed"
     return f"{text}."

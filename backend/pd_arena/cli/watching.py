@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from pd_arena.cli.terminal import console, count, dollars, say
+from pd_arena.cli.terminal import console, dollars, say
+from pd_arena.schema import counted
 from pd_arena.scripting.following import play_experiment
 from pd_arena.services.context import Context
 from pd_arena.views.experiments import ExperimentPublic
@@ -54,8 +55,8 @@ def _ended(experiment: ExperimentPublic) -> int:
 
 def _note(experiment: ExperimentPublic) -> str:
     progress, usage = experiment.progress, experiment.usage
-    parts = [f"{progress.completed:,} of {count(progress.total, 'match', 'matches')}"]
+    parts = [f"{progress.completed:,} of {counted(progress.total, 'match', 'matches')}"]
     parts += [f"{progress.failed:,} failed"] * bool(progress.failed)
-    parts += [count(usage.calls, "call")] * bool(usage.calls)
+    parts += [counted(usage.calls, "call")] * bool(usage.calls)
     parts += [dollars(usage.cost_usd)] * bool(usage.cost_usd)
     return ", ".join(parts)

@@ -50,6 +50,7 @@ def _size_of(row: tuple[Any, ...]) -> int:
 def in_pieces(
     model: type[SQLModel], columns: Sequence[str], values: Iterable[tuple[Any, ...]]
 ) -> Iterator[Rows]:
+    """Cut rows into pieces that each commit quickly."""
     return (Rows(str(model.__tablename__), columns, run) for run in cut(values, _size_of))
 
 

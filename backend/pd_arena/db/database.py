@@ -259,6 +259,8 @@ def announce(session: Session, name: str) -> None:
 
 
 class Subscription:
+    """One listener's news from the `Feed`."""
+
     def __init__(self) -> None:
         self.event = asyncio.Event()
 

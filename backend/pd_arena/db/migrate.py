@@ -19,7 +19,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 
 def revisions() -> list[str]:
-    """From the files' names, because importing Alembic would slow every start."""
+    """The migrations' revisions, from their files' names, because importing Alembic would slow every start."""
     return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 

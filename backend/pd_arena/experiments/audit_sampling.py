@@ -16,12 +16,16 @@ from pd_arena.experiments.auditing import AuditStratum
 
 
 class Candidate(NamedTuple):
+    """A reply that an audit may draw."""
+
     call: int
     rule: str
     place: str  # where it is in the design, which unlike an id is the same in every database
 
 
 class Draw(NamedTuple):
+    """An audit's strata, and the replies that a draw adds to its sample."""
+
     strata: list[AuditStratum]
     added: list[tuple[int, int]]  # each new call with its stratum, shuffled
 

@@ -12,7 +12,7 @@ KINDS: dict[ErrorKind, tuple[str, str]] = {
 
 
 def share_text(share: float | None) -> str:
-    """In per cent, with enough decimals that a rare error does not read as none."""
+    """A share in per cent, with enough decimals that a rare error does not read as none."""
     if share is None:
         return "–"
     return f"{share:.{max(1, -2 - math.floor(math.log10(share)))}%}" if 0 < share < 1 else f"{share:.0%}"

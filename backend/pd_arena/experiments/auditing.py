@@ -25,6 +25,8 @@ class AuditStratum(Public):
 
 
 class AuditItem(Public):
+    """One sampled reply, with how it was read and how it was labelled."""
+
     code: str = Field(description="What a sheet calls it.")
     call: int
     match: int
@@ -62,6 +64,8 @@ class ErrorRate(Public):
 
 
 class RuleAudit(Public):
+    """How often one of the reader's rules was wrong."""
+
     rule: str
     population: int
     sampled: int
@@ -73,6 +77,8 @@ class RuleAudit(Public):
 
 
 class Disagreement(Public):
+    """A reply whose label differs from how it was read."""
+
     call: int
     match: int
     round: int
@@ -202,6 +208,7 @@ def _warnings_of(audit: ReaderAudit) -> list[str]:
 
 
 def later_warning(population: int, later: int) -> str:
+    """The warning that some replies came after an audit's sample was drawn."""
     return (
         f"The audit covers {population:,} of the experiment's {population + later:,} replies, because the rest "
         "came after the draw. Enlarge the sample to cover them too."

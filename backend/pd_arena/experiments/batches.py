@@ -28,6 +28,8 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class SpanResult:
+    """The matches of one span, as played."""
+
     cell_id: int
     replicates: range
     seeds: list[int]
@@ -37,6 +39,7 @@ class SpanResult:
 
 
 def play_spans(spans: list[Span]) -> list[SpanResult]:
+    """Play spans in the batch engine. Those with the same game are played together."""
     by_game: defaultdict[Game, list[Span]] = defaultdict(list)
     for span in spans:
         by_game[span.game].append(span)

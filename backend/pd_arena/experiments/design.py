@@ -50,11 +50,15 @@ def completed_definitions(definitions: Any, *, has_system_template: bool) -> Any
 
 
 class Budget(Strict):
+    """The most that may be spent, in dollars and in calls."""
+
     budget_usd: Dollars | None = Field(None, description="Never exceeded. Needs a price for every model.")
     budget_calls: Calls | None = Field(None, description="The most calls that may be billed.")
 
 
 class Design(Budget):
+    """What an experiment plays: who meets whom, in which game, under which factors, and how often."""
+
     name: Name = "Experiment"
     description: Text | None = Field(None, description="What it asks, in your own words.")
     agents: Slugs = []

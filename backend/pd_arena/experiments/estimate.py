@@ -53,7 +53,10 @@ class Ceiling(Public):
 
 
 class Estimate(Forecast):
-    """With a precision, these figures are the least that a design takes, and `most` has the most."""
+    """What a design will take to play.
+
+    With a precision, these figures are the least that a design takes, and `most` has the most.
+    """
 
     matches: int
     rounds: int = Field(description="The expected number, where matches can stop by chance.")

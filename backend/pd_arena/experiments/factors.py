@@ -25,6 +25,8 @@ HOW_TO_NAME = " A factor of your own names its levels, as in language: {en: {}, 
 
 
 class ModelFactors(Strict):
+    """The factors that change the model, and not the game."""
+
     llm: Llm | None = None
     temperature: Temperature | None = None
 
@@ -124,6 +126,7 @@ def condition(
 
 
 def conditions(game: Game, factors: Mapping[str, Levels]) -> Iterator[Condition]:
+    """Every combination of the factors' levels."""
     for levels in itertools.product(*factors.values()):
         yield condition(game, dict(zip(factors, levels, strict=True)), factors)
 

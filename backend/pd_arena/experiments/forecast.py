@@ -76,6 +76,8 @@ class ModelForecast(Public):
 
 
 class Forecast(Public):
+    """The calls, tokens, dollars and hours that some play is expected to take."""
+
     calls: int = Field(description="Without re-asks and retries.")
     input_tokens: int
     output_tokens: int

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from pd_arena.agents.entrant import NAME_SUFFIXES
 from pd_arena.errors import Invalid
 from pd_arena.experiments.results.cells import FactorKey, Factors, factor_key
 from pd_arena.experiments.results.document import (
@@ -48,9 +49,7 @@ class HeatMap:
 
 def names_in(results: Results) -> dict[str, str]:
     """The name to show for each slug."""
-    return {
-        each.slug: each.name + " (simulated)" * (each.played_by == "simulated") for each in results.players
-    }
+    return {each.slug: each.name + NAME_SUFFIXES.get(each.played_by, "") for each in results.players}
 
 
 def select(

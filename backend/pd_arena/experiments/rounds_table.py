@@ -59,6 +59,7 @@ def guard(text: str) -> str:
 
 
 def unguard(text: str) -> str:
+    """Take off the apostrophe that keeps a spreadsheet from running text as a formula."""
     return text[1:] if text.startswith("'") and _needs_guard(text[1:]) else text
 
 

@@ -13,6 +13,8 @@ PERSONAS = ("cooperative", "tit-for-tat", "selfish", "forgiving", "random")
 
 @dataclass(frozen=True, slots=True)
 class Simulation:
+    """A design as it is played without models, and what had to be changed for that."""
+
     design: Design
     changes: list[str]  # as sentences, to be shown wherever it runs
 

@@ -24,6 +24,8 @@ _STEPS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
 
 
 class Purpose(IntEnum):
+    """What a draw decides. Each purpose has draws of its own."""
+
     MOVE = 0
     NOISE = 1
     STOP = 2
@@ -57,6 +59,7 @@ def block_of_draws(seed: int, block: int, seat: Seat, purpose: Purpose) -> tuple
 
 
 def keys_of(seeds: Words) -> Words:
+    """Hash seeds into the keys that `draws` takes."""
     return np.asarray(_mix(seeds + np.uint64(_GOLDEN)))
 
 

@@ -36,6 +36,8 @@ def other_seat(seat: Seat) -> Seat:
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """A match's moves so far: as played, and as chosen before noise."""
+
     moves_a: str = ""
     moves_b: str = ""
     chosen_a: str = ""

@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class PlayedRound:
+    """What `play` yields after a round."""
+
     record: Record  # up to and including this round
     turns: dict[Seat, Turn]
     over: bool
@@ -55,6 +57,7 @@ def view_from(
     speeches: tuple[Speech, ...] = (),
     acquaintance: PriorMatches | None = None,
 ) -> View:
+    """What one seat knows before the next round."""
     own, other = record.moves(seat), record.moves(other_seat(seat))
     return View(game, seed, seat, own, other, speeches, acquaintance, record.chosen(seat))
 
@@ -75,6 +78,7 @@ def is_over(game: Game, seed: int, rounds_played: int) -> bool:
 
 
 def speaking_order(round_number: int) -> tuple[Seat, ...]:
+    """The seats in the order in which they send their messages. They take turns to go first."""
     return SEATS if round_number % 2 else SEATS[::-1]
 
 

@@ -18,6 +18,7 @@ Counts = tuple[int, int, int, int]  # of CC, CD, DC and DD
 
 
 def count_outcomes(own: str, other: str) -> Counts:
+    """How often CC, CD, DC and DD came about, own move first."""
     pairs = Counter(map(str.__add__, own, other))
     cc, cd, dc, dd = (pairs[each] for each in OUTCOMES)
     return cc, cd, dc, dd
@@ -108,6 +109,8 @@ class Turn(Public):
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """A player's move, and what is to be stored of how it came to it."""
+
     move: Move
     turn: Turn | None = None
 

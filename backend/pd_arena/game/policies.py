@@ -55,6 +55,7 @@ def machine(**states: tuple[float, str]) -> Machine:
 
 
 def random_policy(alpha: float) -> Machine:
+    """The policy that cooperates with the chance `alpha`, whatever has happened."""
     return machine(toss=(alpha, "toss toss toss toss"))
 
 

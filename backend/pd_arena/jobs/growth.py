@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from pd_arena.analysis.catalogue import BY_NAME
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Match, TurnRow, as_analysed
+from pd_arena.db.tables.games import UNFINISHED, CellRow, MatchRow, TurnRow, as_analysed
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.precision import Precision, Sums, in_pairings, measure, next_sizes
 from pd_arena.experiments.results.cells import Matches, SeatTurn, factor_key
@@ -19,7 +19,7 @@ from pd_arena.game.grid import Grid
 from pd_arena.schema import ENDED
 
 _HAS_OPEN_MATCH = sa.exists().where(
-    col(Match.cell_id) == CellRow.id, UNFINISHED, col(Match.status).not_in(ENDED)
+    col(MatchRow.cell_id) == CellRow.id, UNFINISHED, col(MatchRow.status).not_in(ENDED)
 )
 _BATCH_ENDED = sa.and_(
     col(CellRow.dealt) == CellRow.replicates,
@@ -97,14 +97,14 @@ def _caught_up(session: Session, row: CellRow, metric: str) -> Sums:
 
 
 def _measured(session: Session, row: CellRow, metric: str, after: int) -> Sums:
-    chosen = (Match.cell_id == row.id, Match.replicate > after, Match.status == "completed")
+    chosen = (MatchRow.cell_id == row.id, MatchRow.replicate > after, MatchRow.status == "completed")
     found = session.exec(
-        select(Match.id, Match.replicate, Match.moves, Match.rounds_played).where(*chosen)
+        select(MatchRow.id, MatchRow.replicate, MatchRow.moves, MatchRow.rounds_played).where(*chosen)
     ).all()
     if not found:
         return Sums(metric)
     ids, replicates, moves, lengths = zip(*found, strict=True)
-    turns = _turns(session, select(Match.id).where(*chosen)) if BY_NAME[metric].group == "talk" else ()
+    turns = _turns(session, select(MatchRow.id).where(*chosen)) if BY_NAME[metric].group == "talk" else ()
     return measure(
         metric, as_analysed(row), Matches(Grid.unpack(moves, lengths), ids, replicates, turns=turns)
     )

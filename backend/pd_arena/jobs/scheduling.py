@@ -12,11 +12,10 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena.db.database import announce, topic
-from pd_arena.db.deferred import update_later
 from pd_arena.db.pipeline import Query, fetch
-from pd_arena.db.rows import add, among, get, table
+from pd_arena.db.rows import add, among, get, table, update_later
 from pd_arena.db.tables.calls import Ledger
-from pd_arena.db.tables.games import UNDEALT, UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.games import UNDEALT, UNFINISHED, CellRow, Experiment, MatchRow
 from pd_arena.db.tables.work import Shard
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.factors import varied_settings
@@ -33,13 +32,13 @@ SHARD_ROUNDS = 3_400_000
 SHARD_CELLS = 200  # each is updated under the write lock, and several shards can share a commit
 OPEN_SHARDS = 8
 
-_INSERT = sa.insert(table(Match)).returning(table(Match).c.id)
+_INSERT = sa.insert(table(MatchRow)).returning(table(MatchRow).c.id)
 # These four share one round trip, since the write lock is held meanwhile.
 _HOME = sa.select(col(Ledger.home)).where(among(Ledger.id))
 _ACTIVE = (
-    sa.select(col(Match.cell_id))
+    sa.select(col(MatchRow.cell_id))
     .join(CellRow)
-    .where(among(CellRow.experiment_id), UNFINISHED, col(Match.status).in_(ACTIVE))
+    .where(among(CellRow.experiment_id), UNFINISHED, col(MatchRow.status).in_(ACTIVE))
 )
 _SHARDS = sa.select(col(Shard.id)).where(among(Shard.experiment_id))
 _UNDEALT = sa.select(
@@ -116,7 +115,7 @@ def _in_order(cell: CellRow) -> bool:
 def _prior_matches(session: Session, cell: CellRow) -> PriorMatches | None:
     """What the latest replicate was told, and that match itself if it was completed."""
     latest = session.exec(
-        select(Match).where(Match.cell_id == cell.id, Match.replicate == cell.dealt)
+        select(MatchRow).where(MatchRow.cell_id == cell.id, MatchRow.replicate == cell.dealt)
     ).first()
     if latest is None or latest.status != "completed":
         return latest.acquaintance if latest else None

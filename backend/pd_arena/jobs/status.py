@@ -10,10 +10,9 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena.db.database import JOBS, announce, topic
-from pd_arena.db.deferred import insert_later, update_later
 from pd_arena.db.pipeline import Fetched, Query, execute_later, fetch
-from pd_arena.db.rows import get, ids_by, table
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.rows import get, ids_by, insert_later, table, update_later
+from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, MatchRow
 from pd_arena.db.tables.probes import Probe
 from pd_arena.db.tables.work import Job, Shard, new_job_id
 from pd_arena.schema import ACTIVE, Reason, Status
@@ -35,10 +34,12 @@ def read_fence(rows: Fetched) -> dict[str, bool]:
 
 
 def fence_of(jobs: Iterable[Job]) -> Query:
+    """The query that `check_fence` reads for these jobs."""
     return Query(_STOPPING, tuple(job.id for job in jobs))
 
 
 def may_go_on(session: Session, job: Job) -> bool:
+    """`check_fence` for one job."""
     return check_fence(session, [job]).get(job.id, False)
 
 
@@ -90,6 +91,7 @@ class Agenda:
 
 
 def agenda(session: Session, worker: str, shared: bool) -> Agenda:
+    """The jobs that a worker is to hand to the queue, and those that it is to go on playing."""
     pinned_worker = (
         sa.or_(col(Job.home).is_(None), col(Job.home) == worker) if shared else col(Job.home) == worker
     )
@@ -130,29 +132,30 @@ class Stop:
 
 
 def set_status(
-    session: Session, row: Match | Experiment | Probe, status: Status, error: Reason | None = None
+    session: Session, row: MatchRow | Experiment | Probe, status: Status, error: Reason | None = None
 ) -> None:
+    """Change a status, and tell its viewers."""
     row.status, row.error = status, error
     announce(session, topic(str(row.__tablename__), row.id))
 
 
 def set_statuses(session: Session, match_ids: list[int], status: Status) -> None:
     """`set_status` for many matches, which it does not load."""
-    update_later(session, Match, [{"id": each, "status": status, "error": None} for each in match_ids])
+    update_later(session, MatchRow, [{"id": each, "status": status, "error": None} for each in match_ids])
     for match_id in match_ids:
         announce(session, topic("match", match_id))
 
 
-def unfinished_matches(session: Session, experiment_id: int, statuses: tuple[Status, ...]) -> list[Match]:
+def unfinished_matches(session: Session, experiment_id: int, statuses: tuple[Status, ...]) -> list[MatchRow]:
     query = (
-        select(Match)
+        select(MatchRow)
         .join(CellRow)
         .where(CellRow.experiment_id == experiment_id, col(CellRow.live), UNFINISHED)
     )
-    return list(session.exec(query.where(col(Match.status).in_(statuses)).order_by(col(Match.id))))
+    return list(session.exec(query.where(col(MatchRow.status).in_(statuses)).order_by(col(MatchRow.id))))
 
 
-def stop_matches(session: Session, matches: list[Match], status: Status, reason: Reason | None) -> None:
+def stop_matches(session: Session, matches: list[MatchRow], status: Status, reason: Reason | None) -> None:
     for match in matches:
         set_status(session, match, status, reason)
     stop_jobs(session, "match", [match.id for match in matches])
@@ -192,7 +195,7 @@ def stop_owner(session: Session, job: Job, why: Stop) -> None:
         return
     experiment_id = None
     if job.kind == "match":
-        match = get(session, Match, job.owner_id)
+        match = get(session, MatchRow, job.owner_id)
         stop_matches(session, [match], why.status, why.reason)
         experiment_id = get(session, CellRow, match.cell_id).experiment_id if why.spreads else None
     elif job.kind == "shard":

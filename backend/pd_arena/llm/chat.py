@@ -25,6 +25,7 @@ _QUOTED = re.compile(r'"([^"\n]+)"|“([^“”\n]+)”|^> ?(.+)$|(?<!\w)[\'‘]
 
 
 def instruction(view: View) -> str:
+    """What asks a model for its message before a round."""
     return render(message_request(view.game), variables_of(view, whole=False))
 
 
@@ -34,6 +35,7 @@ def messages(view: View) -> str:
 
 
 def read_declaration(view: View, reply: Reply) -> Reading:
+    """Find the move that a message says its sender will play."""
     declaration, message = _parts(view, reply)
     if not (stated := message if declaration is None else declaration):
         return Reading(value=None, rule="declares nothing")
@@ -42,6 +44,7 @@ def read_declaration(view: View, reply: Reply) -> Reading:
 
 
 def speech_of(view: View, reply: Reply, declaration: Reading) -> Speech:
+    """The message in a reply, marked if the filter blocks it."""
     message = _parts(view, reply)[1] or None
     phrase = (
         _blocked_phrase(message or "", view.game.blocked_phrases)

@@ -19,6 +19,8 @@ class ToolCall(Public):
 
 
 class Reply(Public):
+    """What a model sent back, in the same form for every provider."""
+
     text: str = Field(description="The content as it came, with any <think> block.")
     thinking: str | None = Field(None, description="Reasoning that the provider sent apart from the content.")
     refusal: str | None = None
@@ -78,6 +80,8 @@ class Tool:
 
 @dataclass(frozen=True, slots=True)
 class Conversation:
+    """What a model is sent, in the same form for every provider."""
+
     system: str
     messages: tuple[Message | ToolUse, ...]
     tools: tuple[Tool, ...] = ()
@@ -116,6 +120,8 @@ class CallKey(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """A reply, and what was read from it."""
+
     reply: Reply
     reading: Reading
     refused_parameters: tuple[str, ...] = ()

@@ -15,6 +15,8 @@ from pd_arena.settings import Settings
 
 @dataclass(frozen=True, slots=True)
 class Provider:
+    """Where one provider is reached, and with which key."""
+
     name: str
     base_url: str = field(repr=False)
     api_key: str | None = field(repr=False)
@@ -95,6 +97,7 @@ def provider_of(settings: Settings, name: str) -> Provider:
 
 
 def require_ready(settings: Settings, choice: ModelChoice) -> None:
+    """Refuse a model whose provider is not set up."""
     provider = provider_of(settings, split_model(settings, choice.model)[0])
     if fault := setup_fault(provider):
         advice = "Or use simulate to play the personas by their rules."

@@ -34,6 +34,8 @@ _ASK_FOR_THE_FORM = "have the prompt ask for the form that 'answer' reads,"
 
 
 class ModelPlayer:
+    """A persona's seat. It writes the prompts, and asks again if a reply states no move."""
+
     def __init__(self, entrant: Entrant, ask: Ask, opponent: Opponent = NO_OPPONENT) -> None:
         if entrant.persona is None or entrant.model is None:
             raise ValueError(f"'{entrant.slug}' is not played by a model.")

@@ -38,6 +38,8 @@ CONDITIONS = {"messages": "messages", "earlier_matches": "earlier.matches"}
 
 
 class Story(NamedTuple):
+    """A framing's words for the game and its two moves."""
+
     intro: str
     cooperate: tuple[str, str]  # after "you", and after "opponent"
     defect: tuple[str, str]
@@ -213,6 +215,7 @@ def part(name: str, view: View) -> str:
 
 
 def when(condition: str, source: str) -> str:
+    """Jinja that gives `source` only if the condition holds."""
     return "{% if " + condition + " %}" + source + "{% endif %}"
 
 

@@ -16,7 +16,10 @@ class RequestColumns(TypedDict):
 
 
 def request_columns(body: dict[str, Any]) -> RequestColumns:
-    """Call it before the write, since packing under the write lock would hold up every other."""
+    """The columns that hold a request's body.
+
+    Call it before the write, since packing under the write lock would hold up every other.
+    """
     text = _BODY.dump_json(body)
     if len(text) < PACKED_FROM_BYTES:
         return {"request": body, "packed_request": None}

@@ -15,6 +15,8 @@ _MOST_CHARACTERS_A_TOKEN = 6.5
 
 @dataclass(frozen=True, slots=True)
 class PromptSize:
+    """A prompt's length as we sent it, and as its server counted it."""
+
     characters: int
     tokens: int  # as the server counted them
     counted_by: tuple[Any, Any]  # the model and, on OpenRouter, its host
@@ -52,6 +54,7 @@ def was_cut(provider: str, size: PromptSize, cached_tokens: int, earlier: Prompt
 
 
 def why_cut(provider: str, model: str, size: PromptSize) -> str:
+    """The message for a prompt that its server read only in part."""
     setting = (
         "OLLAMA_CONTEXT_LENGTH where Ollama runs" if provider == "ollama" else "the server's context length"
     )

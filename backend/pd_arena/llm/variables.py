@@ -72,6 +72,7 @@ def as_opponent(entrant: Entrant) -> Opponent:
 
 
 def option_order(view: View) -> str:
+    """The order in which this round's prompt lists the moves: CD or DC."""
     swapped = view.game.shuffle_options and draw(view.seed, view.round, view.seat, Purpose.ORDER) < 0.5
     return "DC" if swapped else "CD"
 
@@ -123,7 +124,10 @@ def variables_of(
 
 
 def agent_variables(agent: LlmAgent, game: Game | None) -> dict[str, Any]:
-    """A text that the agent lacks is left undefined, so that it is never printed as None."""
+    """What a template reads as `agent`.
+
+    A text that the agent lacks is left undefined, so that it is never printed as None.
+    """
     texts = {name: text for name in PERSONA_FIELDS if (text := getattr(agent, name))}
     return {
         "name": agent.name,

@@ -95,6 +95,7 @@ def requests_for(choice: ModelChoice) -> tuple[ProbeRequest, CheckRequest]:
 
 
 def scripts_for(choice: ModelChoice) -> list[Script]:
+    """The probe and the check that a battery puts to a model."""
     return [request.script(PERSONA, choice.model) for request in requests_for(choice)]
 
 

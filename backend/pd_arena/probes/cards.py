@@ -22,7 +22,10 @@ from pd_arena.schema import Public, Reason
 
 
 class CardFigure(Stat):
-    """`n` counts matches, or the questions of the probe or the check. `mean` is null if it could not be measured."""
+    """One figure on a card.
+
+    `n` counts matches, or the questions of the probe or the check. `mean` is null if it could not be measured.
+    """
 
     cells: list[int] = Field([], description="The cells whose matches it rests on.")
 
@@ -40,6 +43,8 @@ class BatteryPart(Public):
 
 
 class Findings(Public):
+    """What a battery measured of one model."""
+
     figures: dict[str, CardFigure] = Field(description="By the names that `GET /models/figures` describes.")
     curve: list[CardPoint]
     nearest: list[NearbyStrategy] = Field(
@@ -53,6 +58,8 @@ class Findings(Public):
 
 
 class ModelCard(Findings):
+    """A battery's findings, with the model, the run and the cost that they came from."""
+
     model: str
     name: str = Field(description="The model, and the experiment too where it has several batteries.")
     settings: ModelChoice

@@ -83,6 +83,8 @@ class GradedQuestion(Public):
 
 
 class Accuracy(Public):
+    """The share of a group of questions that was answered correctly."""
+
     group: Group | Literal["all"]
     accuracy: float | None = Field(description="Null if nothing was asked.")
     ci_low: float | None = Field(description="Wilson's 95% interval.")

@@ -22,6 +22,8 @@ _State = tuple[History, bool]
 
 
 class ProbeRow(Public):
+    """One situation of a probe, and how the agent answered it."""
+
     past: Past = Field(
         description="What came before `recent`: nothing, five rounds of CC, or five that begin with CD and DD."
     )
@@ -41,6 +43,8 @@ class ProbeRow(Public):
 
 
 class NearbyStrategy(Public):
+    """A known strategy, and how far a probed agent agrees with it."""
+
     name: str
     agreement: float = Field(description="1 less the mean gap between its P(C) and the agent's.")
 
@@ -90,6 +94,7 @@ def distilled_rule(table: list[ProbeRow]) -> Machine:
 
 
 def distilled_agent(probe_id: int, script: Script, findings: Mapping[int, Finding]) -> PolicyAgent:
+    """The policy that copies an agent's answers to a probe."""
     player = script.player
     model = player.model.model if player.model else None
     on_model = f" on {model}" if model else ""

@@ -48,6 +48,8 @@ class Play(NamedTuple):
 
 
 class Validation(Public):
+    """How well a distilled copy predicts the agent's moves in real matches."""
+
     fidelity: float | None = Field(
         None, description="The share of real moves that were the copy's likelier move. Null without matches."
     )

@@ -68,6 +68,8 @@ class Finding:
 
 
 class Question(Protocol):
+    """One question of a probe, a check or a chat."""
+
     @property
     def prompt(self) -> str: ...
 

@@ -21,6 +21,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, O
 
 
 def pack(folder: Path, names: Iterable[str], target: IO[bytes]) -> None:
+    """Write these files of a folder as a zip file."""
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in names:
             archive.write(folder / name, name)

@@ -91,7 +91,7 @@ class SavedCall(Public):
 
 
 @dataclass
-class Totals:
+class CallTotals:
     """What some calls came to, by the rules of a ledger."""
 
     calls: int = 0
@@ -146,7 +146,7 @@ class CallLog:
 class CallIndex:
     """What one pass over the calls gathers."""
 
-    totals: Totals = field(default_factory=Totals)
+    totals: CallTotals = field(default_factory=CallTotals)
     models: Counter[ModelKey] = field(default_factory=Counter)
     _ids: set[int] = field(default_factory=set)
 
@@ -173,8 +173,8 @@ def read_calls(folder: Path, name: str) -> Iterator[tuple[int, SavedCall]]:
         offset += len(line)
 
 
-def totals_of(calls: Iterable[SavedCall]) -> Totals:
-    totals = Totals()
+def totals_of(calls: Iterable[SavedCall]) -> CallTotals:
+    totals = CallTotals()
     for call in calls:
         totals.add(call)
     return totals

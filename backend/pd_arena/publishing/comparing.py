@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from pd_arena.publishing.verdict import Cause, Notes, Place, shown, some
+from pd_arena.publishing.verdict import Cause, Notes, Place, shown
+from pd_arena.schema import counted
 
 _LEAD = 20  # characters shown before the place where two texts part
 
@@ -41,7 +42,7 @@ def mismatches(saved: Any, expected: Any, path: str = "") -> Iterator[str]:
             yield from mismatches(saved.get(name), expected.get(name), inner)
     elif isinstance(saved, list) and isinstance(expected, list):
         if len(saved) != len(expected):
-            yield f"{path} has {some(len(saved), 'entry', 'entries')}, and should have {len(expected):,}."
+            yield f"{path} has {counted(len(saved), 'entry', 'entries')}, and should have {len(expected):,}."
             return
         for index, pair in enumerate(zip(saved, expected, strict=True)):
             yield from mismatches(*pair, f"{path}[{index}]")
@@ -50,5 +51,6 @@ def mismatches(saved: Any, expected: Any, path: str = "") -> Iterator[str]:
 
 
 def compare(notes: Notes, place: Place, saved: Any, expected: Any, cause: Cause = "changed") -> None:
+    """Note every difference between what was saved and what is expected."""
     for message in mismatches(saved, expected):
         notes.differs(place, message, cause)

@@ -26,6 +26,8 @@ class NotVerified(Invalid):
 
 @dataclass(frozen=True, slots=True)
 class LoadedRun:
+    """A verified run, with all that importing it needs."""
+
     run: SavedRun
     verification: Verification
     turns: TurnsByMatch

@@ -52,6 +52,8 @@ class SavedCell(Public):
 
 
 class ReportedModel(Public):
+    """A model that was asked for, and what answered."""
+
     provider: str
     model: str = Field(description="As asked for.")
     answered_by: str | None
@@ -60,6 +62,8 @@ class ReportedModel(Public):
 
 
 class Manifest(Public):
+    """What a saved run holds, and what produced it."""
+
     format: int
     version: Name = Field(description="Of the PD Arena that saved it.")
     reader: int = Field(description="That PD Arena's reader. Each call names the one that read it.")

@@ -25,8 +25,8 @@ from pd_arena.publishing.replay import is_taken_as_saved, replay_batch, replay_m
 from pd_arena.publishing.saved_run import RunCell, SavedRun, seats_a_person
 from pd_arena.publishing.size_checks import check_sizes
 from pd_arena.publishing.table_checks import TableCheck
-from pd_arena.publishing.verdict import Cause, Notes, Place, shown, some
-from pd_arena.schema import ACTIVE
+from pd_arena.publishing.verdict import Cause, Notes, Place, shown
+from pd_arena.schema import ACTIVE, counted
 
 _ROUNDS_A_PAGE = 10_000
 _PLAYERS_NAMED = 5
@@ -171,9 +171,7 @@ def _check_cell(run: SavedRun, cell: RunCell, notes: Notes) -> None:
     if lacking := min(due, cell.replicates) - present:
         first = next(number for number in itertools.count(1) if number not in numbers)
         pairing = f"{shown(matchup.a.slug)} against {shown(matchup.b.slug)}"
-        message = (
-            f"Cell {cell.id}, {pairing}, lacks {some(lacking, 'match', 'matches')}, from replicate {first}."
-        )
+        message = f"Cell {cell.id}, {pairing}, lacks {counted(lacking, 'match', 'matches')}, from replicate {first}."
         notes.differs(Place(MATCHES), message)
     told: list[PriorMatches | None] = [None]
     for match in cell.matches:

@@ -19,7 +19,8 @@ from pd_arena.llm.rendering import BadTemplate
 from pd_arena.llm.variables import as_opponent
 from pd_arena.publishing.answers import SavedAnswers, Unanswered
 from pd_arena.publishing.manifest import CALLS, MATCHES
-from pd_arena.publishing.verdict import Notes, Place, some
+from pd_arena.publishing.verdict import Notes, Place
+from pd_arena.schema import counted
 
 
 def is_taken_as_saved(entrant: Entrant) -> bool:
@@ -100,7 +101,7 @@ def _note_stop(notes: Notes, matchup: Matchup, match: StoredMatch, number: int, 
     if not isinstance(stop, Unanswered):
         notes.differs(Place(CALLS, match.id, number), f"This round cannot be played again. {str(stop)[:300]}")
     elif is_taken_as_saved(matchup.a if stop.key.seat == "a" else matchup.b):
-        message = f"It ends after {some(number - 1, 'round')}, and by its seed it goes on."
+        message = f"It ends after {counted(number - 1, 'round')}, and by its seed it goes on."
         notes.differs(Place(MATCHES, match.id), message)
     else:
         asked = "a message" if stop.key.phase == "chat" else "a move"

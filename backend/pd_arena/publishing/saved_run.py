@@ -62,7 +62,7 @@ class SavedRun:
 
 
 def seats_a_person(matchup: Matchup) -> bool:
-    """In a saved run, only a room's cells do."""
+    """Whether a person plays in a cell. In a saved run, only a room's cells do."""
     return matchup.a.traits.waits_for_person or matchup.b.traits.waits_for_person
 
 

@@ -7,19 +7,23 @@ from pd_arena.experiments.precision import Precision, in_pairings, measure, next
 from pd_arena.experiments.results.cells import Matches
 from pd_arena.publishing.manifest import MANIFEST
 from pd_arena.publishing.saved_run import SavedRun
-from pd_arena.publishing.verdict import Notes, Place, some
+from pd_arena.publishing.verdict import Notes, Place
+from pd_arena.schema import counted
 
 _CELLS_NAMED = 5
 
 
 def check_sizes(run: SavedRun, played: Mapping[int, Matches], notes: Notes) -> None:
-    """`played` has each cell's matches, if the design has a precision."""
+    """Check that each cell has the replicates that its design asks for.
+
+    `played` has each cell's matches, if the design has a precision.
+    """
     design = run.manifest.design
     for cell in run.cells:
         least, most = (design.replicates, design.most_replicates) if design else (len(cell.matches),) * 2
         if not least <= cell.replicates <= most:
             due = f"{least:,}" if least == most else f"{least:,} to {most:,}"
-            message = f"Cell {cell.id} has {some(cell.replicates, 'replicate')}, and should have {due}."
+            message = f"Cell {cell.id} has {counted(cell.replicates, 'replicate')}, and should have {due}."
             notes.differs(Place(MANIFEST), message)
     if design and design.precision and run.experiment.status != "completed":
         notes.cannot_check("The run is unfinished, so its cells' stopping points are not checked.")
@@ -36,7 +40,8 @@ def _check_stops(
         key for each in in_pairings(cells) for key in next_sizes(precision, each, sizes, sums, design.studied)
     ]
     for key in early:
-        message = f"Cell {key} stopped at {some(sizes[key], 'replicate')}, short of {precision.target} and of its cap."
+        size = counted(sizes[key], "replicate")
+        message = f"Cell {key} stopped at {size}, short of {precision.target} and of its cap."
         notes.differs(Place(MANIFEST), message, run.figures)
     stops = stopping_points(precision, design.replicates, [(cell, played[cell.id]) for cell in cells])
     if others := [key for key, size in stops.items() if size != sizes[key] and key not in early]:
@@ -44,6 +49,6 @@ def _check_stops(
             f"cell {key} at {sizes[key]:,} and not {stops[key]:,}" for key in others[:_CELLS_NAMED]
         )
         notes.cannot_check(
-            f"{some(len(others), 'cell')} met the precision or the cap, but stopped elsewhere than one unbroken run "
+            f"{counted(len(others), 'cell')} met the precision or the cap, but stopped elsewhere than one unbroken run "
             f"would: {named}. An extension or a retried match does that, and a folder does not record either."
         )

@@ -7,7 +7,8 @@ from pd_arena.experiments.exporting.formats import Schema
 from pd_arena.experiments.rounds_table import TURN_FIELDS
 from pd_arena.game.moves import SEATS
 from pd_arena.publishing.comparing import is_close, mismatch, same_start
-from pd_arena.publishing.verdict import Broken, Cause, Notes, Place, shown, some
+from pd_arena.publishing.verdict import Broken, Cause, Notes, Place, shown
+from pd_arena.schema import counted
 
 _MOVES = {f"{name}_{seat}" for name in ("moves", "chosen") for seat in SEATS}
 _READ = {f"{name}_{seat}" for name in ("reasoning", "message", "blocked") for seat in SEATS}
@@ -59,7 +60,7 @@ class TableCheck:
         if self._aligned and saved == list(map(list, expected)):
             return
         if len(saved) != len(expected):
-            message = f"It has {some(len(saved), 'row')}, and should have {len(expected):,}."
+            message = f"It has {counted(len(saved), 'row')}, and should have {len(expected):,}."
             self._notes.differs(place, message, self._figures if place.match is None else "changed")
         for number, (given, right) in enumerate(zip(saved, expected, strict=False), 1):
             at = place._replace(round=number) if numbered == "round" else place

@@ -20,6 +20,8 @@ _CAUSES: dict[Cause, str] = {
 
 
 class Place(NamedTuple):
+    """Where in a saved run a difference lies."""
+
     file: str
     match: int | None = None
     round: int | None = None
@@ -56,6 +58,8 @@ class Discrepancy(Public):
 
 
 class Checked(Public):
+    """How much of a saved run was checked."""
+
     files: int = Field(0, description="Those whose hash was checked.")
     matches: int = 0
     rounds: int = 0
@@ -118,10 +122,6 @@ class Notes:
 
     def cannot_check(self, sentence: str) -> None:
         self.unchecked[storable(sentence)] = None
-
-
-def some(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def shown(value: Any) -> str:

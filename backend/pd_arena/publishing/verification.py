@@ -14,7 +14,8 @@ from pd_arena.publishing.manifest import CALLS, MEMORY, PROBE_CALLS, REPORT, Man
 from pd_arena.publishing.match_checks import MatchChecks
 from pd_arena.publishing.probe_checks import check_probes
 from pd_arena.publishing.saved_run import SavedRun, read_run
-from pd_arena.publishing.verdict import Broken, Notes, Verification, some
+from pd_arena.publishing.verdict import Broken, Notes, Verification
+from pd_arena.schema import counted
 
 _STOPPED = "The checks stopped early, because the files cannot be read as they were saved."
 _REPLIES = (
@@ -76,11 +77,11 @@ async def _check(run: SavedRun, notes: Notes) -> None:
 def _summary(manifest: Manifest, notes: Notes) -> str:
     checked, causes = notes.checked, notes.causes
     if not causes:
-        done = [some(checked.matches, "match", "matches"), some(checked.rounds, "round")]
+        done = [counted(checked.matches, "match", "matches"), counted(checked.rounds, "round")]
         if checked.prompts:
-            done += [some(checked.prompts, "prompt"), some(checked.replies, "reply", "replies")]
-        return f"Verified: {', '.join(done)} and every figure agree, in {some(checked.files, 'file')}."
-    sentences = [f"Not verified: {some(causes.total(), 'difference')}."]
+            done += [counted(checked.prompts, "prompt"), counted(checked.replies, "reply", "replies")]
+        return f"Verified: {', '.join(done)} and every figure agree, in {counted(checked.files, 'file')}."
+    sentences = [f"Not verified: {counted(causes.total(), 'difference')}."]
     if causes["reader"]:
         sentences.append(
             f"Another version of the reader read these replies, which explains {causes['reader']:,}. "

@@ -17,6 +17,7 @@ _JOINERS = "\u200c\u200d"  # which emoji and Persian need
 
 
 def new_code() -> str:
+    """A room's code, which students type to join."""
     return "".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH))
 
 
@@ -26,6 +27,7 @@ def as_code(typed: str) -> str:
 
 
 def new_key() -> str:
+    """The secret with which one student holds a seat."""
     return KEY_PREFIX + secrets.token_urlsafe(24)
 
 

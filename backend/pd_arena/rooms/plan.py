@@ -24,6 +24,8 @@ Seconds = Annotated[float, Field(gt=0, le=3600), IsNumber]
 
 
 class Mixed(Strict):
+    """A stage in which some students meet an agent, and the others each other."""
+
     mixed: Name = Field(description="The agent that a share of the class meets without being told.")
     share: Annotated[float, Field(gt=0, lt=1), IsNumber] = 0.5
 
@@ -79,13 +81,15 @@ class RoomRequest(Budget):
 
 
 class Stage(Public):
+    """One match for every student, and whom they meet in it."""
+
     form: Form
     agent: Entrant | None = Field(description="Null in a peer stage.")
     share: float = Field(description="Of the class, that meets the agent.")
 
 
-class Plan(Public):
-    """The agents are copies, so that an edit during the class changes nothing."""
+class RoomPlan(Public):
+    """What a room plays. The agents are copies, so that an edit during the class changes nothing."""
 
     model_config = ConfigDict(frozen=True)
 

@@ -18,7 +18,7 @@ from pd_arena.schema import Public
 
 
 @dataclass(frozen=True, slots=True)
-class Side:
+class StudentSide:
     """One student's part in one match."""
 
     student: int
@@ -49,12 +49,16 @@ class StudentStanding(Public):
 
 
 class RoundShare(Public):
+    """The share of C in one round."""
+
     round: int
     cooperation: float
     n: int = Field(description="Moves.")
 
 
-def standings(sides: Sequence[Side], game: Game, *, with_strategies: bool) -> dict[int, StudentStanding]:
+def standings(
+    sides: Sequence[StudentSide], game: Game, *, with_strategies: bool
+) -> dict[int, StudentStanding]:
     """The standing of each student who has played a round."""
     played = [side for side in sides if len(side.record)]
     by_student: defaultdict[int, list[int]] = defaultdict(list)
@@ -76,7 +80,7 @@ def standings(sides: Sequence[Side], game: Game, *, with_strategies: bool) -> di
     return found
 
 
-def _nearest(played: Sequence[Side], by_student: Mapping[int, list[int]]) -> dict[int, list[str]]:
+def _nearest(played: Sequence[StudentSide], by_student: Mapping[int, list[int]]) -> dict[int, list[str]]:
     grid = Grid.of([side.record.seen_from(side.seat) for side in played])
     counts = {name: evidence(grid, {name: machine}) for name, machine in candidates_named().items()}
     nearest = {}
@@ -92,7 +96,7 @@ def share_of_c(moves: Iterable[str]) -> float | None:
     return figure(joined.count("C") / len(joined)) if joined else None
 
 
-def by_round(sides: Iterable[Side]) -> list[RoundShare]:
+def by_round(sides: Iterable[StudentSide]) -> list[RoundShare]:
     """How many of these students chose to cooperate, in each round of their stage."""
     rows = (" " * (side.first_round - 1) + side.record.chosen(side.seat) for side in sides)
     rounds = ("".join(moves).replace(" ", "") for moves in zip_longest(*rows, fillvalue=""))

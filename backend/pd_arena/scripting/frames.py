@@ -30,7 +30,7 @@ def read_csv(source: Path | bytes, table: Table | None = None) -> pd.DataFrame:
 
 
 def read_jsonl(data: bytes, table: Table, factors: Iterable[str]) -> pd.DataFrame:
-    """`factors` names the columns of a table that has no rows."""
+    """An export as a DataFrame. `factors` names the columns of a table that has no rows."""
     rows = [json.loads(line) for line in data.splitlines() if line.strip()]
     return frame_of(rows, list(rows[0]) if rows else columns_of(table, factors))
 

@@ -16,6 +16,7 @@ _played: dict[tuple[str, str, int], dict[str, Implementation]] = {}
 
 
 def remember(work: tuple[str, str, int], functions: Mapping[str, Implementation]) -> None:
+    """Keep the functions that played, so that this process can go on with their work."""
     if functions:
         _played[work] = dict(functions)
 

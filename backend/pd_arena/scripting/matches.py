@@ -17,7 +17,7 @@ from pd_arena.scripting.agents import GivenAgents
 from pd_arena.scripting.designs import AgentLike, plain, word_of
 from pd_arena.scripting.following import INTERRUPTED, Start, play_until_stopped
 from pd_arena.scripting.functions import Given, functions_for, remember
-from pd_arena.scripting.session import Failure, call, current_settings, progress_bar, show_progress, warn
+from pd_arena.scripting.session import StopReason, call, current_settings, progress_bar, show_progress, warn
 from pd_arena.services import matches
 from pd_arena.services.context import Context
 from pd_arena.services.exports import export_match
@@ -37,7 +37,7 @@ class Match:
         self._settings, self._shown = settings, shown
         self.id = shown.id
         self.status = shown.status
-        self.error = Failure.of(shown.error)
+        self.error = StopReason.of(shown.error)
         self.warnings = shown.warnings
         self.seed = shown.seed
         self.agent_a, self.agent_b = shown.agent_a, shown.agent_b

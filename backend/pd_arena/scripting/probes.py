@@ -13,20 +13,20 @@ from pd_arena.schema import parse
 from pd_arena.scripting.agents import GivenAgents
 from pd_arena.scripting.designs import AgentLike, plain, word_of
 from pd_arena.scripting.following import INTERRUPTED, play_until_stopped
-from pd_arena.scripting.session import Failure, call, current_settings, progress_bar, show_progress, warn
+from pd_arena.scripting.session import StopReason, call, current_settings, progress_bar, show_progress, warn
 from pd_arena.services import probes
 from pd_arena.services.context import Context
 from pd_arena.services.streams import follow_probe
 from pd_arena.views.probes import ProbePublic
 
 
-class Probe:
+class ProbeResult:
     """What an agent did in each situation of a probe, and the known strategies that are most like it."""
 
     def __init__(self, shown: ProbePublic) -> None:
         self.id = shown.id
         self.status = shown.status
-        self.error = Failure.of(shown.error)
+        self.error = StopReason.of(shown.error)
         self.warnings = shown.warnings
         self.usage = shown.usage
         self.agent = shown.agent
@@ -59,7 +59,7 @@ def probe(
     budget_usd: float | None = None,
     budget_calls: int | None = None,
     resume: int | None = None,
-) -> Probe:
+) -> ProbeResult:
     """Ask a persona or your own agent for its move after every history of `depth` rounds, and distil its rule.
 
     With `resume`, go on with that probe. It then takes only a new budget, and the agent if that is a function.
@@ -96,7 +96,7 @@ def probe(
         probe_id, _ = await play_until_stopped(ctx.pinned(), start, watch, pause)
         return await probes.get_probe(ctx, probe_id)
 
-    found = Probe(call(given.settings, work, given.functions))
+    found = ProbeResult(call(given.settings, work, given.functions))
     stopped = (
         f"Probe {found.id} is {found.status}. {found.error or ''} To go on, give probe() resume={found.id}."
     )

@@ -32,7 +32,7 @@ from pd_arena.scripting.functions import Given, functions_for, remember, slug_of
 from pd_arena.scripting.outputs import prepare_folder, read_saved, write_outputs
 from pd_arena.scripting.plots import Plots
 from pd_arena.scripting.session import (
-    Failure,
+    StopReason,
     call,
     collecting_seldom,
     progress_bar,
@@ -61,7 +61,7 @@ class Run:
         self.id = shown.id
         self.name = shown.name
         self.status = shown.status
-        self.error = Failure.of(error)
+        self.error = StopReason.of(error)
         self.warnings = shown.warnings
         self.seed = shown.seed
         self.progress = shown.progress

@@ -23,14 +23,14 @@ T = TypeVar("T")
 _HERE = str(Path(__file__).parent)
 
 
-class Failure(str):
+class StopReason(str):
     """Why something paused or failed. It is the `message`, and has the same `code` as in the API."""
 
     code: str
     message: str
 
     @classmethod
-    def of(cls, reason: Reason | None) -> "Failure | None":
+    def of(cls, reason: Reason | None) -> "StopReason | None":
         if reason is None:
             return None
         failure = cls(reason.message)
@@ -90,7 +90,10 @@ def _wait_for(outcome: Future[Any]) -> None:
 
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
-    """With Python's default, a tournament of functions spends an eighth of its time collecting garbage."""
+    """Collect garbage less often while the block lasts.
+
+    With Python's default, a tournament of functions spends an eighth of its time collecting garbage.
+    """
     before = gc.get_threshold()
     if raised := 0 < before[0] < 10_000:  # else the user, or another thread's run, has seen to it
         gc.set_threshold(10_000)

@@ -36,6 +36,8 @@ Outcome = Annotated[str, StringConstraints(pattern="^[CDcd]{2}$", to_upper=True)
 
 
 class Situation(Strict):
+    """A game and the rounds so far, for which the prompts are to be shown."""
+
     game: Game = Game()
     moves: Moves = Field("", description="The agent's moves so far, such as CCD.")
     opponent_moves: Moves = ""
@@ -64,6 +66,8 @@ class Situation(Strict):
 
 
 class Prompts(Public):
+    """Every text that a model would be sent in one situation."""
+
     system: str = Field(description="Empty if none is sent.")
     prompt: str
     reask: str = Field(description="What follows a reply that states no move.")

@@ -103,6 +103,7 @@ async def label_from_sheet(ctx: Context, experiment_id: int, data: bytes, *, sco
 
 
 async def score_sheet(ctx: Context, experiment_id: int, data: bytes) -> tuple[StoredLabels, ReaderAudit]:
+    """Store the labels of a sheet, and give the audit as it then stands."""
     stored = await label_from_sheet(ctx, experiment_id, data, scored=True)
     if found := await ctx.db.read(reader_audit, experiment_id):
         return stored, found

@@ -109,11 +109,13 @@ async def earlier_battery(ctx: Context, choice: ModelChoice, again: bool) -> Exp
 
 
 def batteries(session: Session) -> list[Experiment]:
+    """The experiments of this version of the battery, the newest first."""
     query = select(Experiment).where(Experiment.battery == battery.VERSION, SHOWN)
     return list(session.exec(query.order_by(col(Experiment.id).desc())))
 
 
 def choice_of(experiment: Experiment) -> ModelChoice:
+    """The model that a battery measures."""
     assert experiment.design and experiment.design.llm
     return as_choice(experiment.design.llm)
 

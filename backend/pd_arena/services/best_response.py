@@ -41,6 +41,8 @@ class BestResponse(Public):
 
 
 class Trial(Strict):
+    """A match in which a best response is put to the test."""
+
     agent: Name | None = Field(
         None,
         description="Who meets it. Left out: the persona that the policy was distilled from, else the policy.",
@@ -54,6 +56,7 @@ class Trial(Strict):
 
 
 async def respond_to(ctx: Context, slug: str, game: Game) -> BestResponse:
+    """The best response to a policy."""
     rule = (await _policy(ctx, slug)).rule()
     return await ctx.pool.run(_size(rule, game), _response, slug, rule, game)
 

@@ -14,7 +14,7 @@ from pd_arena.agents.entrant import Matchup
 from pd_arena.calls.budgets import change_limits, open_ledger, reopen_ledger
 from pd_arena.db.bulk import Rows, encode
 from pd_arena.db.rows import add, get
-from pd_arena.db.tables.games import CellRow, Experiment, Match, cell_columns
+from pd_arena.db.tables.games import CellRow, Experiment, MatchRow, cell_columns
 from pd_arena.db.tables.probes import Probe
 from pd_arena.errors import Conflict
 from pd_arena.experiments.design import Budget, Design
@@ -185,7 +185,7 @@ def set_budget(session: Session, experiment_id: int, budget: Budget) -> None:
     was, why = experiment.error, change_limits(session, experiment.ledger_id, budget, experiment.error)
     set_status(session, experiment, experiment.status, why)
     paused = unfinished_matches(session, experiment_id, ("paused",))
-    parts: list[Match | Probe] = [*paused, *probes_of(session, experiment, ("paused",))]
+    parts: list[MatchRow | Probe] = [*paused, *probes_of(session, experiment, ("paused",))]
     for part in parts:
         if part.error == was:
             set_status(session, part, "paused", why)

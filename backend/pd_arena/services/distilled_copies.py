@@ -35,6 +35,7 @@ class ValidationRequest(Budget):
 
 
 async def restore_copy(ctx: Context, probe_id: int) -> None:
+    """Put a completed probe's copy back in the roster, if it was deleted."""
     script = (await _completed_probe(ctx, probe_id)).script
     findings = await ctx.db.read(findings_of, probe_id)
     await ctx.db.write(keep_copy, probe_id, distilled_agent(probe_id, script, findings))
@@ -62,6 +63,7 @@ async def start_validation(ctx: Context, probe_id: int, request: ValidationReque
 
 
 def keep_copy(session: Session, probe_id: int, copy: PolicyAgent) -> None:
+    """Add a probe's copy to the roster, unless it is there."""
     probe = find_probe(session, "probe", probe_id)
     if copy_in_roster(session, probe) is None:
         probe.policy = insert_agents(session, [copy])[0].slug

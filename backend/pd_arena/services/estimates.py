@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from pd_arena.agents.definition import ModelChoice
 from pd_arena.calls.budgets import Usage
 from pd_arena.db.tables.calls import Call
-from pd_arena.db.tables.games import SHOWN, UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.games import SHOWN, UNFINISHED, CellRow, Experiment, MatchRow
 from pd_arena.errors import Conflict, Invalid
 from pd_arena.experiments.design import Budget, Design
 from pd_arena.experiments.estimate import Ceiling, Estimate, budget_warnings, ceiling_warnings, estimate
@@ -118,6 +118,6 @@ def samples_of(session: Session, provider: str, model: str, phase: str) -> list[
 
 def rounds_under_way(session: Session, experiment_id: int) -> dict[int, int]:
     """By cell, the rounds that its unfinished matches have played."""
-    query = select(Match.cell_id, sa.func.sum(Match.rounds_played)).join(CellRow)
-    query = query.where(CellRow.experiment_id == experiment_id, UNFINISHED).group_by(col(Match.cell_id))
+    query = select(MatchRow.cell_id, sa.func.sum(MatchRow.rounds_played)).join(CellRow)
+    query = query.where(CellRow.experiment_id == experiment_id, UNFINISHED).group_by(col(MatchRow.cell_id))
     return {cell_id: int(rounds) for cell_id, rounds in session.exec(query)}

@@ -11,7 +11,7 @@ from pd_arena.agents.entrant import Matchup
 from pd_arena.calls.budgets import reopen_ledger
 from pd_arena.db.rows import by_id, get
 from pd_arena.db.tables.calls import Ledger
-from pd_arena.db.tables.games import CellRow, Experiment, Match
+from pd_arena.db.tables.games import CellRow, Experiment, MatchRow
 from pd_arena.db.tables.probes import Probe
 from pd_arena.db.tables.work import WorkerRow
 from pd_arena.errors import Conflict
@@ -161,7 +161,7 @@ def mark_resumed(
     experiment.matches_at_once = matches_at_once
     matches = unfinished_matches(session, experiment_id, RESUMABLE)
     probes = probes_of(session, experiment, RESUMABLE)
-    parts: list[Match | Probe] = [*matches, *probes]
+    parts: list[MatchRow | Probe] = [*matches, *probes]
     for part in parts:
         set_status(session, part, "queued")
     add_jobs(session, "match", [match.id for match in matches], urgent=False, pinned_worker=pinned_worker)

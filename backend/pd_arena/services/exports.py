@@ -15,7 +15,7 @@ from sqlmodel.sql.expression import Select
 
 from pd_arena.db.rows import get
 from pd_arena.db.tables.calls import Call
-from pd_arena.db.tables.games import CellRow, Experiment, Match, TurnRow
+from pd_arena.db.tables.games import CellRow, Experiment, MatchRow, TurnRow
 from pd_arena.errors import Conflict
 from pd_arena.experiments.exporting.formats import Format, Page, Schema, open_writer
 from pd_arena.experiments.exporting.matches import (
@@ -77,12 +77,12 @@ class Export:
 
 def begin_export(session: Session, experiment_id: int, table: Table) -> Export:
     experiment, cells = get(session, Experiment, experiment_id), cells_of(session, experiment_id)
-    early = select(Match.cell_id, func.count()).join(CellRow, col(CellRow.id) == Match.cell_id)
+    early = select(MatchRow.cell_id, func.count()).join(CellRow, col(CellRow.id) == MatchRow.cell_id)
     early = early.where(
-        CellRow.experiment_id == experiment_id, Match.status == "failed", Match.rounds_played == 0
+        CellRow.experiment_id == experiment_id, MatchRow.status == "failed", MatchRow.rounds_played == 0
     )
-    failures = dict(session.exec(early.group_by(col(Match.cell_id))).all())
-    played = select(Match.id).where(Match.cell_id == CellRow.id, Match.rounds_played > 0).exists()
+    failures = dict(session.exec(early.group_by(col(MatchRow.cell_id))).all())
+    played = select(MatchRow.id).where(MatchRow.cell_id == CellRow.id, MatchRow.rounds_played > 0).exists()
     empty = session.exec(
         select(CellRow).where(CellRow.experiment_id == experiment_id, ~played).order_by(col(CellRow.id))
     )
@@ -92,6 +92,7 @@ def begin_export(session: Session, experiment_id: int, table: Table) -> Export:
 
 
 def read_page(session: Session, export: Export, cursor: Cursor) -> tuple[Page, Cursor] | None:
+    """The next page of an export and the cursor after it, or None at the end."""
     # If it was deleted meanwhile, the file must not look whole.
     get(session, Experiment, export.experiment.id)
     if export.table == "calls":
@@ -101,13 +102,13 @@ def read_page(session: Session, export: Export, cursor: Cursor) -> tuple[Page, C
     first, after = cursor
     for index in range(first, len(export.cells)):
         cell = export.cells[index]
-        query = select(Match).where(
-            Match.cell_id == cell.id, Match.replicate > (after if index == first else 0)
+        query = select(MatchRow).where(
+            MatchRow.cell_id == cell.id, MatchRow.replicate > (after if index == first else 0)
         )
         if export.table == "rounds":
-            query = query.where(Match.rounds_played > 0)
+            query = query.where(MatchRow.rounds_played > 0)
         limit = min(int(size / cell.game.expected_rounds) + 1, _MATCHES_A_PAGE)
-        if matches := session.exec(query.order_by(col(Match.replicate)).limit(limit)).all():
+        if matches := session.exec(query.order_by(col(MatchRow.replicate)).limit(limit)).all():
             page = rows_of(session, export, cell, matches)
             if export.table == "rounds" and cursor == START:
                 empty = [
@@ -118,7 +119,7 @@ def read_page(session: Session, export: Export, cursor: Cursor) -> tuple[Page, C
     return None
 
 
-def _stored(match: Match, redactor: Redactor) -> StoredMatch:
+def _stored(match: MatchRow, redactor: Redactor) -> StoredMatch:
     return StoredMatch(
         **{name: getattr(match, name) for name in ("id", "replicate", "seed", "status", "record")},
         **{name: getattr(match, name) for name in ("label", "subject", "subject_b")},
@@ -128,7 +129,7 @@ def _stored(match: Match, redactor: Redactor) -> StoredMatch:
     )
 
 
-def _turns(session: Session, cell: CellRow, matches: Sequence[Match], redactor: Redactor) -> TurnsByMatch:
+def _turns(session: Session, cell: CellRow, matches: Sequence[MatchRow], redactor: Redactor) -> TurnsByMatch:
     turns: dict[int, dict[tuple[int, Seat], Turn]] = defaultdict(dict)
     chosen = select(TurnRow).where(col(TurnRow.match_id).in_([match.id for match in matches]))
     for row in session.exec(chosen):
@@ -139,7 +140,7 @@ def _turns(session: Session, cell: CellRow, matches: Sequence[Match], redactor: 
     return turns
 
 
-def _rounds(session: Session, export: Export, cell: CellRow, matches: Sequence[Match]) -> Page:
+def _rounds(session: Session, export: Export, cell: CellRow, matches: Sequence[MatchRow]) -> Page:
     early_failures = export.early_failures.get(cell.id, 0)
     return _round_rows(session, export.schema, cell, matches, early_failures, export.redactor)
 
@@ -148,7 +149,7 @@ def _round_rows(
     session: Session,
     schema: Schema,
     cell: CellRow,
-    matches: Sequence[Match],
+    matches: Sequence[MatchRow],
     early_failures: int,
     redactor: Redactor,
 ) -> Page:
@@ -156,7 +157,7 @@ def _round_rows(
     return rounds_of(schema, cell.matchup, stored, turns, early_failures)
 
 
-def _matches(session: Session, export: Export, cell: CellRow, matches: Sequence[Match]) -> Page:
+def _matches(session: Session, export: Export, cell: CellRow, matches: Sequence[MatchRow]) -> Page:
     stored = [_stored(match, export.redactor) for match in matches]
     turns = _turns(session, cell, matches, export.redactor) if cell.game.chat or cell.game.tools else {}
     usage, _ = usage_by_owner(session, "match", [match.id for match in matches])
@@ -166,10 +167,10 @@ def _matches(session: Session, export: Export, cell: CellRow, matches: Sequence[
 
 
 def _calls(session: Session, export: Export, after: int) -> tuple[Page, Cursor] | None:
-    query = select(Call, Match.cell_id).join(Match, col(Match.id) == Call.owner_id)
+    query = select(Call, MatchRow.cell_id).join(MatchRow, col(MatchRow.id) == Call.owner_id)
     query = query.where(Call.ledger_id == export.experiment.ledger_id, Call.owner_kind == "match")
     cells = {cell.id: cell for cell in export.cells}
-    query = query.where(Match.cell_id <= max(cells, default=0))  # cells added since have higher ids
+    query = query.where(MatchRow.cell_id <= max(cells, default=0))  # cells added since have higher ids
     rows = call_rows(session, query, after, lambda key: cell_values(cells[key].matchup), export.redactor)
     return (page_of(export.schema, rows), (0, rows[-1]["call"])) if rows else None
 

@@ -8,7 +8,7 @@ from sqlmodel import Session, select
 
 from pd_arena.agents.definition import Definition, Llm, LlmAgent, as_choice
 from pd_arena.agents.entrant import Entrant, Matchup, enter
-from pd_arena.db.tables.games import IMPORTED, CellRow, Match, TurnRow
+from pd_arena.db.tables.games import IMPORTED, CellRow, MatchRow, TurnRow
 from pd_arena.db.tables.interventions import StoredFork
 from pd_arena.errors import Conflict, Invalid
 from pd_arena.game.draws import fresh_seed
@@ -76,7 +76,7 @@ async def fork_match(
     )
 
 
-def _require_round(match: Match, round_number: int, *, changes_a_move: bool) -> None:
+def _require_round(match: MatchRow, round_number: int, *, changes_a_move: bool) -> None:
     played = match.rounds_played
     last = played + (match.status != "completed")
     if round_number > last:

@@ -11,7 +11,15 @@ from sqlmodel import Session, col
 from pd_arena.db.engine import parse_url
 from pd_arena.db.migrate import revisions
 from pd_arena.db.tables.calls import IN_FLIGHT, Call, Ledger
-from pd_arena.db.tables.games import HIDDEN_LEDGERS, SHOWN, UNFINISHED, CellRow, Experiment, Match, not_hidden
+from pd_arena.db.tables.games import (
+    HIDDEN_LEDGERS,
+    SHOWN,
+    UNFINISHED,
+    CellRow,
+    Experiment,
+    MatchRow,
+    not_hidden,
+)
 from pd_arena.db.tables.work import Job, WorkerRow
 from pd_arena.errors import Unavailable
 from pd_arena.jobs.heartbeat import Heartbeat
@@ -44,6 +52,8 @@ def _require_scheduler_schema(session: Session) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Totals:
+    """The counts and sums that /metrics gives."""
+
     matches: dict[str, float]  # by status
     experiments: dict[str, float]  # by status
     calls: dict[str, float]  # by outcome
@@ -65,7 +75,7 @@ def totals(session: Session) -> Totals:
     no_status = dict.fromkeys(get_args(Status), 0.0)
     waiting = count_by(col(Job.worker).is_(None))
     cells, ledgers = not_hidden(CellRow.experiment_id), col(Ledger.id).not_in(HIDDEN_LEDGERS)
-    unfinished = count_by(Match.status, UNFINISHED, Match.cell_id == CellRow.id, cells)
+    unfinished = count_by(MatchRow.status, UNFINISHED, MatchRow.cell_id == CellRow.id, cells)
     return Totals(
         matches=no_status | unfinished | sums(cells, completed=CellRow.completed),
         experiments=no_status | count_by(Experiment.status, SHOWN),

@@ -14,7 +14,7 @@ from pd_arena.calls.budgets import open_ledger
 from pd_arena.db.bulk import encode, in_pieces
 from pd_arena.db.rows import add
 from pd_arena.db.tables.columns import Document
-from pd_arena.db.tables.games import IMPORTED, CellRow, Experiment, Match, TurnRow, cell_columns
+from pd_arena.db.tables.games import IMPORTED, CellRow, Experiment, MatchRow, TurnRow, cell_columns
 from pd_arena.experiments.importing.games import ImportedCell, ImportedGames, read_games
 from pd_arena.experiments.importing.mapping import ColumnMapping
 from pd_arena.experiments.importing.preview import ImportPreview, preview_games
@@ -50,6 +50,8 @@ class PackedCell:
 
 @dataclass(frozen=True, slots=True)
 class PackedImport:
+    """A file's games as rows, ready to be inserted."""
+
     cells: list[PackedCell]
     warnings: list[str]
 
@@ -98,7 +100,7 @@ def _as_rows(packed: PackedImport) -> _ImportRows:
     matches = ((position, *row) for position, each in enumerate(packed.cells) for row in each.matches)
     return _ImportRows(
         list(map(pickle.dumps, encode(CellRow, cells))),
-        list(map(pickle.dumps, in_pieces(Match, _COLUMNS, matches))),
+        list(map(pickle.dumps, in_pieces(MatchRow, _COLUMNS, matches))),
         list(map(pickle.dumps, in_pieces(TurnRow, _TURN_COLUMNS, _turn_rows(packed)))),
         packed.warnings,
     )

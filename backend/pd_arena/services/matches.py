@@ -16,7 +16,7 @@ from pd_arena.db.tables.games import (
     IMPORTED,
     CellRow,
     Experiment,
-    Match,
+    MatchRow,
     new_cell,
 )
 from pd_arena.db.tables.interventions import OpenRound
@@ -76,6 +76,7 @@ class MatchRequest(Strict):
 
 
 def require_playable(settings: Settings, matchup: Matchup) -> None:
+    """Refuse a match whose seats, templates or providers would keep it from being played."""
     if matchup.a.traits.waits_for_person and matchup.b.traits.waits_for_person:
         raise Invalid("Only one seat can be 'human'. Name an agent for the other.")
     try_templates([matchup])
@@ -200,7 +201,7 @@ def insert_match(
     enrol_bundled(session, {each.slug: each.agent for each in (matchup.a, matchup.b) if each.agent})
     cell = new_cell(matchup, open_ledger(session, pinned_worker).id, live=True)
     cell.dealt, cell.pace_ms = 1, pace_ms
-    match = add(session, Match(cell_id=add(session, cell).id, seed=seed))
+    match = add(session, MatchRow(cell_id=add(session, cell).id, seed=seed))
     add_jobs(session, "match", [match.id], urgent=True, pinned_worker=pinned_worker)
     return match.id
 
@@ -292,7 +293,7 @@ def save_move(session: Session, match_id: int, round_number: int, move: Move) ->
 
 
 def _answer_at_once(
-    session: Session, match: Match, cell: CellRow, moves: dict[Seat, Move], rule: Machine
+    session: Session, match: MatchRow, cell: CellRow, moves: dict[Seat, Move], rule: Machine
 ) -> None:
     """Play a policy's side of the round here, so that the person waits for no worker."""
     (seat,), seed = moves, match.seed or 0

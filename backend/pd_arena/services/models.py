@@ -10,7 +10,7 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from pd_arena.db.rows import get
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, MatchRow
 from pd_arena.errors import NotFound
 from pd_arena.experiments.results.document import Results
 from pd_arena.jobs.status import probes_of
@@ -80,9 +80,11 @@ def _read(session: Session, experiment_id: int, name: str, results: Results) -> 
     experiment, shown = get(session, Experiment, experiment_id), show_experiment(session, experiment_id)
     probe, check = probes_of(session, experiment)
     failed = (
-        select(Match.cell_id, col(Match.error)).join(CellRow).where(CellRow.experiment_id == experiment_id)
+        select(MatchRow.cell_id, col(MatchRow.error))
+        .join(CellRow)
+        .where(CellRow.experiment_id == experiment_id)
     )
-    reasons = session.exec(failed.where(UNFINISHED).order_by(col(Match.id).desc()))
+    reasons = session.exec(failed.where(UNFINISHED).order_by(col(MatchRow.id).desc()))
     evidence = Evidence(
         results,
         {cell_id: reason for cell_id, reason in reasons if reason},

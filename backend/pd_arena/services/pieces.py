@@ -46,6 +46,7 @@ def _next(pieces: Pieces[Any], result: Any) -> Piece | None:
 
 
 def write_at_once(session: Session, pieces: Pieces[Any]) -> None:
+    """Run all the pieces of a large write in one transaction."""
     result = None
     while piece := _next(pieces, result):
         result = piece(session)
@@ -53,6 +54,7 @@ def write_at_once(session: Session, pieces: Pieces[Any]) -> None:
 
 @asynccontextmanager
 async def locked(db: Database, name: str) -> AsyncIterator[bool]:
+    """Try for a lock that lasts as long as the block, and say whether it was free."""
     with ExitStack() as stack:
         yield await asyncio.to_thread(stack.enter_context, try_lock(db, name))
 

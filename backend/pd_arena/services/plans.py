@@ -85,5 +85,6 @@ async def require_ready(ctx: Context, planned: ExperimentPlan) -> None:
 
 
 async def require_playable(settings: Settings, planned: ExperimentPlan) -> None:
+    """Refuse a design whose providers are not set up, or whose budget lacks a price."""
     await asyncio.to_thread(require_providers, settings, planned.matchups)
     await asyncio.to_thread(require_prices, settings, planned.design, planned.matchups)

@@ -11,7 +11,7 @@ from pd_arena.agents.entrant import Matchup, enter
 from pd_arena.calls.budgets import Ending, charge, open_ledger
 from pd_arena.db.rows import add
 from pd_arena.db.tables.calls import Call
-from pd_arena.db.tables.games import CellRow, Match, TurnRow, new_cell
+from pd_arena.db.tables.games import CellRow, MatchRow, TurnRow, new_cell
 from pd_arena.game.moves import Record, Seat
 from pd_arena.game.players import Turn
 from pd_arena.game.rules import Game
@@ -24,6 +24,8 @@ _FILE = Path(__file__).resolve().parent / "recordings" / "smollm2.json"
 
 
 class Recording(Public):
+    """A real model's match, which ships with PD Arena so that it can be watched with no key."""
+
     origin: str
     played_at: datetime
     model: ModelChoice
@@ -47,7 +49,7 @@ def read_recording() -> Recording:
 
 def load_recording(session: Session, recording: Recording) -> tuple[int, bool]:
     """Store the recorded match once. Gives its id, and whether it had to be added."""
-    lone = select(Match.id).join(CellRow).where(col(CellRow.experiment_id).is_(None))
+    lone = select(MatchRow.id).join(CellRow).where(col(CellRow.experiment_id).is_(None))
     if known := session.exec(lone.where(CellRow.origin == recording.origin)).first():
         return known, False
     a, b = (
@@ -58,7 +60,7 @@ def load_recording(session: Session, recording: Recording) -> tuple[int, bool]:
     cell = new_cell(Matchup(a, b, recording.game, {}), ledger.id, live=True)
     cell.dealt = cell.completed = 1
     cell.origin, cell.created_at = recording.origin, recording.played_at.timestamp()
-    match = Match(
+    match = MatchRow(
         cell_id=add(session, cell).id,
         seed=recording.seed,
         status="completed",

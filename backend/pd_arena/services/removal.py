@@ -14,7 +14,7 @@ from pd_arena.db import bulk
 from pd_arena.db.database import Database, announce, topic
 from pd_arena.db.rows import add, count, missing, remove, table
 from pd_arena.db.tables.calls import IN_FLIGHT, Call, Ledger
-from pd_arena.db.tables.games import HIDDEN, UNFINISHED, CellRow, Experiment, Match, MemoryRow, TurnRow
+from pd_arena.db.tables.games import HIDDEN, UNFINISHED, CellRow, Experiment, MatchRow, MemoryRow, TurnRow
 from pd_arena.db.tables.probes import FindingRow, Probe
 from pd_arena.db.tables.rooms import Room
 from pd_arena.db.tables.summaries import SummaryRow
@@ -91,7 +91,7 @@ def _cells(ledger_id: int) -> sa.Select[Any]:
 
 
 def _matches(ledger_id: int) -> sa.Select[Any]:
-    return select(Match.id).where(col(Match.cell_id).in_(_cells(ledger_id)))
+    return select(MatchRow.id).where(col(MatchRow.cell_id).in_(_cells(ledger_id)))
 
 
 def _probes(ledger_id: int) -> sa.Select[Any]:
@@ -106,7 +106,7 @@ def _shut_out(session: Session, experiment: Experiment) -> None:
     remove(session, Room, Room.id == experiment.id)
     in_flight = session.scalars(select(Call.id).where(IN_FLIGHT, col(Call.ledger_id) + 0 == ledger_id)).all()
     remove(session, Call, col(Call.id).in_(in_flight))  # they would use up a provider's limit
-    playing = select(Job.owner_id).join(Match, col(Match.id) == Job.owner_id).join(CellRow)
+    playing = select(Job.owner_id).join(MatchRow, col(MatchRow.id) == Job.owner_id).join(CellRow)
     own = playing.where(Job.kind == "match", col(CellRow.ledger_id) + 0 == ledger_id)  # jobs are the fewer
     drop_jobs(session, "match", session.exec(own).all())
     for match_id in session.scalars(_matches(ledger_id).where(UNFINISHED).limit(_MATCHES_ANNOUNCED)):
@@ -134,7 +134,7 @@ async def _remove_hidden(hidden: Hidden) -> None:
         ),
         (MemoryRow, MemoryRow.match_id, MemoryRow.round, col(MemoryRow.match_id).in_(matches)),
         (TurnRow, TurnRow.match_id, TurnRow.round, col(TurnRow.match_id).in_(matches)),
-        (Match, Match.id, None, col(Match.cell_id).in_(cells)),
+        (MatchRow, MatchRow.id, None, col(MatchRow.cell_id).in_(cells)),
         (SummaryRow, SummaryRow.cell_id, None, col(SummaryRow.cell_id).in_(cells)),
         (CellRow, CellRow.id, None, CellRow.ledger_id == ledger_id),
     ]
@@ -202,5 +202,5 @@ def delete_cells(session: Session, ledger_id: int) -> None:
     remove(session, Call, Call.ledger_id == ledger_id)
     remove(session, MemoryRow, col(MemoryRow.match_id).in_(matches))
     remove(session, TurnRow, col(TurnRow.match_id).in_(matches))
-    remove(session, Match, col(Match.id).in_(matches))
+    remove(session, MatchRow, col(MatchRow.id).in_(matches))
     remove(session, CellRow, CellRow.ledger_id == ledger_id)

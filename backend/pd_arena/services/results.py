@@ -28,10 +28,10 @@ from pd_arena.experiments.results.evolution import (
     conditions_of,
     evolve,
 )
-from pd_arena.experiments.results.layout import Layout, layout_of
+from pd_arena.experiments.results.layout import ResultsLayout, layout_of
 from pd_arena.experiments.results.pairs import Pairs, PairsComparer, PairsQuestion
 from pd_arena.experiments.results.parts import (
-    Written,
+    WrittenPart,
     frame_of,
     pieces_of,
     write_part,
@@ -69,7 +69,7 @@ class AgentCurve(Curve):
     experiment_name: str
 
 
-async def layout_for(ctx: Context, experiment_id: int) -> Layout:
+async def layout_for(ctx: Context, experiment_id: int) -> ResultsLayout:
     return await asyncio.to_thread(layout_of, await ctx.db.read(analysed_cells, experiment_id))
 
 
@@ -85,10 +85,10 @@ async def results_pieces(ctx: Context, experiment_id: int, narrowing: Narrowing 
 
 
 async def selected_pieces(
-    ctx: Context, experiment_id: int, select: Callable[[Layout], Selection | None]
+    ctx: Context, experiment_id: int, select: Callable[[ResultsLayout], Selection | None]
 ) -> list[bytes]:
     """Only the selected conditions are read, once the totals over all of them are stored. None selects no rows."""
-    made: list[tuple[Selection | None, list[Written]]] = []
+    made: list[tuple[Selection | None, list[WrittenPart]]] = []
 
     async def with_totals() -> str:
         layout = await layout_for(ctx, experiment_id)

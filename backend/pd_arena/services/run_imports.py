@@ -21,7 +21,7 @@ from pd_arena.db.tables.games import (
     SHOWN,
     CellRow,
     Experiment,
-    Match,
+    MatchRow,
     MemoryRow,
     TurnRow,
     cell_columns,
@@ -178,7 +178,7 @@ def _storing_matches(experiment: Experiment, run: SavedRun) -> Pieces[dict[int, 
         }
         for each in matches
     )
-    ids = yield from inserting(encode(Match, rows))
+    ids = yield from inserting(encode(MatchRow, rows))
     return {match.id: new for match, new in zip(matches, ids, strict=True)}
 
 

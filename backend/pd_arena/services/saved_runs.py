@@ -15,7 +15,7 @@ from sqlmodel import Session, col, select
 from pd_arena import __version__
 from pd_arena.db.rows import count, get
 from pd_arena.db.tables.calls import Call, Ledger
-from pd_arena.db.tables.games import CellRow, Experiment, Match, MemoryRow
+from pd_arena.db.tables.games import CellRow, Experiment, MatchRow, MemoryRow
 from pd_arena.db.tables.probes import Probe
 from pd_arena.errors import Conflict, Invalid, NotFound
 from pd_arena.experiments.design_writer import write_design
@@ -112,7 +112,7 @@ async def _write_files(ctx: Context, experiment_id: int, folder: Path, kept: Col
     streams = {name: export(ctx, experiment_id, *table) for name, table in _TABLES.items()}
     if names.PROBES in texts:
         streams[names.PROBE_CALLS] = _paged(ctx, _probe_calls, experiment, redactor)
-    if any(agent.kind != "axelrod" for agent in experiment.own_agents.values()):
+    if any(agent.has_memory for agent in experiment.own_agents.values()):
         streams[names.MEMORY] = _paged(ctx, _memories, experiment, redactor)
     for name, pieces in streams.items():
         with (folder / name).open("wb") as file:
@@ -199,7 +199,7 @@ def _memories(
     session: Session, experiment: Experiment, redactor: Redactor, after: tuple[int, str, int] | None
 ) -> tuple[bytes, tuple[int, str, int]] | None:
     key = col(MemoryRow.match_id), col(MemoryRow.seat), col(MemoryRow.round)
-    cell = select(Match.cell_id).where(Match.id == MemoryRow.match_id).scalar_subquery()
+    cell = select(MatchRow.cell_id).where(MatchRow.id == MemoryRow.match_id).scalar_subquery()
     own = select(CellRow.id).where(CellRow.experiment_id == experiment.id)
     query = select(MemoryRow).where(sa.tuple_(*key) > (after or (0, "", 0)), cell.in_(own))
     rows = session.exec(query.order_by(*key).limit(_MEMORIES_A_PAGE)).all()

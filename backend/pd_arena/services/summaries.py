@@ -15,7 +15,7 @@ from sqlmodel import Session, col, select
 
 from pd_arena import __version__
 from pd_arena.db.rows import by_id, count, get, remove, table
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.games import UNFINISHED, CellRow, Experiment, MatchRow
 from pd_arena.db.tables.summaries import AnswerRow, SummaryRow
 from pd_arena.errors import NotFound, Unavailable
 from pd_arena.experiments.precision import Sums
@@ -173,6 +173,8 @@ class Backlog:
 
 @dataclass(frozen=True, slots=True)
 class Lookup:
+    """A stored answer if it is current, and the state of the experiment for which it must hold."""
+
     stamp: str  # it changes whenever any result could
     body: str | None
     running: bool
@@ -210,20 +212,21 @@ def read_pages(session: Session, cells: Sequence[Cell]) -> list[MatchPage]:
 
 
 def read_backlog(session: Session, cells: Sequence[analysed.Cell], use_stored: bool = True) -> Backlog:
+    """The cells' stored summaries, and where the matches begin that those do not cover."""
     require_whole(session, cells)
     ids, through = [cell.id for cell in cells], newest_match(session)
     completed = dict(
         session.exec(select(CellRow.id, CellRow.completed).where(col(CellRow.id).in_(ids))).all()
     )
-    unfinished = col(Match.cell_id).in_(ids), UNFINISHED
-    open_cells = set(session.exec(select(Match.cell_id).where(*unfinished).distinct()))
+    unfinished = col(MatchRow.cell_id).in_(ids), UNFINISHED
+    open_cells = set(session.exec(select(MatchRow.cell_id).where(*unfinished).distinct()))
     stored = by_id(session, SummaryRow, ids) if use_stored else {}
     rows = {key: row for key, row in stored.items() if row.version == SUMMARY_VERSION}
     pending = {key: set(row.pending) for key, row in rows.items()}
     if open_cells & rows.keys():  # a match that committed late is below `through`, and in no row's `pending`
-        below = (col(SummaryRow.cell_id) == Match.cell_id) & (col(Match.id) <= SummaryRow.through)
+        below = (col(SummaryRow.cell_id) == MatchRow.cell_id) & (col(MatchRow.id) <= SummaryRow.through)
         for cell_id, match_id in session.exec(
-            select(Match.cell_id, Match.id).join(SummaryRow, below).where(*unfinished)
+            select(MatchRow.cell_id, MatchRow.id).join(SummaryRow, below).where(*unfinished)
         ):
             pending.get(cell_id, set()).add(match_id)
     cursors = [
@@ -274,9 +277,11 @@ def look_up(session: Session, experiment_id: int, question: str) -> Lookup:
         select(sa.func.sum(CellRow.replicates), sa.func.sum(CellRow.completed)).where(own)
     ).one()
     # Weighted by id, so that one match failing as another is resumed is still a change.
-    others = select(Match.status, sa.func.sum(Match.id), sa.func.sum(Match.rounds_played)).join(CellRow)
+    others = select(MatchRow.status, sa.func.sum(MatchRow.id), sa.func.sum(MatchRow.rounds_played)).join(
+        CellRow
+    )
     states = session.exec(
-        others.where(own, UNFINISHED).group_by(col(Match.status)).order_by(col(Match.status))
+        others.where(own, UNFINISHED).group_by(col(MatchRow.status)).order_by(col(MatchRow.status))
     )
     versions = f"{__version__}/{_ANSWERS_VERSION}", SUMMARY_VERSION
     asked = audit_stamp(session, experiment_id), experiment.design and experiment.design.precision

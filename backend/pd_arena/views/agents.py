@@ -16,7 +16,7 @@ from pd_arena.agents.roster import analog_of, bundled_agents, describe_rule
 from pd_arena.agents.slugs import split_slug
 from pd_arena.db.rows import by_id, table
 from pd_arena.db.tables.agents import AgentRow, Version
-from pd_arena.db.tables.games import NOT_SECRET, CellRow, Match, not_hidden
+from pd_arena.db.tables.games import NOT_SECRET, CellRow, MatchRow, not_hidden
 from pd_arena.errors import Invalid, NotFound
 from pd_arena.game.moves import SEATS, other_seat
 from pd_arena.game.policies import Machine
@@ -179,6 +179,8 @@ class _Tally(Public):
 
 
 class EarlierRecord(_Tally):
+    """The record of a definition that an agent had before an edit."""
+
     agent: AnyAgent = Field(description="The definition that played.")
     rule_text: str | None
 
@@ -192,6 +194,7 @@ class AgentRecord(_Tally):
 
 
 def agent_record(session: Session, slug: str, registered: OwnAgent | None = None) -> AgentRecord:
+    """How an agent has fared, with each earlier definition counted apart."""
     present = registered or find_agent(session, slug).definition
     versions: list[tuple[Definition, list[Any]]] = [(present, [])]
     own = sa.type_coerce(
@@ -218,9 +221,9 @@ def agent_record(session: Session, slug: str, registered: OwnAgent | None = None
 
 def _tally(session: Session, slug: str, played: list[Any]) -> _Tally:
     """`played` has the id and the count of completed matches of each cell, newest first."""
-    latest = col(Match.cell_id).in_([cell.id for cell in played[:RECORD_MATCHES]])
-    query = select(Match).where(latest, Match.status == "completed")
-    matches = session.exec(query.order_by(col(Match.id).desc()).limit(RECORD_MATCHES)).all()
+    latest = col(MatchRow.cell_id).in_([cell.id for cell in played[:RECORD_MATCHES]])
+    query = select(MatchRow).where(latest, MatchRow.status == "completed")
+    matches = session.exec(query.order_by(col(MatchRow.id).desc()).limit(RECORD_MATCHES)).all()
     cells = by_id(session, CellRow, [match.cell_id for match in matches])
     results: Counter[int] = Counter()
     payoff = cooperation = 0.0

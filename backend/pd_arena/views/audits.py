@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from pd_arena.db.rows import count, get
 from pd_arena.db.tables.audits import AuditItemRow, AuditRow
 from pd_arena.db.tables.calls import IN_FLIGHT, Call
-from pd_arena.db.tables.games import CellRow, Experiment, Match
+from pd_arena.db.tables.games import CellRow, Experiment, MatchRow
 from pd_arena.errors import Conflict, NotFound
 from pd_arena.experiments.audit_sampling import Candidate
 from pd_arena.experiments.audit_sheet import BlindReply
@@ -27,7 +27,7 @@ from pd_arena.llm.conversation import CALLS_A_TOOL
 from pd_arena.schema import Public
 from pd_arena.settings import limit_name
 
-_OF_ITS_MATCH = col(Match.id) == Call.owner_id
+_OF_ITS_MATCH = col(MatchRow.id) == Call.owner_id
 
 
 class SampledItem(Public):
@@ -48,7 +48,7 @@ class AuditSample(Public):
 
 
 def audit_record(session: Session, experiment_id: int) -> AuditRecord | None:
-    """None until a sample is drawn."""
+    """An experiment's audit. None until a sample is drawn."""
     audit = session.get(AuditRow, experiment_id)
     if audit is None:
         return None
@@ -69,7 +69,7 @@ def audit_record(session: Session, experiment_id: int) -> AuditRecord | None:
 
 
 def reader_audit(session: Session, experiment_id: int) -> ReaderAudit | None:
-    """None until a reply is labelled."""
+    """The reader's error rates in an experiment. None until a reply is labelled."""
     record = audit_record(session, experiment_id)
     return score(record) if record else None
 
@@ -110,6 +110,7 @@ def missing_item(experiment_id: int) -> NotFound:
 
 
 def blind_replies(session: Session, experiment_id: int, *only: Any) -> list[BlindReply]:
+    """An audit's replies as a labeller sees them."""
     query = _items_with(experiment_id, Call.round, Call.reply, CellRow.game).where(*only)
     return [
         BlindReply(
@@ -120,7 +121,7 @@ def blind_replies(session: Session, experiment_id: int, *only: Any) -> list[Blin
             reply="\n\n".join(filter(None, (reply.text, reply.refusal))),
             label=item.label,
         )
-        for item, round_number, reply, game in session.exec(query.join(Match, _OF_ITS_MATCH).join(CellRow))
+        for item, round_number, reply, game in session.exec(query.join(MatchRow, _OF_ITS_MATCH).join(CellRow))
     ]
 
 
@@ -136,8 +137,8 @@ def candidates_of(session: Session, experiment: Experiment) -> Iterator[Candidat
     cells = select(CellRow.id).where(CellRow.experiment_id == experiment.id).order_by(col(CellRow.id))
     numbers = {cell_id: number for number, cell_id in enumerate(session.exec(cells))}
     in_flight = select(sa.func.min(Call.id)).where(IN_FLIGHT, Call.ledger_id == experiment.ledger_id)
-    place: list[Any] = [Match.cell_id, Match.replicate, Call.round, Call.seat, Call.step, Call.attempt]
-    query = sa.select(col(Call.id), col(Call.reading), *place).join(Match, _OF_ITS_MATCH)
+    place: list[Any] = [MatchRow.cell_id, MatchRow.replicate, Call.round, Call.seat, Call.step, Call.attempt]
+    query = sa.select(col(Call.id), col(Call.reading), *place).join(MatchRow, _OF_ITS_MATCH)
     query = query.where(*_is_reply(experiment)).order_by(col(Call.id)).execution_options(yield_per=5000)
     if until := session.exec(in_flight).one():
         query = query.where(col(Call.id) < until)

@@ -16,7 +16,7 @@ from pd_arena.calls.budgets import Ending, Usage, charge, usage_of
 from pd_arena.db.engine import now
 from pd_arena.db.rows import by_id, count, get
 from pd_arena.db.tables.calls import Call, CallState, Ledger, ProviderRow
-from pd_arena.db.tables.games import Experiment, Match
+from pd_arena.db.tables.games import Experiment, MatchRow
 from pd_arena.db.tables.probes import Probe
 from pd_arena.db.tables.work import Job
 from pd_arena.llm.conversation import Reading, Reply
@@ -117,7 +117,7 @@ def pending_calls_of(session: Session, kind: str, owner_id: int, timeout_seconds
     if kind == "experiment":
         chosen: Any = Call.ledger_id == get(session, Experiment, owner_id).ledger_id
     else:
-        get(session, Match if kind == "match" else Probe, owner_id)
+        get(session, MatchRow if kind == "match" else Probe, owner_id)
         chosen = sa.and_(col(Call.owner_kind) == kind, col(Call.owner_id) == owner_id)
     playing = select(Job.id).where(
         Job.kind == Call.owner_kind, Job.owner_id == Call.owner_id, ~col(Job.stopping)

@@ -13,7 +13,7 @@ from pd_arena.agents.definition import OwnAgent
 from pd_arena.calls.budgets import Usage, usage_of
 from pd_arena.db.rows import by_id, count, get
 from pd_arena.db.tables.calls import Ledger
-from pd_arena.db.tables.games import SHOWN, UNFINISHED, CellRow, Experiment, Match
+from pd_arena.db.tables.games import SHOWN, UNFINISHED, CellRow, Experiment, MatchRow
 from pd_arena.errors import Conflict
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.elsewhere import Elsewhere
@@ -122,8 +122,10 @@ def _is_simulated(session: Session, experiment: Experiment) -> bool:
 
 def _progress(session: Session, ids: list[int]) -> dict[int | None, ExperimentProgress]:
     key = col(CellRow.experiment_id)
-    unfinished = select(key, Match.status, sa.func.count()).join(Match).where(key.in_(ids), UNFINISHED)
-    others = Counter({row[:2]: row[2] for row in session.exec(unfinished.group_by(key, col(Match.status)))})
+    unfinished = select(key, MatchRow.status, sa.func.count()).join(MatchRow).where(key.in_(ids), UNFINISHED)
+    others = Counter(
+        {row[:2]: row[2] for row in session.exec(unfinished.group_by(key, col(MatchRow.status)))}
+    )
     sums = (
         select(key, sa.func.sum(CellRow.replicates), sa.func.sum(CellRow.completed))
         .where(key.in_(ids))
@@ -162,6 +164,7 @@ def design_of(experiment: Experiment) -> Design:
 
 
 def playable_design(experiment: Experiment) -> Design:
+    """An experiment's design, refused if the experiment was run elsewhere."""
     if experiment.elsewhere:
         raise Conflict(
             f"Experiment {experiment.id} was run elsewhere, so it cannot be played here. "

@@ -6,7 +6,15 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from pd_arena.db.rows import count
-from pd_arena.db.tables.games import HIDDEN_IDS, IMPORTED, NOT_SECRET, UNFINISHED, CellRow, Match, not_hidden
+from pd_arena.db.tables.games import (
+    HIDDEN_IDS,
+    IMPORTED,
+    NOT_SECRET,
+    UNFINISHED,
+    CellRow,
+    MatchRow,
+    not_hidden,
+)
 from pd_arena.schema import Page, Public, Status
 from pd_arena.views.agents import took_part
 from pd_arena.views.matches import MatchPublic, show_matches
@@ -34,8 +42,12 @@ class _Chosen(MatchFilter):
 def list_matches(session: Session, only: MatchFilter, limit: int, offset: int) -> Page[MatchPublic]:
     """A page of matches, newest first, which within an experiment means the latest replicate."""
     only = _Chosen(**dict(only), some_hidden=session.scalars(HIDDEN_IDS).first() is not None)
-    page = col(Match.id).in_(_ids_in_order(only, offset + limit).limit(limit).offset(offset).correlate(None))
-    matches = session.exec(select(Match).where(page).order_by(*_newest_first(only, col(Match.id)))).all()
+    page = col(MatchRow.id).in_(
+        _ids_in_order(only, offset + limit).limit(limit).offset(offset).correlate(None)
+    )
+    matches = session.exec(
+        select(MatchRow).where(page).order_by(*_newest_first(only, col(MatchRow.id)))
+    ).all()
     return Page[MatchPublic](items=show_matches(session, matches), total=_total(session, only))
 
 
@@ -63,33 +75,33 @@ def _of_cells(only: _Chosen) -> list[Any]:
 
 
 def _of_status(only: _Chosen) -> list[Any]:
-    return [col(Match.status).in_(only.statuses)] if only.statuses else []
+    return [col(MatchRow.status).in_(only.statuses)] if only.statuses else []
 
 
 def _of_matches(only: _Chosen) -> list[Any]:
     cells = _of_cells(only)
-    in_cells = [col(Match.cell_id).in_(select(CellRow.id).where(*cells))] if cells else []
+    in_cells = [col(MatchRow.cell_id).in_(select(CellRow.id).where(*cells))] if cells else []
     # Always so for a single match. Without it, Postgres expects an experiment's share and reads every row.
-    first = [Match.replicate == 1] if only.single else []
+    first = [MatchRow.replicate == 1] if only.single else []
     return [*in_cells, *first, *_of_status(only)]
 
 
 def _newest_first(only: _Chosen, match_id: Any) -> list[Any]:
-    return [match_id.desc()] if only.experiment is None else [col(Match.replicate).desc(), match_id.desc()]
+    return [match_id.desc()] if only.experiment is None else [col(MatchRow.replicate).desc(), match_id.desc()]
 
 
 def _ids_in_order(only: _Chosen, needed: int) -> sa.Select[Any]:
     """At least the first `needed`, by a way that does not read a million matches."""
-    ids = select(Match.id)
+    ids = select(MatchRow.id)
     if only.single or not only.takes_completed:
         # These are few. The sum keeps the planner on their index, and from walking every row by id.
-        ids = ids.where(*_of_matches(only)).order_by(*_newest_first(only, col(Match.id) + 0))
+        ids = ids.where(*_of_matches(only)).order_by(*_newest_first(only, col(MatchRow.id) + 0))
         return ids if only.takes_completed else ids.where(UNFINISHED)
-    ids = ids.order_by(*_newest_first(only, col(Match.id)))
+    ids = ids.order_by(*_newest_first(only, col(MatchRow.id)))
     if only.experiment is None:
         return ids.where(*_of_matches(only))
     # Only each cell's last replicates can be among them, and the index finds those.
-    late = col(Match.replicate) > sa.cast(CellRow.completed, sa.BigInteger) - sa.literal(
+    late = col(MatchRow.replicate) > sa.cast(CellRow.completed, sa.BigInteger) - sa.literal(
         needed, sa.BigInteger
     )
     return ids.join(CellRow).where(*_of_cells(only), *_of_status(only), late)
@@ -97,7 +109,7 @@ def _ids_in_order(only: _Chosen, needed: int) -> sa.Select[Any]:
 
 def _total(session: Session, only: _Chosen) -> int:
     """Nearly all rows are completed, and the cells count those, so only the few others are counted here."""
-    total = count(session, Match, *_of_matches(only), UNFINISHED)
+    total = count(session, MatchRow, *_of_matches(only), UNFINISHED)
     if only.takes_completed:
         total += int(session.exec(select(sa.func.sum(CellRow.completed)).where(*_of_cells(only))).one() or 0)
     return total

@@ -19,7 +19,7 @@ from pd_arena.analysis.runs import FEW_MATCHES
 from pd_arena.analysis.talk import turn_metrics
 from pd_arena.db.engine import is_sqlite
 from pd_arena.db.rows import table
-from pd_arena.db.tables.games import UNFINISHED, CellRow, Match, TurnRow, not_hidden
+from pd_arena.db.tables.games import UNFINISHED, CellRow, MatchRow, TurnRow, not_hidden
 from pd_arena.errors import NotFound
 from pd_arena.experiments.results.cells import Cell
 from pd_arena.experiments.results.match_pages import MatchPage, open_turns
@@ -62,13 +62,16 @@ class Cursor:
 
 @dataclass(frozen=True, slots=True)
 class Batch:
+    """As many pages of matches as are analysed at once, and where the next batch begins."""
+
     pages: list[MatchPage]
     rounds: int
     rest: Sequence[Cursor]
 
 
 def newest_match(session: Session) -> int:
-    return session.connection().execute(sa.select(sa.func.max(table(Match).c.id))).scalar() or 0
+    """The highest id of any match."""
+    return session.connection().execute(sa.select(sa.func.max(table(MatchRow).c.id))).scalar() or 0
 
 
 def require_whole(session: Session, cells: Sequence[Cell]) -> None:
@@ -98,7 +101,7 @@ def read_batch(session: Session, cursors: Sequence[Cursor]) -> Batch:
 
 
 def talk_of(
-    session: Session, matches: Sequence[Match], games: Sequence[Game]
+    session: Session, matches: Sequence[MatchRow], games: Sequence[Game]
 ) -> dict[tuple[int, Seat], Metrics]:
     """The metrics of chat and tools, by match and seat."""
     treated = {
@@ -196,7 +199,7 @@ class _Queries(NamedTuple):
 @cache
 def _queries(sqlite: bool) -> _Queries:
     """Built once, because that takes longer than running them."""
-    match = table(Match).c
+    match = table(MatchRow).c
     number = match.id + 0  # keeps the planner on the cell's index
     # Written into the statement, which could not take so many parameters.
     also = sa.bindparam("also", type_=sa.BigInteger, expanding=True, literal_execute=True)

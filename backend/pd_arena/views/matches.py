@@ -17,7 +17,7 @@ from pd_arena.calls.budgets import Usage
 from pd_arena.db.rows import by_id, get
 from pd_arena.db.tables.agents import Version
 from pd_arena.db.tables.calls import Call
-from pd_arena.db.tables.games import CellRow, Match, TurnRow
+from pd_arena.db.tables.games import CellRow, MatchRow, TurnRow
 from pd_arena.db.tables.interventions import Fork, OpenRound
 from pd_arena.experiments.warnings import changed_code_warning, setting_warnings
 from pd_arena.game.grid import Grid
@@ -86,10 +86,10 @@ class MatchPublic(Public):
 
 
 def show_match(session: Session, match_id: int) -> MatchPublic:
-    return show_matches(session, [get(session, Match, match_id)])[0]
+    return show_matches(session, [get(session, MatchRow, match_id)])[0]
 
 
-def show_matches(session: Session, matches: Sequence[Match]) -> list[MatchPublic]:
+def show_matches(session: Session, matches: Sequence[MatchRow]) -> list[MatchPublic]:
     if not matches:
         return []
     known = by_id(session, CellRow, [match.cell_id for match in matches])
@@ -141,11 +141,11 @@ def metrics_after(session: Session, match_id: int, rounds: int) -> SeatMetrics:
     """The metrics as they stood after a round."""
     match, cell = find_match(session, match_id)
     record = match.record.first(rounds)
-    then = Match(id=match.id, moves=record.pack(), rounds_played=len(record))
+    then = MatchRow(id=match.id, moves=record.pack(), rounds_played=len(record))
     return _metrics(session, [then], [cell])[0]
 
 
-def _metrics(session: Session, matches: Sequence[Match], cells: Sequence[CellRow]) -> list[SeatMetrics]:
+def _metrics(session: Session, matches: Sequence[MatchRow], cells: Sequence[CellRow]) -> list[SeatMetrics]:
     setups = [
         ((cell.game.payoffs, cell.game.payoffs_of("b")), _own_rule(cell.a), _own_rule(cell.b))
         for cell in cells
@@ -176,7 +176,7 @@ def seat_versions(session: Session, match_id: int, own: Mapping[str, OwnAgent] |
     return SeatVersions(a=a, b=b)
 
 
-def _open_round(match: Match, cell: CellRow) -> OpenRound | None:
+def _open_round(match: MatchRow, cell: CellRow) -> OpenRound | None:
     return cell.open_round if cell.open_round and cell.open_round.round > match.rounds_played else None
 
 
@@ -211,12 +211,12 @@ def _doubts(facts: list[tuple[Turn, int]]) -> list[str]:
     return [f"{n} {'move' if n == 1 else 'moves'} {doubt}." for doubt, n in moves.items() if n]
 
 
-def find_match(session: Session, match_id: int) -> tuple[Match, CellRow]:
-    match = get(session, Match, match_id)
+def find_match(session: Session, match_id: int) -> tuple[MatchRow, CellRow]:
+    match = get(session, MatchRow, match_id)
     return match, get(session, CellRow, match.cell_id)
 
 
-def is_secret(match: Match, cell: CellRow) -> bool:
+def is_secret(match: MatchRow, cell: CellRow) -> bool:
     """Whether a person may still move, so that the seed and the open round's calls would tell them too much."""
     if cell.in_room:  # where no match is resumed
         return match.status in ACTIVE

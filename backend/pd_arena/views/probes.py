@@ -12,7 +12,7 @@ from pd_arena.calls.budgets import Usage, usage_of
 from pd_arena.db.rows import by_id, count, find
 from pd_arena.db.tables.agents import AgentRow, Version
 from pd_arena.db.tables.calls import Call, Ledger
-from pd_arena.db.tables.games import CellRow, Experiment, Match, not_hidden
+from pd_arena.db.tables.games import CellRow, Experiment, MatchRow, not_hidden
 from pd_arena.db.tables.probes import FindingRow, Probe
 from pd_arena.errors import NotFound
 from pd_arena.game.moves import SEATS, other_seat
@@ -195,10 +195,10 @@ def _real_plays(session: Session, script: Script) -> tuple[list[Play], int]:
         for cell in session.exec(cells.order_by(col(CellRow.id).desc()).limit(MOST_MATCHES))
         if (probed := [seat for seat in SEATS if is_seated_as_probed(script, cell.matchup, seat)])
     }
-    query = select(Match).where(col(Match.cell_id).in_(seats), Match.status == "completed")
+    query = select(MatchRow).where(col(MatchRow.cell_id).in_(seats), MatchRow.status == "completed")
     plays: list[Play] = []
     matches = moves = 0
-    for match in session.exec(query.order_by(col(Match.id).desc()).limit(MOST_MATCHES)).all():
+    for match in session.exec(query.order_by(col(MatchRow.id).desc()).limit(MOST_MATCHES)).all():
         if moves >= MOST_MOVES:
             break
         record = match.record

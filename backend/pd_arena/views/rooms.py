@@ -12,14 +12,14 @@ from sqlmodel import Session, col, select
 from pd_arena.calls.budgets import Usage, usage_of
 from pd_arena.db.rows import by_id, count, get
 from pd_arena.db.tables.calls import Ledger
-from pd_arena.db.tables.games import CellRow, Experiment, Match
+from pd_arena.db.tables.games import CellRow, Experiment, MatchRow
 from pd_arena.db.tables.rooms import Room, RoomMatch, Student
 from pd_arena.errors import NotFound
 from pd_arena.game.moves import SEATS, Record, other_seat
 from pd_arena.game.rules import Game
 from pd_arena.rooms.names import as_code
 from pd_arena.rooms.plan import Stage
-from pd_arena.rooms.standings import RoundShare, Side, StudentStanding, by_round, share_of_c, standings
+from pd_arena.rooms.standings import RoundShare, StudentSide, StudentStanding, by_round, share_of_c, standings
 from pd_arena.schema import Page, Public, Reason
 
 RoomStatus = Literal["lobby", "playing", "between", "closed"]
@@ -45,6 +45,8 @@ class Meeting(Public):
 
 
 class StageReveal(Public):
+    """How the students who met a person compare with those who met a machine."""
+
     met_person: Meeting
     met_machine: Meeting
 
@@ -110,16 +112,20 @@ def status_of(closed: bool, stage: int, *, playing: bool) -> RoomStatus:
     return "closed" if closed else "playing" if playing else "between" if stage else "lobby"
 
 
-def sides_in(session: Session, room_id: int) -> list[Side]:
+def sides_in(session: Session, room_id: int) -> list[StudentSide]:
     """Every student's part in every match of a room, oldest first."""
     cells = session.exec(select(CellRow).where(CellRow.experiment_id == room_id))
     names = {cell.id: {seat: cell.entrant(seat).name for seat in SEATS} for cell in cells}
     query: sa.Select[*tuple[Any, ...]] = sa.select(
         *(col(RoomMatch.student_a), col(RoomMatch.student_b), col(RoomMatch.stage)),
         *(col(RoomMatch.past_rounds), col(RoomMatch.replaces)),
-        *(col(Match.cell_id), col(Match.moves), col(Match.rounds_played)),
+        *(col(MatchRow.cell_id), col(MatchRow.moves), col(MatchRow.rounds_played)),
     )
-    query = query.join_from(RoomMatch, Match).where(col(RoomMatch.room_id) == room_id).order_by(col(Match.id))
+    query = (
+        query.join_from(RoomMatch, MatchRow)
+        .where(col(RoomMatch.room_id) == room_id)
+        .order_by(col(MatchRow.id))
+    )
     sides = []
     for a, b, stage, past, replaces, cell_id, moves, rounds in session.connection().execute(query):
         record = Record.unpack(moves, rounds)
@@ -127,7 +133,7 @@ def sides_in(session: Session, room_id: int) -> list[Side]:
             if student is not None:
                 agent = names[cell_id][other_seat(seat)] if partner is None else None
                 sides.append(
-                    Side(student, stage, seat, record, past + 1, partner, agent, replaces is not None)
+                    StudentSide(student, stage, seat, record, past + 1, partner, agent, replaces is not None)
                 )
     return sides
 
@@ -150,7 +156,7 @@ def show_room(session: Session, code: str, site: str) -> RoomPublic:
     students = session.exec(select(Student).where(Student.room_id == room.id).order_by(col(Student.id))).all()
     ranked = standings(sides, room.plan.game, with_strategies=not playing)
     moved = {each.student(seat): each.move(seat) is not None for each in playing for seat in SEATS}
-    by_stage: defaultdict[int, list[Side]] = defaultdict(list)
+    by_stage: defaultdict[int, list[StudentSide]] = defaultdict(list)
     for side in sides:
         by_stage[side.stage].append(side)
     return RoomPublic(
@@ -192,7 +198,7 @@ def _student(student: Student, moved: bool | None, standing: StudentStanding | N
 
 
 def _stage(
-    number: int, stage: Stage, sides: Sequence[Side], students: Sequence[Student], *, revealed: bool
+    number: int, stage: Stage, sides: Sequence[StudentSide], students: Sequence[Student], *, revealed: bool
 ) -> StagePublic:
     guesses = {each.id: each.guesses[number] for each in students if number in each.guesses}
 
@@ -219,12 +225,12 @@ def _stage(
 
 def _stopped(session: Session, room: Room) -> list[StoppedMatches]:
     query = (
-        select(col(Match.error))
+        select(col(MatchRow.error))
         .join(RoomMatch)
         .where(RoomMatch.room_id == room.id, RoomMatch.stage == room.stage)
     )
     by_code: defaultdict[str, list[Reason]] = defaultdict(list)
-    for reason in filter(None, session.exec(query.where(Match.status == "failed"))):
+    for reason in filter(None, session.exec(query.where(MatchRow.status == "failed"))):
         by_code[reason.code].append(reason)
     return [
         StoppedMatches(matches=len(reasons), reason=_for_a_class(reasons[0])) for reasons in by_code.values()

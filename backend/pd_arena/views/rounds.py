@@ -7,7 +7,7 @@ from pydantic import Field
 from sqlmodel import Session, col
 
 from pd_arena.db.rows import missing
-from pd_arena.db.tables.games import CellRow, Match, TurnRow, not_hidden
+from pd_arena.db.tables.games import CellRow, MatchRow, TurnRow, not_hidden
 from pd_arena.game.moves import SEATS, Move, Record, other_seat
 from pd_arena.game.players import Turn
 from pd_arena.schema import Public, Reason, Status
@@ -38,10 +38,14 @@ class RoundsRead:
 
 _MATCH = (
     sa.select(
-        col(Match.moves), col(Match.rounds_played), col(Match.status), col(Match.error), col(CellRow.game)
+        col(MatchRow.moves),
+        col(MatchRow.rounds_played),
+        col(MatchRow.status),
+        col(MatchRow.error),
+        col(CellRow.game),
     )
     .join(CellRow)
-    .where(col(Match.id) == sa.bindparam("id"), not_hidden(CellRow.experiment_id))
+    .where(col(MatchRow.id) == sa.bindparam("id"), not_hidden(CellRow.experiment_id))
 )
 _TURNS = sa.select(col(TurnRow.round), col(TurnRow.seat), col(TurnRow.facts), col(TurnRow.reasoning)).where(
     col(TurnRow.match_id) == sa.bindparam("id"),
@@ -53,7 +57,7 @@ def read_rounds(session: Session, match_id: int, after: int, limit: int) -> Roun
     """The rounds that follow round `after`. Streams run this for every round, so it skips the ORM."""
     match = session.connection().execute(_MATCH, {"id": match_id}).first() if 0 <= match_id < 2**63 else None
     if match is None:
-        raise missing(Match, match_id)
+        raise missing(MatchRow, match_id)
     record = Record.unpack(match.moves, match.rounds_played)
     after, last = min(after, len(record)), min(after + limit, len(record))
     if last == after:

@@ -11,12 +11,12 @@ from sqlmodel import Session, col, select
 
 from pd_arena.db.engine import now
 from pd_arena.db.rows import among, table
-from pd_arena.db.tables.games import Experiment, Match
+from pd_arena.db.tables.games import Experiment, MatchRow
 from pd_arena.db.tables.rooms import Room, RoomMatch, Student
 from pd_arena.game.moves import SEATS, Move, Record, other_seat
 from pd_arena.game.rules import Game, Payoffs
-from pd_arena.rooms.plan import Plan
-from pd_arena.rooms.standings import Side, StudentStanding, standings
+from pd_arena.rooms.plan import RoomPlan
+from pd_arena.rooms.standings import StudentSide, StudentStanding, standings
 from pd_arena.schema import Public
 from pd_arena.views.rooms import RoomStatus, is_playing, sides_in, status_of
 
@@ -24,6 +24,8 @@ Guess = Literal["person", "machine"]
 
 
 class Partner(Public):
+    """Whom a student met in one stage, as the reveal shows it."""
+
     stage: int
     machine: bool
     agent: str | None = Field(description="The machine's name. A person is never named.")
@@ -72,7 +74,7 @@ class Debrief:
 
     stage: int
     standings: dict[int, StudentStanding]
-    sides: dict[int, list[Side]]
+    sides: dict[int, list[StudentSide]]
 
 
 # By room. No match changes between two stages, so one is worked out once for all its students.
@@ -94,13 +96,13 @@ _SEATS = (
         *table(RoomMatch).c[
             "student_a", "past", "past_rounds", "replaces", "open", "opened_at", "move_a", "move_b"
         ],
-        *table(Match).c["moves", "rounds_played", "status", "error"],
+        *table(MatchRow).c["moves", "rounds_played", "status", "error"],
         col(Experiment.name),
     )
     .join_from(Student, Room)
     .join(Experiment)
     .outerjoin(RoomMatch, (col(RoomMatch.id) == Student.match_id) & (col(RoomMatch.stage) == Room.stage))
-    .outerjoin(Match, col(Match.id) == RoomMatch.id)
+    .outerjoin(MatchRow, col(MatchRow.id) == RoomMatch.id)
     .where(among(Student.key_hash))
 )
 
@@ -159,7 +161,7 @@ def _of_room(row: Any) -> dict[str, Any]:
 
 
 def _of_match(row: Any, time: float) -> dict[str, Any]:
-    plan: Plan = row.plan
+    plan: RoomPlan = row.plan
     stage, seat = plan.stages[row.stage - 1], SEATS[row.student_a != row.id]
     record = Record.unpack(row.past, row.past_rounds) + Record.unpack(row.moves, row.rounds_played)
     own, other = record.moves(seat), record.moves(other_seat(seat))

@@ -15,10 +15,9 @@ from pd_arena.calls.failures import unreadable
 from pd_arena.calls.log import recorded_answers, with_calls
 from pd_arena.calls.queue import CallQueue
 from pd_arena.db.database import announce, topic
-from pd_arena.db.deferred import Stored, insert_later, stored, update_later
 from pd_arena.db.pipeline import Query, fetch
-from pd_arena.db.rows import among, by_id, ids_by
-from pd_arena.db.tables.games import CellRow, Match, MemoryRow, TurnRow
+from pd_arena.db.rows import Stored, among, by_id, ids_by, insert_later, stored, update_later
+from pd_arena.db.tables.games import CellRow, MatchRow, MemoryRow, TurnRow
 from pd_arena.db.tables.work import Job
 from pd_arena.game.moves import SEATS, Record, Seat, other_seat
 from pd_arena.game.own_players import Memory
@@ -44,8 +43,8 @@ from pd_arena.worker.own_agents import SECONDS_A_SAVE, Turns, implementations, p
 from pd_arena.worker.players import PLAYERS, Seating
 from pd_arena.worker.rooms import answer_student
 
-_PLAYED = ids_by(Match.id, Match.rounds_played)
-_CELLS = sa.select(col(CellRow.id), col(CellRow.experiment_id)).join(Match).where(among(Match.id))
+_PLAYED = ids_by(MatchRow.id, MatchRow.rounds_played)
+_CELLS = sa.select(col(CellRow.id), col(CellRow.experiment_id)).join(MatchRow).where(among(MatchRow.id))
 
 # Rounds that cost nothing and that nobody waits for can be played again, so they are saved in bulk.
 FREE_ROUNDS_A_COMMIT = 200
@@ -55,7 +54,7 @@ FREE_ROUNDS_A_COMMIT = 200
 class MatchState:
     """All that is needed to take a match up where it stands."""
 
-    match: Match
+    match: MatchRow
     cell: CellRow
     answers: dict[CallKey, Answer]
     speeches: tuple[Speech, ...]
@@ -107,6 +106,7 @@ async def play_match(ctx: Context, calls: CallQueue, running: RunningJob) -> Non
         return
     traits = (cell.a.traits, cell.b.traits)
     has_function = any(each.runs_in_thread for each in traits)
+    has_person = any(each.waits_for_person for each in traits)
     is_quick = has_function and not cell.pace_ms and all(t.runs_in_thread or t.runs_in_batch for t in traits)
     rounds = play_quickly(a, b, match.record, running) if is_quick else _play_live(a, b, state, running)
     saved = match.rounds_played
@@ -135,7 +135,7 @@ async def play_match(ctx: Context, calls: CallQueue, running: RunningJob) -> Non
                 del unlogged[: len(replies)]  # those of the round before, which is saved
                 replies = unlogged[:]
                 saving = asyncio.create_task(_save(calls, progress, replies, among_many=among_many))
-                if cell.human_seat or (has_function and not over):
+                if has_person or (has_function and not over):
                     await _saved(saving)
         await _saved(saving)
     except Exception as error:
@@ -194,7 +194,7 @@ async def _saved(saving: asyncio.Task[bool] | None) -> None:
 def begin_matches(session: Session, jobs: list[Job]) -> list[MatchState | None]:
     """Mark matches as running, and read where each stands. None for a job that was stopped meanwhile."""
     going_on = check_fence(session, jobs)
-    matches = by_id(session, Match, [job.owner_id for job in jobs])
+    matches = by_id(session, MatchRow, [job.owner_id for job in jobs])
     cells = by_id(session, CellRow, [match.cell_id for match in matches.values()])
     resumed = with_calls(
         session, "match", [key for key, m in matches.items() if _makes_calls(cells[m.cell_id])]
@@ -225,7 +225,7 @@ def _makes_calls(cell: CellRow) -> bool:
     return cell.a.traits.makes_calls or cell.b.traits.makes_calls
 
 
-def _remembered_speeches(session: Session, match: Match, game: Game) -> tuple[Speech, ...]:
+def _remembered_speeches(session: Session, match: MatchRow, game: Game) -> tuple[Speech, ...]:
     if not (game.chat and match.rounds_played):
         return ()
     # A template is given the whole history, whatever the window.
@@ -261,7 +261,7 @@ def save_rounds(session: Session, updates: list[Progress]) -> list[bool]:
     # Of the others an earlier try was committed, and only its answer was lost.
     new = {match_id: played for match_id, played in kept.items() if played.rounds > saved[match_id]}
     records = [{"id": key, "moves": each.moves, "rounds_played": each.rounds} for key, each in new.items()]
-    update_later(session, Match, records)
+    update_later(session, MatchRow, records)
     insert_later(session, TurnRow, [turn for each in new.values() for turn in each.turns])
     insert_later(session, MemoryRow, [memory for each in new.values() for memory in each.memories])
     for match_id in new:
@@ -283,5 +283,5 @@ def _complete(session: Session, match_ids: list[int]) -> None:
 
 def _out_of_budget(session: Session, job: Job) -> bool:
     """The last replies that a budget bought still count. After any other stop they wait in the call log."""
-    error = session.exec(select(col(Match.error)).where(Match.id == job.owner_id)).one()
+    error = session.exec(select(col(MatchRow.error)).where(MatchRow.id == job.owner_id)).one()
     return error is not None and error.code == "budget"

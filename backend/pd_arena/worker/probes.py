@@ -101,6 +101,8 @@ def begin_probe(session: Session, job: Job) -> Probe | None:
 
 @dataclass(frozen=True, slots=True)
 class Found:
+    """The answer to one question, on its way to the database."""
+
     job: Job
     number: int
     finding: Finding

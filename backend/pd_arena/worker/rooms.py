@@ -1,7 +1,7 @@
 """One move of a model or an own agent that a student meets. It is asked for while the student thinks."""
 
 from pd_arena.calls.failures import unreadable
-from pd_arena.db.tables.games import Match
+from pd_arena.db.tables.games import MatchRow
 from pd_arena.db.tables.work import Job
 from pd_arena.game.play import view_from
 from pd_arena.jobs.status import Stopped
@@ -11,7 +11,8 @@ from pd_arena.services.rooms.moves import save_machine_move
 from pd_arena.worker.players import PLAYERS, Seating
 
 
-async def answer_student(ctx: Context, at: Seating, match: Match, job: Job) -> None:
+async def answer_student(ctx: Context, at: Seating, match: MatchRow, job: Job) -> None:
+    """Make an agent's one move in a room's match."""
     view = view_from(at.seat, at.game, at.seed, match.record)
     try:
         decision = await PLAYERS[at.entrant.played_by](at).decide(view)

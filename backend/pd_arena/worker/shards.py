@@ -6,8 +6,7 @@ from typing import Any
 from sqlmodel import Session
 
 from pd_arena.calls.queue import CallQueue
-from pd_arena.db.deferred import update_later
-from pd_arena.db.rows import by_id, get, insert_matches
+from pd_arena.db.rows import by_id, get, insert_matches, update_later
 from pd_arena.db.tables.games import CellRow, Experiment
 from pd_arena.db.tables.work import Job, Shard
 from pd_arena.experiments.batches import Span, SpanResult, play_spans

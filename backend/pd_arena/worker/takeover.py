@@ -5,7 +5,7 @@ from sqlmodel import Session, col, select
 from pd_arena.calls.log import write_off_calls
 from pd_arena.db.rows import get, remove
 from pd_arena.db.tables.calls import Ledger
-from pd_arena.db.tables.games import CellRow, Match
+from pd_arena.db.tables.games import CellRow, MatchRow
 from pd_arena.db.tables.probes import Probe
 from pd_arena.db.tables.work import Job, Shard, WorkerRow
 from pd_arena.jobs.scheduling import schedule
@@ -23,7 +23,7 @@ def release(session: Session, job: Job, why: Stop | None = None) -> None:
     session.flush()
     write_off_calls(session, job.kind, job.owner_id)
     if job.kind == "match":
-        match = get(session, Match, job.owner_id)
+        match = get(session, MatchRow, job.owner_id)
         cell = get(session, CellRow, match.cell_id)
         _queue_again(session, job, match, cell.ledger_id)
         if cell.experiment_id is not None:
@@ -37,7 +37,7 @@ def release(session: Session, job: Job, why: Stop | None = None) -> None:
             schedule(session, probe.experiment_id)
 
 
-def _queue_again(session: Session, job: Job, owner: Match | Probe, ledger_id: int) -> None:
+def _queue_again(session: Session, job: Job, owner: MatchRow | Probe, ledger_id: int) -> None:
     if owner.status in ("queued", "running"):
         set_status(session, owner, "queued")
         pinned_worker = get(session, Ledger, ledger_id).home

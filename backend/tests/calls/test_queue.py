@@ -4,12 +4,12 @@ import pytest
 import sqlalchemy as sa
 from sqlmodel import Session, select
 
-from pd_arena.calls.passes import Pass, commit_passes, pass_queries
+from pd_arena.calls.queue import Pass, commit_passes, pass_queries
 from pd_arena.calls.records import QueuedCall
 from pd_arena.db.engine import writing
 from pd_arena.db.rows import add
 from pd_arena.db.tables.calls import Call, Ledger, ProviderRow
-from pd_arena.db.tables.games import Match
+from pd_arena.db.tables.games import MatchRow
 from pd_arena.db.tables.work import Job
 from pd_arena.jobs.status import drop_jobs
 from pd_arena.llm.clients import Request
@@ -50,7 +50,7 @@ async def test_a_reply_that_cannot_be_stored_fails_its_match_alone_and_makes_no_
 
     model.script = together
     await play_experiment(ctx, agents=["selfish"], opponents=["tft"], replicates=6, game={"rounds": 4})
-    matches = await ctx.db.read(lambda session: session.exec(select(Match).order_by(Match.id)).all())
+    matches = await ctx.db.read(lambda session: session.exec(select(MatchRow).order_by(MatchRow.id)).all())
     played = [(match.status, match.rounds_played) for match in matches]
     assert played == [("completed", 4)] * 2 + [("failed", 1)] + [("completed", 4)] * 3
     assert len(model.requests) == 5 * 4 + 2

@@ -8,9 +8,8 @@ import sqlalchemy as sa
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import select
 
-from pd_arena.db.deferred import insert_later, stored, update_later
 from pd_arena.db.pipeline import Query, fetch, require
-from pd_arena.db.rows import among, table
+from pd_arena.db.rows import among, insert_later, stored, table, update_later
 from pd_arena.db.tables.calls import ProviderRow
 from pd_arena.errors import Unavailable
 from pd_arena.schema import Reason

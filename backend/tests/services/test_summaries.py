@@ -6,7 +6,7 @@ import pytest
 import sqlalchemy as sa
 
 from pd_arena.db.rows import count, remove, table
-from pd_arena.db.tables.games import CellRow, Match
+from pd_arena.db.tables.games import CellRow, MatchRow
 from pd_arena.db.tables.summaries import AnswerRow, SummaryRow
 from pd_arena.experiments.design import Design
 from pd_arena.experiments.extension import Extension
@@ -89,7 +89,7 @@ async def test_a_match_whose_id_commits_after_higher_ones_is_counted(ctx, status
     design = Design(agents=["random-50"], opponents=["tft"], replicates=6, seed=1, game={"rounds": 9})
     number = await start_experiment(ctx, design)
     await stopped(ctx, number)
-    matches, cells = table(Match), table(CellRow)
+    matches, cells = table(MatchRow), table(CellRow)
 
     def hold_back(session):
         row = session.connection().execute(matches.select().order_by(matches.c.id)).mappings().first()

@@ -4,12 +4,12 @@ import { definesRule, hasPersona, ownModel } from "./agents";
 import { groupAgents, kindLabel, presenceOf } from "./kinds";
 import type { Agent, OwnAgent } from "./types";
 
-/** The lines that read a `kind`. Writing one, as a definition does, is no reading. */
+/** The lines that read a `kind` or a `played_by`. Writing one, as a definition does, is no reading. */
 function kindReads(source: string): number[] {
   const file = ts.createSourceFile("source.tsx", source, ts.ScriptTarget.Latest, true);
   const lines: number[] = [];
   function visit(node: ts.Node) {
-    const named = (ts.isIdentifier(node) || ts.isStringLiteral(node)) && node.text === "kind";
+    const named = (ts.isIdentifier(node) || ts.isStringLiteral(node)) && /^(kind|played_by)$/.test(node.text);
     if (named && !(ts.isPropertyAssignment(node.parent) && node.parent.name === node))
       lines.push(file.getLineAndCharacterOfPosition(node.getStart()).line + 1);
     ts.forEachChild(node, visit);
@@ -21,6 +21,7 @@ function kindReads(source: string): number[] {
 test.each([
   ['agent.kind === "llm"', [1]],
   ["const { kind: sort } = agent", [1]],
+  ['player.played_by === "model"', [1]],
   ['LABELS[agent["kind"]]', [1]],
   ['const opponent = { kind: "policy" }', []],
 ])("%s reads a kind on the lines %j", (source, lines) => {
@@ -34,7 +35,7 @@ test("only the table of kinds, and the editor's choice of a form, read a player'
     eager: true,
   });
   const readers = Object.entries(sources).filter(
-    ([, source]) => source.includes("kind") && kindReads(source).length > 0,
+    ([, source]) => /kind|played_by/.test(source) && kindReads(source).length > 0,
   );
   expect(readers.map(([path]) => path)).toEqual([
     "/src/api/kinds.ts",

@@ -55,6 +55,9 @@ export const kindLabel = ({ kind }: { kind: string }) => KINDS[kind]?.label ?? w
 
 export const workingsOf = ({ kind }: { kind: string }) => KINDS[kind]?.workings;
 
+/** Whether the moves of a player in an experiment's results were read from a model's replies. */
+export const hasReplies = ({ played_by }: { played_by: string }) => played_by === "model";
+
 /** How this server has an own agent that played: as it was, as other code, or not at all. */
 export function presenceOf(slug: string, played: OwnAgent, roster: Agent[]) {
   if (KINDS[played.kind]?.unlisted) return "present";

@@ -2155,7 +2155,10 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
-        /** Accuracy */
+        /**
+         * Accuracy
+         * @description The share of a group of questions that was answered correctly.
+         */
         Accuracy: {
             /** Group */
             group: ("rules" | "time" | "state") | "all";
@@ -2181,7 +2184,10 @@ export interface components {
              */
             unreadable: number;
         };
-        /** Adherence */
+        /**
+         * Adherence
+         * @description How closely a persona kept to the rule of its type.
+         */
         Adherence: {
             /** Agent */
             agent: string;
@@ -2532,7 +2538,10 @@ export interface components {
             /** Label */
             label: ("C" | "D" | "N") | null;
         };
-        /** Budget */
+        /**
+         * Budget
+         * @description The most that may be spent, in dollars and in calls.
+         */
         Budget: {
             /**
              * Budget Usd
@@ -2607,7 +2616,9 @@ export interface components {
         };
         /**
          * CardFigure
-         * @description `n` counts matches, or the questions of the probe or the check. `mean` is null if it could not be measured.
+         * @description One figure on a card.
+         *
+         *     `n` counts matches, or the questions of the probe or the check. `mean` is null if it could not be measured.
          */
         CardFigure: {
             /**
@@ -2956,7 +2967,10 @@ export interface components {
              */
             samples?: number;
         };
-        /** Checked */
+        /**
+         * Checked
+         * @description How much of a saved run was checked.
+         */
         Checked: {
             /**
              * Files
@@ -3199,7 +3213,10 @@ export interface components {
             /** Opponents */
             opponents: string[];
         };
-        /** Design */
+        /**
+         * Design
+         * @description What an experiment plays: who meets whom, in which game, under which factors, and how often.
+         */
         "Design-Input": {
             /**
              * Budget Usd
@@ -3333,7 +3350,10 @@ export interface components {
                 [key: string]: components["schemas"]["LlmAgent-Input"] | components["schemas"]["PolicyAgent-Input"];
             };
         };
-        /** Design */
+        /**
+         * Design
+         * @description What an experiment plays: who meets whom, in which game, under which factors, and how often.
+         */
         "Design-Output": {
             /**
              * Budget Usd
@@ -3467,7 +3487,10 @@ export interface components {
                 [key: string]: components["schemas"]["LlmAgent-Output"] | components["schemas"]["PolicyAgent-Output"];
             };
         };
-        /** Deviation */
+        /**
+         * Deviation
+         * @description A match in which a persona left its rule.
+         */
         Deviation: {
             /** Match */
             match: number;
@@ -3540,7 +3563,10 @@ export interface components {
              */
             p_value: number | null;
         };
-        /** Disagreement */
+        /**
+         * Disagreement
+         * @description A reply whose label differs from how it was read.
+         */
         Disagreement: {
             /** Call */
             call: number;
@@ -3703,7 +3729,10 @@ export interface components {
             /** Agent */
             agent: components["schemas"]["LlmAgent-Input"] | components["schemas"]["PolicyAgent-Input"];
         };
-        /** EarlierRecord */
+        /**
+         * EarlierRecord
+         * @description The record of a definition that an agent had before an edit.
+         */
         EarlierRecord: {
             /** Total Matches */
             total_matches: number;
@@ -3735,7 +3764,10 @@ export interface components {
             /** Rule Text */
             rule_text: string | null;
         };
-        /** Elsewhere */
+        /**
+         * Elsewhere
+         * @description The origin of an experiment that was run in another database.
+         */
         Elsewhere: {
             /**
              * Experiment
@@ -3814,7 +3846,9 @@ export interface components {
         };
         /**
          * Estimate
-         * @description With a precision, these figures are the least that a design takes, and `most` has the most.
+         * @description What a design will take to play.
+         *
+         *     With a precision, these figures are the least that a design takes, and `most` has the most.
          */
         Estimate: {
             /**
@@ -3865,7 +3899,10 @@ export interface components {
             /** @description Null unless a precision may add to the other figures. */
             most: components["schemas"]["Ceiling"] | null;
         };
-        /** Evolution */
+        /**
+         * Evolution
+         * @description How a population of an experiment's agents would change, given their payoffs.
+         */
         Evolution: {
             settings: components["schemas"]["EvolutionQuestion"];
             /** Agents */
@@ -4087,7 +4124,10 @@ export interface components {
                 [key: string]: components["schemas"]["LlmAgent-Input"] | components["schemas"]["PolicyAgent-Input"];
             };
         };
-        /** FactorEffect */
+        /**
+         * FactorEffect
+         * @description How an agent's mean differs between the levels of one factor.
+         */
         FactorEffect: {
             /** Factor */
             factor: string;
@@ -4123,7 +4163,10 @@ export interface components {
              */
             tested: boolean;
         };
-        /** Fit */
+        /**
+         * Fit
+         * @description The mixture of strategies that best accounts for one agent's play.
+         */
         Fit: {
             /** Agent */
             agent: string;
@@ -4182,7 +4225,10 @@ export interface components {
              */
             indistinguishable: string[][];
         };
-        /** Fork */
+        /**
+         * Fork
+         * @description Where a match branches from another.
+         */
         Fork: {
             /**
              * Match
@@ -4833,7 +4879,10 @@ export interface components {
              */
             experiment: number | null;
         };
-        /** Joined */
+        /**
+         * Joined
+         * @description A new student's key to their seat.
+         */
         Joined: {
             /**
              * Key
@@ -5383,7 +5432,10 @@ export interface components {
              */
             yes_or_no: boolean;
         };
-        /** Mixed */
+        /**
+         * Mixed
+         * @description A stage in which some students meet an agent, and the others each other.
+         */
         Mixed: {
             /**
              * Mixed
@@ -5396,7 +5448,10 @@ export interface components {
              */
             share?: number;
         };
-        /** ModelCard */
+        /**
+         * ModelCard
+         * @description A battery's findings, with the model, the run and the cost that they came from.
+         */
         ModelCard: {
             /**
              * Figures
@@ -5462,7 +5517,10 @@ export interface components {
              */
             created_at: string;
         };
-        /** ModelChoice */
+        /**
+         * ModelChoice
+         * @description A model, and the settings with which it is called.
+         */
         "ModelChoice-Input": {
             /**
              * Model
@@ -5488,7 +5546,10 @@ export interface components {
              */
             logprobs?: boolean | null;
         };
-        /** ModelChoice */
+        /**
+         * ModelChoice
+         * @description A model, and the settings with which it is called.
+         */
         "ModelChoice-Output": {
             /**
              * Model
@@ -5558,7 +5619,10 @@ export interface components {
              */
             recorded_calls: number;
         };
-        /** Moran */
+        /**
+         * Moran
+         * @description Which types take over a finite population, by the Moran process.
+         */
         Moran: {
             /**
              * Fixation
@@ -5602,7 +5666,10 @@ export interface components {
              */
             move: ("C" | "D") | null;
         };
-        /** NamedState */
+        /**
+         * NamedState
+         * @description One state of a policy as a user writes it, with the next states by name.
+         */
         NamedState: {
             /** Name */
             name: string;
@@ -5617,7 +5684,10 @@ export interface components {
              */
             next: (string)[];
         };
-        /** Naming */
+        /**
+         * Naming
+         * @description The nickname that a student asks for.
+         */
         Naming: {
             /** Nickname */
             nickname: string;
@@ -5669,7 +5739,10 @@ export interface components {
                 [key: string]: components["schemas"]["JsonValue"];
             };
         };
-        /** OpponentDifference */
+        /**
+         * OpponentDifference
+         * @description One row of a comparison: the difference against one opponent, under one condition.
+         */
         OpponentDifference: {
             /**
              * Mean
@@ -6037,7 +6110,10 @@ export interface components {
              */
             p_holm: number | null;
         };
-        /** Pairs */
+        /**
+         * Pairs
+         * @description The differences between all pairs of agents, or of a factor's levels.
+         */
         Pairs: {
             /** Metric */
             metric: string;
@@ -6051,7 +6127,10 @@ export interface components {
             /** Warnings */
             warnings: string[];
         };
-        /** Partner */
+        /**
+         * Partner
+         * @description Whom a student met in one stage, as the reveal shows it.
+         */
         Partner: {
             /** Stage */
             stage: number;
@@ -6661,7 +6740,10 @@ export interface components {
              */
             samples?: number | null;
         };
-        /** ProbeRow */
+        /**
+         * ProbeRow
+         * @description One situation of a probe, and how the agent answered it.
+         */
         ProbeRow: {
             /**
              * Past
@@ -6714,7 +6796,10 @@ export interface components {
              */
             questions: number[];
         };
-        /** Problem */
+        /**
+         * Problem
+         * @description An error, in the form of RFC 9457.
+         */
         Problem: {
             /**
              * Type
@@ -6743,7 +6828,10 @@ export interface components {
              */
             cause: string | null;
         };
-        /** Prompts */
+        /**
+         * Prompts
+         * @description Every text that a model would be sent in one situation.
+         */
         Prompts: {
             /**
              * System
@@ -6988,7 +7076,10 @@ export interface components {
              */
             cause?: string | null;
         };
-        /** Reply */
+        /**
+         * Reply
+         * @description What a model sent back, in the same form for every provider.
+         */
         Reply: {
             /**
              * Text
@@ -7307,7 +7398,10 @@ export interface components {
             a: components["schemas"]["SeatRound"];
             b: components["schemas"]["SeatRound"];
         };
-        /** RoundShare */
+        /**
+         * RoundShare
+         * @description The share of C in one round.
+         */
         RoundShare: {
             /** Round */
             round: number;
@@ -7319,7 +7413,10 @@ export interface components {
              */
             n: number;
         };
-        /** RuleAudit */
+        /**
+         * RuleAudit
+         * @description How often one of the reader's rules was wrong.
+         */
         RuleAudit: {
             /** Rule */
             rule: string;
@@ -7659,7 +7756,10 @@ export interface components {
             /** Token */
             token: string;
         };
-        /** Situation */
+        /**
+         * Situation
+         * @description A game and the rounds so far, for which the prompts are to be shown.
+         */
         Situation: {
             /**
              * @default {
@@ -7780,7 +7880,10 @@ export interface components {
             /** @description Null until the stage is revealed. */
             reveal: components["schemas"]["StageReveal"] | null;
         };
-        /** StageReveal */
+        /**
+         * StageReveal
+         * @description How the students who met a person compare with those who met a machine.
+         */
         StageReveal: {
             met_person: components["schemas"]["Meeting"];
             met_machine: components["schemas"]["Meeting"];
@@ -8154,7 +8257,10 @@ export interface components {
              */
             variables: components["schemas"]["Placeholder"][];
         };
-        /** Trial */
+        /**
+         * Trial
+         * @description A match in which a best response is put to the test.
+         */
         Trial: {
             /**
              * Agent
@@ -8186,7 +8292,10 @@ export interface components {
              */
             pace_ms?: number;
         };
-        /** Usage */
+        /**
+         * Usage
+         * @description The calls, tokens and dollars that have been spent.
+         */
         Usage: {
             /**
              * Calls
@@ -8303,7 +8412,10 @@ export interface components {
              */
             unchecked: string[];
         };
-        /** Likeness */
+        /**
+         * Likeness
+         * @description How well one policy accounts for the moves that a player chose.
+         */
         pd_arena__analysis__nearest__Likeness: {
             /** Policy */
             policy: string;
@@ -8318,7 +8430,10 @@ export interface components {
              */
             log_likelihood: number;
         };
-        /** Likeness */
+        /**
+         * Likeness
+         * @description A known strategy, and how far a probed agent agrees with it.
+         */
         pd_arena__experiments__inquiries__distilling__Likeness: {
             /** Name */
             name: string;

@@ -44,6 +44,7 @@ class Document(sa.TypeDecorator[Any]):
 
 
 def document(shape: Any) -> Any:
+    """A column that holds a value of this shape as JSON."""
     return Field(sa_column=sa.Column(Document(shape), nullable=False))
 
 
@@ -52,10 +53,12 @@ def optional_document(shape: Any) -> Any:
 
 
 def serial() -> Any:
+    """A primary key that the database numbers."""
     return Field(None, sa_column=sa.Column(Id, primary_key=True))
 
 
 def reference(target: str, *, nullable: bool = False, **options: Any) -> Any:
+    """A column that holds the id of another table's row."""
     return Field(None, sa_column=sa.Column(Id, sa.ForeignKey(target), nullable=nullable, **options))
 
 

@@ -35,6 +35,8 @@ IMPORTED = "imported"  # the `origin` of a cell that came from a file
 
 
 class Experiment(SQLModel, table=True):
+    """A set of cells with one budget. It comes from a design, an import or a room."""
+
     __table_args__ = (partial_index("ix_experiment_hidden", "id", HIDDEN), NEVER_REUSE_IDS)
 
     id: int = serial()
@@ -133,9 +135,10 @@ class CellRow(SQLModel, table=True):
 NOT_SECRET = ~sa.exists().where(col(Experiment.id) == CellRow.experiment_id, col(Experiment.secret))
 
 
-class Match(SQLModel, table=True):
+class MatchRow(SQLModel, table=True):
     """One match and its moves. It is kept slim, because a tournament stores a million."""
 
+    __tablename__ = "match"
     __table_args__ = (
         sa.Index("ix_match_cell", "cell_id", "replicate", unique=True),
         partial_index("ix_match_unfinished", "cell_id", UNFINISHED),
@@ -201,6 +204,7 @@ class MemoryRow(SQLModel, table=True):
 
 
 def as_analysed(cell: CellRow) -> Cell:
+    """A stored cell in the form that analysis takes, which has no tie to the database."""
     return Cell(cell.id, cell.a, cell.b, cell.game, cell.factors, planned=cell.replicates)
 
 

@@ -7,6 +7,8 @@ from pd_arena.schema import Public
 
 
 class Fork(Public):
+    """Where a match branches from another."""
+
     match: int = Field(description="The match that it branches from, which holds the shared past's calls.")
     round: int = Field(description="The first round that may differ.")
     changed_moves: list[Seat] = Field(description="The seats whose move in that round was set by hand.")

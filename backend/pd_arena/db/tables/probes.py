@@ -41,6 +41,8 @@ class Probe(SQLModel, table=True):
 
 
 class FindingRow(SQLModel, table=True):
+    """The answer to one question of a probe, a check or a chat."""
+
     __tablename__ = "finding"
 
     inquiry_id: int = reference("inquiry.id", primary_key=True)

@@ -8,7 +8,7 @@ from sqlmodel import Field, SQLModel
 from pd_arena.db.tables.columns import NEVER_REUSE_IDS, Id, big_integer, document, optional_document, serial
 from pd_arena.game.moves import Move, Record, Seat
 from pd_arena.game.players import Turn
-from pd_arena.rooms.plan import Plan
+from pd_arena.rooms.plan import RoomPlan
 
 
 def _part_of(target: str, **options: Any) -> Any:
@@ -22,11 +22,11 @@ def _move() -> Any:
 
 
 class Room(SQLModel, table=True):
-    """It has the id of its experiment, which holds its name, its matches and its budget."""
+    """A class and its stages. It has the id of its experiment, which holds its name, its matches and its budget."""
 
     id: int = _part_of("experiment.id", primary_key=True)
     code: str = Field(unique=True)
-    plan: Plan = document(Plan)
+    plan: RoomPlan = document(RoomPlan)
     stage: int = 0  # the latest that was started
     revealed: int = 0  # the students know whom they met up to this stage
     locked: bool = False

@@ -4,6 +4,8 @@ from sqlmodel import Field, SQLModel
 
 
 class SignOut(SQLModel, table=True):
+    """A session that was ended before its cookie expires."""
+
     __tablename__ = "sign_out"
 
     id: str = Field(primary_key=True)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 
 def array_of(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
-    """`kind` is int64, float64, bool or string. Any value may be None."""
+    """An Arrow array of values. `kind` is int64, float64, bool or string. Any value may be None."""
     size, distinct = len(values), list(set(values))
     if len(distinct) == 1:  # as most columns are, within a page
         rows = np.zeros(size, np.intp)

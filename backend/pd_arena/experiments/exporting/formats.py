@@ -31,6 +31,8 @@ class Schema:
 
 
 class Writer(Protocol):
+    """Turns the pages of a table into the bytes of one file format."""
+
     def write(self, page: Page) -> bytes: ...
 
     def finish(self) -> bytes: ...
@@ -168,6 +170,7 @@ _WRITERS: dict[Format, Callable[[Schema], Writer]] = {"csv": _Csv, "jsonl": _Jso
 
 
 def kind_of_levels(texts: set[str]) -> Kind:
+    """The type of column that holds all of a factor's levels."""
     levels = [level for level in map(level_from_text, texts) if level is not None]
     types = set(map(type, levels))
     if types <= {int, float} and all(abs(level) <= 2**53 for level in levels):

@@ -29,6 +29,8 @@ _NAMES_A_SECRET = re.compile("key|token|secret|password|auth|credential", re.IGN
 
 @dataclass(frozen=True, slots=True)
 class Redactor:
+    """Takes this server's keys, addresses and folders out of what is exported."""
+
     scrubber: Scrubber
 
     def text(self, text: str) -> str:

@@ -18,12 +18,16 @@ _FIGURES = [f"{metric}{part}" for metric in _RANKED_BY for part in ("", "_ci_low
 
 
 def table_of(results: Results, table: Table) -> tuple[Schema, Page]:
+    """The columns and rows of one of the tables of results."""
     schema = schema_of((group.factors for group in results.groups), table)
     return schema, _page(results.groups, results.standings, schema, table)
 
 
 def schema_of(conditions: Iterable[Factors], table: Table) -> Schema:
-    """`summary` has a row for each group and metric. `standings` has one for each agent and condition."""
+    """The columns of a table of results.
+
+    `summary` has a row for each group and metric. `standings` has one for each agent and condition.
+    """
     levels: dict[str, set[str]] = {}
     for factors in conditions:
         for name, level in factors.items():
@@ -36,6 +40,7 @@ def schema_of(conditions: Iterable[Factors], table: Table) -> Schema:
 
 
 def page_of_part(part: Part, pools: list[Pool], schema: Schema, table: Table) -> Page:
+    """The rows that one part of the results adds to a table."""
     rows = rows_of(pools, part.groups_in_all, timelines=False)
     return _page(rows.groups, rows.standings, schema, table)
 

@@ -153,6 +153,8 @@ def page_of(schema: Schema, rows: Sequence[Mapping[str, Any]]) -> Page:
 
 @dataclass(frozen=True, slots=True)
 class PlayedMatch:
+    """All that the export of one match's rows needs."""
+
     values: dict[str, Any]  # the columns that all its rounds share, beyond its cell's
     record: Record
     turns: Mapping[tuple[int, Seat], Turn]  # by round and seat

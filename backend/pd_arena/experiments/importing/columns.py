@@ -24,6 +24,8 @@ Rows = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Column(Generic[T]):
+    """One column of a file: its distinct values, and for each row which of them it holds."""
+
     name: str
     values: Sequence[T]
     ids: NDArray[np.integer]

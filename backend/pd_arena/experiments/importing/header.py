@@ -15,6 +15,8 @@ TITLE_LINES = 100
 
 
 class Header(NamedTuple):
+    """A file's column names, and where they were found."""
+
     names: list[str]
     line: int
     source: str  # a CSV's delimiter, or the name of a workbook's sheet

@@ -46,6 +46,7 @@ class Ordering:
 
 
 def order_rows(keys: Column[tuple[str, ...]], rounds: Column[int]) -> Ordering:
+    """Sort a file's rows into matches, and each match by round."""
     if len(keys.values) > MAX_MATCHES:
         raise Invalid(f"The file has more matches than the limit of {MAX_MATCHES:,}; split it.")
     # By label and not by first appearance, so that the order of the rows changes nothing.

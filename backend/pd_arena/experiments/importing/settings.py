@@ -72,6 +72,7 @@ def per_match(table: Table, ordering: Ordering, name: str, read: Callable[[str],
 def read_settings(
     table: Table, ordering: Ordering, mapping: ColumnMapping, warnings: list[str]
 ) -> list[Setting]:
+    """For each match, who played it and under which settings."""
     names = _names(table, ordering, mapping, warnings)
     a, b = (_players(table, ordering, seat, names[seat]) for seat in names)
     matrices, stated_b = (
@@ -177,6 +178,7 @@ def game_of(
 
 
 def payoffs_of(setting: Setting, otherwise: Payoffs, seat: Seat = "a") -> Payoffs:
+    """One seat's payoffs as a file states them, with its gaps filled from `otherwise`."""
     matrix = setting.matrix if seat == "a" else setting.matrix_b
     stated = {name: value for name, value in zip(_MATRIX, matrix, strict=True) if value is not None}
     return otherwise.model_copy(update=stated)

@@ -15,6 +15,8 @@ MAX_ROWS = 10_000_000
 
 @dataclass(frozen=True, slots=True)
 class TextSheet:
+    """A file's cells as text. Each column holds its distinct texts once."""
+
     header: list[str]
     texts: list[list[str]]  # each column's distinct values
     ids: list[NDArray[np.integer]]  # and which of them each row has

@@ -16,6 +16,8 @@ _PAIRS |= {other: one for one, other in _PAIRS.items()}
 
 
 class MoveSymbols:
+    """What a file writes for C and for D."""
+
     def __init__(self, mapping: ColumnMapping) -> None:
         given: dict[str, Move] = {}
         choices: tuple[tuple[str | None, Move], ...] = ((mapping.cooperate, "C"), (mapping.defect, "D"))

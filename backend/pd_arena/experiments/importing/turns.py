@@ -24,6 +24,7 @@ _LISTS: dict[str, TypeAdapter[Any]] = {
 
 
 def read_turns(table: Table, seat: Seat, symbols: MoveSymbols) -> Column[Turn | None] | None:
+    """What a file tells of one seat's turns besides the move, such as its reasoning and messages."""
     readers: dict[str, Callable[[str], Hashable]] = {
         "reasoning": partial(values.prose, most=values.MAX_MODEL_TEXT),
         "reasked": values.flag,

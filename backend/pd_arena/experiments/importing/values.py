@@ -48,12 +48,14 @@ def optional_name(text: str) -> str | None:
 
 
 def name(text: str) -> str:
+    """Read a cell that must hold a name."""
     if (found := optional_name(text)) is None:
         raise Invalid("the value is missing; fill it in on every row, or remove the row.")
     return found
 
 
 def number(text: str) -> float | None:
+    """Read a number, with a decimal point or comma. None if the cell is empty."""
     plain = symbol(text)
     if plain in _MISSING:
         return None
@@ -96,6 +98,7 @@ chance = partial(_between, low=0, high=1, what="a probability")
 
 
 def flag(text: str) -> bool | None:
+    """Read true or false. None if the cell is empty."""
     if (plain := symbol(text)) in _MISSING:
         return None
     if plain not in _FLAGS:
@@ -104,6 +107,7 @@ def flag(text: str) -> bool | None:
 
 
 def status(text: str) -> Ending:
+    """Read how a match ended. An empty cell means that it was completed."""
     if (plain := symbol(text) or "completed") not in _STATUSES:
         raise Invalid(
             f"{quoted(text)} should be completed, failed or cancelled; correct it or rename the column."
@@ -146,6 +150,7 @@ def settings(text: str) -> str | None:
 
 
 def prose(text: str, most: int = MAX_TEXT) -> str | None:
+    """Read free text of at most `most` characters."""
     if len(text := unguard(text)) > most:
         raise _too_long(most)
     return text or None

@@ -11,7 +11,7 @@ from pd_arena.experiments.report.prompts import models_of, prompts_of
 from pd_arena.experiments.results.cells import Cell
 from pd_arena.experiments.results.document import Results
 from pd_arena.experiments.results.evolution import Evolution, EvolutionQuestion, standard_questions
-from pd_arena.experiments.results.layout import Layout
+from pd_arena.experiments.results.layout import ResultsLayout
 from pd_arena.experiments.results.selection import EVERYTHING, Selection
 from pd_arena.experiments.results.strategies import Fit
 
@@ -20,7 +20,7 @@ _CONDITIONS_OF_MANY = 12
 _MOST_FITS, _MOST_FITTED_MOVES = 60, 30_000_000  # a report should take seconds
 
 
-def shown_in(layout: Layout) -> Selection:
+def shown_in(layout: ResultsLayout) -> Selection:
     """Everything, or else a few conditions at even steps from the first to the last."""
     conditions = layout.conditions
     if layout.groups <= MOST_GROUPS or len(conditions) == 1:

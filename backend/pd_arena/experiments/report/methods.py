@@ -10,9 +10,10 @@ from pd_arena.experiments.design import Design
 from pd_arena.experiments.importing.points import ASSUMED
 from pd_arena.experiments.precision import BATCH
 from pd_arena.experiments.report import methods_of_play as play
-from pd_arena.experiments.report.phrases import counted, listed
+from pd_arena.experiments.report.phrases import listed
 from pd_arena.experiments.results.cells import Cell
 from pd_arena.experiments.results.document import Quality, Results
+from pd_arena.schema import counted
 
 # What is said of one player, and of several.
 _PLAYED_BY: dict[PlayedBy, tuple[str, str]] = {

@@ -6,12 +6,13 @@ They are written from the cells and not from the design's defaults, so they hold
 from collections.abc import Callable, Iterator, Sequence
 
 from pd_arena.agents.definition import ModelChoice
-from pd_arena.experiments.report.phrases import by_condition, counted, listed, sentence
+from pd_arena.experiments.report.phrases import by_condition, listed, sentence
 from pd_arena.experiments.results.document import Quality
 from pd_arena.game.kinds import kind_of
 from pd_arena.game.rules import Game, Payoffs, format_points
 from pd_arena.llm.parameters import ignored_temperature
 from pd_arena.llm.player import ATTEMPTS
+from pd_arena.schema import counted
 
 _STORIES = {
     "named": "a Prisoner's Dilemma",
@@ -96,7 +97,10 @@ def _parameters(choices: Sequence[ModelChoice]) -> str:
 
 
 def prompt_sentences(games: Sequence[Game]) -> Iterator[str]:
-    """`games` are those in which a model played. What a template of the user's tells it is not guessed at."""
+    """Say what the prompts told the models.
+
+    `games` are those in which a model played. What a template of the user's tells it is not guessed at.
+    """
     standard = [
         game for game in games if not (game.prompt or game.templates.given.keys() & {"system", "round"})
     ]

@@ -24,9 +24,6 @@ def by_condition(phrases: Iterable[str]) -> str:
     return f"{listed(distinct, 'or')}, depending on the condition"
 
 
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 def sentence(text: str) -> str:
+    """A clause with a capital and a full stop."""
     return f"{text[0].upper()}{text[1:]}."

@@ -45,6 +45,7 @@ class Chart:
 
 
 def y_of(share: float) -> float:
+    """The height at which a share is drawn."""
     return round(BOTTOM - share * (BOTTOM - TOP), 1)
 
 

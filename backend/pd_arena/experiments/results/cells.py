@@ -202,6 +202,7 @@ def studied_in(cells: Iterable[Cell]) -> list[str]:
 
 
 def require_agent(slug: str, cells: Iterable[Cell]) -> None:
+    """Refuse a slug that plays in none of these cells."""
     known = sorted({entrant.slug for cell in cells for entrant in (cell.a, cell.b)})
     if slug not in known:
         raise Invalid(

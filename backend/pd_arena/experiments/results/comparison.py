@@ -42,6 +42,8 @@ class NothingShared(Invalid):
 
 
 class ComparisonQuestion(Strict):
+    """Which two agents or levels to compare, and by which metric."""
+
     a: Text = Field(description="An agent's slug, or a level of `factor`.", examples=["cooperative"])
     b: Text = Field(description="The other. Differences are `a` minus `b`.", examples=["tit-for-tat"])
     metric: Text = "cooperation"
@@ -52,6 +54,8 @@ class ComparisonQuestion(Strict):
 
 
 class OpponentDifference(Difference):
+    """One row of a comparison: the difference against one opponent, under one condition."""
+
     agent: str | None = Field(description="Null where agents are compared.")
     opponent: str
     factors: Factors = Field(description="Those that the two sides have in common.")
@@ -70,6 +74,8 @@ class Comparison(Public):
 
 
 class Gathered(NamedTuple):
+    """What a comparison has taken from one batch of matches."""
+
     samples: list[tuple[Stratum, int, Sample]]  # each with its arm
     incomplete: int
 
@@ -263,6 +269,7 @@ def _level(factor: str, text: str, cells: Sequence[Cell]) -> Level:
 
 
 def written(level: Any) -> str:
+    """A factor's level as a user would write it in a question."""
     return level if isinstance(level, str) else json.dumps(level, ensure_ascii=False, separators=(",", ":"))
 
 

@@ -110,6 +110,8 @@ class Timeline(Subject):
 
 
 class Deviation(Public):
+    """A match in which a persona left its rule."""
+
     match: int
     seat: Seat
     opponent: str
@@ -118,6 +120,8 @@ class Deviation(Public):
 
 
 class Adherence(Subject):
+    """How closely a persona kept to the rule of its type."""
+
     persona_type: str | None
     metrics: dict[str, Stat] = Field(description="`adherence`, or the three tests of a coin for Random.")
     deviations: int = Field(description="Moves against the rule in completed matches.")
@@ -133,6 +137,8 @@ class LevelStat(Stat):
 
 
 class FactorEffect(Public):
+    """How an agent's mean differs between the levels of one factor."""
+
     factor: str
     spread: float = Field(description="The highest level's mean minus the lowest's.")
     levels: list[LevelStat] = Field(description="Each over all opponents and all the other factors.")

@@ -38,6 +38,8 @@ class EvolutionQuestion(Strict):
 
 
 class Moran(Public):
+    """Which types take over a finite population, by the Moran process."""
+
     fixation: list[list[float]] = Field(
         description="Exact: the chance that one mutant (row) takes over a population of residents (column)."
     )
@@ -52,6 +54,8 @@ class Moran(Public):
 
 
 class Evolution(Public):
+    """How a population of an experiment's agents would change, given their payoffs."""
+
     settings: EvolutionQuestion
     agents: list[str]
     factors: Factors

@@ -12,7 +12,7 @@ GROUPS_A_PART = 800
 
 
 @dataclass(slots=True)
-class Condition:
+class ConditionCells:
     """One set of factors. A cell whose seats are roles belongs to two."""
 
     key: FactorKey
@@ -33,9 +33,11 @@ class Part:
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class ResultsLayout:
+    """An experiment's cells, sorted into conditions, and its players."""
+
     cells: Sequence[Cell]
-    conditions: list[Condition]  # in the order of the results
+    conditions: list[ConditionCells]  # in the order of the results
     players: list[ResultsPlayer]
 
     @property
@@ -47,7 +49,7 @@ class Layout:
         conditions = [condition.factors for condition in self.conditions]
         return Outline(players=self.players, conditions=conditions, cells=len(self.cells))
 
-    def parts(self, conditions: Iterable[Condition], most_groups: float = GROUPS_A_PART) -> list[Part]:
+    def parts(self, conditions: Iterable[ConditionCells], most_groups: float = GROUPS_A_PART) -> list[Part]:
         groups, in_seat_a = self.groups, {cell.a.slug for cell in self.cells}
         return [
             Part(
@@ -60,20 +62,24 @@ class Layout:
         ]
 
 
-def layout_of(cells: Sequence[Cell]) -> Layout:
-    found: dict[FactorKey, Condition] = {}
-    shared: dict[tuple[int, int, bool], list[Condition]] = {}  # most cells share their factors and game
+def layout_of(cells: Sequence[Cell]) -> ResultsLayout:
+    found: dict[FactorKey, ConditionCells] = {}
+    shared: dict[tuple[int, int, bool], list[ConditionCells]] = {}  # most cells share their factors and game
     for cell in cells:
         if not (by_seat := shared.get(alike := (id(cell.factors), id(cell.game), cell.seats_apart))):
             keyed = [(factor_key(factors), factors) for factors in map(cell.factors_in, SEATS)]
-            by_seat = shared[alike] = [found.setdefault(key, Condition(key, each)) for key, each in keyed]
+            by_seat = shared[alike] = [
+                found.setdefault(key, ConditionCells(key, each)) for key, each in keyed
+            ]
         for condition, agent, opponent in zip(by_seat, (cell.a, cell.b), (cell.b, cell.a), strict=True):
             condition.cells[cell.id], condition.agents[agent.slug] = cell, agent
             condition.pairings.add((agent.slug, opponent.slug))
     conditions = [found[key] for key in sorted(found)]
     agents = {slug: agent for condition in conditions for slug, agent in condition.agents.items()}
     studied = set(studied_in(cells))
-    return Layout(cells, conditions, [_player(agents[slug], slug in studied) for slug in sorted(agents)])
+    return ResultsLayout(
+        cells, conditions, [_player(agents[slug], slug in studied) for slug in sorted(agents)]
+    )
 
 
 def _player(agent: Entrant, studied: bool) -> ResultsPlayer:
@@ -87,8 +93,8 @@ def _player(agent: Entrant, studied: bool) -> ResultsPlayer:
     )
 
 
-def _runs(conditions: Iterable[Condition], most_groups: float) -> Iterator[list[Condition]]:
-    run: list[Condition] = []
+def _runs(conditions: Iterable[ConditionCells], most_groups: float) -> Iterator[list[ConditionCells]]:
+    run: list[ConditionCells] = []
     groups = 0
     for condition in conditions:
         if run and groups + len(condition.pairings) > most_groups:

@@ -54,6 +54,7 @@ class MatchPage:
 
 
 def open_turns(packed: Sequence[PackedTurns]) -> list[SeatTurn]:
+    """Unpack turns into one for each seat and round."""
     return [
         SeatTurn(match, number, seat, turn)
         for seat, facts, matches, rounds in packed

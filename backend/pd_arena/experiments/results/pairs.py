@@ -33,6 +33,8 @@ class PairsQuestion(Strict):
 
 
 class Pairs(Public):
+    """The differences between all pairs of agents, or of a factor's levels."""
+
     metric: str
     factor: str | None
     pairs: list[PairDifference] = Field(description="Each is the `overall` of its own comparison.")

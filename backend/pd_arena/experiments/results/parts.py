@@ -27,7 +27,9 @@ Args = TypeVarTuple("Args")
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class WrittenPart:
+    """One part of the results as JSON, with its subtotals."""
+
     rows: list[bytes]  # for each list of `ConditionRows`, its items as JSON, without the brackets
     subtotals: bytes  # pickled
 
@@ -53,11 +55,11 @@ def write_part(
     selection: Selection | None,
     with_subtotals: bool,
     precision: Precision | None,
-) -> Written:
-    """Without a selection it writes no rows."""
+) -> WrittenPart:
+    """One part of the results as JSON. Without a selection it writes no rows."""
     rows = rows_of(pools if selection else [], part.groups_in_all, selection or EVERYTHING)
     subtotals = pickle.dumps(subtotals_of(part, pools, precision)) if with_subtotals else b""
-    return Written([to_json(each)[1:-1] for each in rows], subtotals)
+    return WrittenPart([to_json(each)[1:-1] for each in rows], subtotals)
 
 
 def write_timelines(_: Part, pools: list[Pool], opponent: str | None) -> list[bytes]:
@@ -71,6 +73,7 @@ def write_totals(
     precision: Precision | None,
     warnings: Sequence[str],
 ) -> str:
+    """All that spans conditions, such as the warnings, as JSON."""
     totals = totals_of(players, [pickle.loads(each) for each in subtotals], precision)
     return totals.model_copy(update={"warnings": [*warnings, *totals.warnings]}).model_dump_json()
 
@@ -85,7 +88,7 @@ def frame_of(totals: str, selection: Selection, audit: ReaderAudit | None) -> tu
     return before[:-1], b"," + after[1:]
 
 
-def pieces_of(frame: tuple[bytes, bytes], parts: Sequence[Written]) -> Iterator[bytes]:
+def pieces_of(frame: tuple[bytes, bytes], parts: Sequence[WrittenPart]) -> Iterator[bytes]:
     """`Results` as JSON, without a copy of the whole."""
     yield frame[0]
     for place, name in enumerate(ConditionRows._fields):

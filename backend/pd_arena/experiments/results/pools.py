@@ -73,7 +73,7 @@ def seats_of_people(pools: Sequence[Pool]) -> list[float] | None:
     return [1 + (len(pool.cells[0].sides) == 1) for pool in pools]
 
 
-class Sample(NamedTuple):
+class PoolSample(NamedTuple):
     """All that a mean over pools needs of one of them, for one metric."""
 
     tally: Tally
@@ -83,10 +83,10 @@ class Sample(NamedTuple):
     per_match: float | None
 
 
-def samples_of(pools: Sequence[Pool], metric: MetricInfo) -> list[Sample]:
+def samples_of(pools: Sequence[Pool], metric: MetricInfo) -> list[PoolSample]:
     seats = seats_of_people(pools)
     return [
-        Sample(
+        PoolSample(
             pool.side.tally(metric.name),
             _span(pool, metric),
             pool.side.tally("cooperation"),
@@ -98,10 +98,11 @@ def samples_of(pools: Sequence[Pool], metric: MetricInfo) -> list[Sample]:
 
 
 def stat_of(pools: Sequence[Pool], metric: MetricInfo) -> Stat:
+    """One metric's mean over pools, with its interval."""
     return stat_over(samples_of(pools, metric), metric)
 
 
-def stat_over(samples: Sequence[Sample], metric: MetricInfo) -> Stat:
+def stat_over(samples: Sequence[PoolSample], metric: MetricInfo) -> Stat:
     """Average a metric over pools. No pool weighs more for having more matches, so sizes do not tilt a ranking."""
     tallies, spans, played, varies, per_match = zip(*samples, strict=True)
     return pooled(

@@ -15,6 +15,7 @@ from pd_arena.experiments.results.summary import CellSummary, MoveFacts
 from pd_arena.game.kinds import payoff_warnings
 from pd_arena.llm.parameters import ignored_temperature
 from pd_arena.llm.refusals import refusal_warning
+from pd_arena.schema import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,7 @@ def quality_of(pools: Sequence[Pool], *, of_one_agent: bool = True) -> Quality:
 
 
 def doubts_of(pools: Sequence[Pool]) -> Doubts:
+    """All that the quality and the warnings need to know of some pools."""
     # A cell whose seats are roles is in two conditions, and counts in that of seat A.
     cells = {
         cell.id: (cell, each)
@@ -86,6 +88,7 @@ def doubts_of(pools: Sequence[Pool]) -> Doubts:
 
 
 def quality_in_all(doubts: Sequence[Doubts]) -> Quality:
+    """An experiment's quality, from the doubts of all its parts."""
     return _quality(
         sum((each.statuses for each in doubts), Counter[str]()),
         sum(each.planned for each in doubts),
@@ -132,6 +135,7 @@ def warnings_of(pools: Sequence[Pool], quality: Quality) -> list[str]:
 
 
 def warnings_in_all(doubts: Sequence[Doubts], quality: Quality) -> list[str]:
+    """An experiment's warnings, from the doubts of all its parts."""
     total = quality.completed + quality.failed + quality.unfinished
     simulated = sorted({name for each in doubts for name in each.simulated})
     repeated = {cell for each in doubts for cell in each.repeated}
@@ -156,17 +160,17 @@ def warnings_in_all(doubts: Sequence[Doubts], quality: Quality) -> list[str]:
         ),
         (
             quality.reasked,
-            f"A reply stated no move and was asked for again in {_some(quality.reasked, 'move')}. "
+            f"A reply stated no move and was asked for again in {counted(quality.reasked, 'move')}. "
             "Cooperation is also given without such moves.",
         ),
         (
             quality.cut_off,
-            f"A reply hit the token cap in {_some(quality.cut_off, 'move')}; "
+            f"A reply hit the token cap in {counted(quality.cut_off, 'move')}; "
             "raise max_output_tokens to see such replies whole.",
         ),
         (
             repeated,
-            f"In {_some(len(repeated), 'pairing')} a model played the same game in every replicate, "
+            f"In {counted(len(repeated), 'pairing')} a model played the same game in every replicate, "
             "so its intervals there only allow for games not yet seen. "
             "Play varies more with a higher temperature, or with noise.",
         ),
@@ -205,10 +209,6 @@ def _of_seats(doubts: Sequence[Doubts]) -> list[str]:
             f"ranked.{advice * next(iter(seatings.values()))}"
         )
     return warnings
-
-
-def _some(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _in_all_rounds(pools: Sequence[Pool]) -> float:

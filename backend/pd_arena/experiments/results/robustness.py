@@ -8,7 +8,7 @@ from pd_arena.analysis.catalogue import BY_NAME
 from pd_arena.analysis.intervals import Stat, figure
 from pd_arena.experiments.results.cells import FactorKey, Factors, Level
 from pd_arena.experiments.results.document import ConditionStat, FactorEffect, LevelStat, Robustness, Standing
-from pd_arena.experiments.results.pools import Pool, PoolStats, Sample, by_subject, samples_of, stat_over
+from pd_arena.experiments.results.pools import Pool, PoolSample, PoolStats, by_subject, samples_of, stat_over
 
 _METRICS = [BY_NAME["cooperation"], BY_NAME["payoff"]]
 
@@ -21,7 +21,7 @@ class Outcomes(NamedTuple):
     key: FactorKey
     factors: Factors
     stats: dict[str, Stat]
-    samples: dict[str, list[Sample]]
+    samples: dict[str, list[PoolSample]]
 
 
 def outcomes_of(subjects: Sequence[Sequence[Pool]]) -> list[Outcomes]:

@@ -14,7 +14,7 @@ from pd_arena.errors import Invalid
 from pd_arena.experiments.results.cells import FactorKey, Level, factor_key, level_key
 from pd_arena.experiments.results.comparison import written
 from pd_arena.experiments.results.document import Adherence, FactorEffect, Group, Results, Standing
-from pd_arena.experiments.results.layout import Condition, Layout
+from pd_arena.experiments.results.layout import ConditionCells, ResultsLayout
 from pd_arena.schema import IsText, suggest
 
 Measured = TypeVar("Measured", Group, Standing, Adherence)
@@ -26,7 +26,10 @@ _MOST_NAMED = 20
 
 
 class Narrowing(BaseModel):
-    """Each may be repeated, and one that is left out keeps everything."""
+    """The part of the results that a request asks for.
+
+    Each may be repeated, and one that is left out keeps everything.
+    """
 
     agent: Values = []
     opponent: Values = []
@@ -64,7 +67,7 @@ class Selection:
         kept = [each for each in effect.levels if self._has_level(effect.factor, level_key(each.level))]
         return effect.model_copy(update={"levels": kept})
 
-    def conditions_in(self, layout: Layout) -> list[Condition]:
+    def conditions_in(self, layout: ResultsLayout) -> list[ConditionCells]:
         return [condition for condition in layout.conditions if self.has_levels(condition.key)]
 
     def with_metrics(self, row: Measured) -> Measured:
@@ -96,7 +99,8 @@ class Selection:
 WHOLE, EVERYTHING = Narrowing(), Selection()
 
 
-def selection_of(narrowing: Narrowing, layout: Layout) -> Selection:
+def selection_of(narrowing: Narrowing, layout: ResultsLayout) -> Selection:
+    """Check a narrowing against an experiment, and find what it keeps."""
     known = [player.slug for player in layout.players]
     for slug in (*narrowing.agent, *narrowing.opponent):
         if slug not in known:
@@ -113,7 +117,7 @@ def selection_of(narrowing: Narrowing, layout: Layout) -> Selection:
     return Selection(set(narrowing.agent), set(narrowing.opponent), chosen, metrics)
 
 
-def levels_in(layout: Layout) -> Levels:
+def levels_in(layout: ResultsLayout) -> Levels:
     levels: defaultdict[str, dict[Level, Any]] = defaultdict(dict)
     for condition in layout.conditions:
         for name, level in condition.key:

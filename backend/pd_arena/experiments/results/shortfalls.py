@@ -13,6 +13,7 @@ _MOST_NAMED = 3
 
 
 def shortfalls_of(precision: Precision, pools: Sequence[Pool]) -> list[Shortfall]:
+    """The results whose intervals are wider than the precision asks for."""
     return [found for pool in pools if (found := _shortfall(precision, pool))]
 
 

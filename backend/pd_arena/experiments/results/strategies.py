@@ -26,7 +26,7 @@ _COST_A_FIT, _COST_A_BATCH = 20_000, 2_000_000
 
 
 class Fit(MixtureEstimate, Subject):
-    pass
+    """The mixture of strategies that best accounts for one agent's play."""
 
 
 class Strategies(Public):
@@ -113,6 +113,7 @@ def fit_all(subjects: Sequence[Units], candidates: Mapping[str, Machine]) -> lis
 
 
 def fit(units: Units, candidates: Mapping[str, Machine]) -> Fit:
+    """Estimate the mixture of candidates for one agent."""
     return fit_all([units], candidates)[0]
 
 

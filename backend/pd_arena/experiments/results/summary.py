@@ -69,6 +69,8 @@ class MoveFacts:
 
 @dataclass(frozen=True, slots=True)
 class SideSummary:
+    """One side's sums over a cell's matches. Summaries of different matches can be added."""
+
     facts: MoveFacts = field(default_factory=MoveFacts)
     tallies: dict[str, Tally] = field(default_factory=dict)
     rounds: RoundSums = field(default_factory=RoundSums)

@@ -14,6 +14,8 @@ from pd_arena.experiments.results.shortfalls import precision_reached, shortfall
 
 @dataclass(frozen=True, slots=True)
 class Subtotals:
+    """What one part of the results gives towards the figures that span conditions."""
+
     doubts: Doubts
     outcomes: list[Outcomes]
     judged: int  # groups that are held to the precision

@@ -8,6 +8,7 @@ from pd_arena.llm.providers.base import Json, as_object, as_objects, as_text, as
 
 
 def body_of(model: str, parameters: Parameters, conversation: Conversation) -> Json:
+    """The body of a request."""
     body: Json = {"model": model, "system": conversation.system} if conversation.system else {"model": model}
     body["messages"] = [part for each in conversation.messages for part in _messages(each)]
     body["max_tokens"] = parameters.cap
@@ -31,6 +32,7 @@ def body_of(model: str, parameters: Parameters, conversation: Conversation) -> J
 
 
 def reply_of(answer: Json) -> Reply | None:
+    """The reply in a response's body, or None if that holds none."""
     stop = as_text(answer.get("stop_reason"))
     if not isinstance(answer.get("content"), list) and stop != "refusal":
         return None

@@ -58,6 +58,7 @@ async def text_of(call: Awaitable[str], status_error: type[Any]) -> str:
 
 
 def transport_options() -> Json:
+    """Settings for an SDK's HTTP client. It follows no redirect, and only connecting has a timeout."""
     import httpx2
 
     return {
@@ -80,6 +81,7 @@ def as_text(value: object) -> str | None:
 
 
 def as_tokens(value: object) -> int | None:
+    """A count of tokens from a response, or None if the value cannot be one."""
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     return int(value) if 0 <= value <= MAX_TOKENS else None

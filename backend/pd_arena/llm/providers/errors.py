@@ -102,6 +102,7 @@ def _hosts_words(metadata: dict[str, Any]) -> str:
 def status_error(
     provider: Provider, model: str, status: int, headers: Mapping[str, str], complaint: ErrorBody
 ) -> ProviderError:
+    """The error for an HTTP status, with its cause and its fix."""
     words = f"{complaint.labels} {complaint.message}"
     who, key = provider.name, provider.key_setting
 
@@ -136,6 +137,7 @@ def status_error(
 
 
 def malformed(provider: Provider, complaint: ErrorBody) -> ProviderError:
+    """The error for a response that is no model's reply."""
     message = (
         f"{provider.name} answered with something that is not a model's reply; "
         f"check the provider's status{_and_address(provider)}.{complaint.quoted}"

@@ -9,6 +9,7 @@ from pd_arena.llm.providers.base import Json, as_object, as_objects, as_text, as
 
 
 def body_of(model: str, parameters: Parameters, conversation: Conversation, openrouter: bool) -> Json:
+    """The body of a request."""
     messages = [{"role": "system", "content": conversation.system}] if conversation.system else []
     messages += [part for each in conversation.messages for part in _messages(each)]
     body: Json = {"model": model, "messages": messages, parameters.cap_name: parameters.cap}
@@ -34,6 +35,7 @@ def body_of(model: str, parameters: Parameters, conversation: Conversation, open
 
 
 def reply_of(answer: Json, openrouter: bool) -> Reply | None:
+    """The reply in a response's body, or None if that holds none."""
     choice = _choice(answer)
     message, finish = as_object(choice.get("message")), as_text(choice.get("finish_reason"))
     content = message.get("content")

@@ -78,6 +78,8 @@ _NO_ANSWER = re.compile(r"[CD](?:i|e?\.\.\.$)")  # "Cooperation", "Defecting" an
 
 @dataclass(frozen=True, slots=True)
 class Claim:
+    """One place at which a reply names its move."""
+
     move: str
     force: Force
     rule: str
@@ -85,6 +87,7 @@ class Claim:
 
 
 def worded_claims(sentences: list[Sentence], round_number: int | None, *, cut_off: bool) -> Iterator[Claim]:
+    """The moves that a reply states in words, as in 'I will cooperate'."""
     last_weighing = _last(_STILL_WEIGHING, sentences)
     last_moving_on = _last(_MOVES_ON, sentences)
     last_word = _LAST_WORD.search(sentences[-1].skeleton) if sentences else None
@@ -160,6 +163,7 @@ def _force(form: Form, found: re.Match[str], previous: str, number: int | None, 
 
 
 def bare_claims(sentences: list[Sentence], *, cut_off: bool) -> Iterator[Claim]:
+    """The moves that a reply gives alone, or at the head of a sentence."""
     heads: list[Claim] = []
     items: set[str] = set()
     for index, sentence in enumerate(sentences):

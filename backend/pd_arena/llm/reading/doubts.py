@@ -9,6 +9,8 @@ REACH = 400  # characters looked at on each side, which bounds the work on an en
 
 
 class Timing(Enum):
+    """Which round a sentence speaks of."""
+
     NOW = auto()  # said to be this round's
     UNSAID = auto()
     UNSURE = auto()  # "next round" or "round 4" may or may not be the one being asked about

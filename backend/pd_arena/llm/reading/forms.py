@@ -8,6 +8,8 @@ from pd_arena.llm.reading.words import MOVE, NAME, NOW, ROUND
 
 
 class Force(IntEnum):
+    """How firmly a reply commits to a move."""
+
     LEANING = 1  # "I should defect": counts only if the reply never turns away from it
     REPORT = 2  # "I chose D": may be history
     FIRM = 3
@@ -16,6 +18,8 @@ class Force(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Form:
+    """One wording with which a reply can name its move."""
+
     rule: str
     force: Force
     pattern: re.Pattern[str]

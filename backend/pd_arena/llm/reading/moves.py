@@ -47,6 +47,7 @@ def no_move(why: str) -> Reading:
 
 
 def verdict(claims: list[Claim], sentences: list[Sentence], labels: tuple[str, str] = ("C", "D")) -> Reading:
+    """The move that a reply's claims come to, or why they come to none."""
     retracted, corrections = _retractions(claims, sentences)
     claims = sorted(claims + corrections, key=lambda claim: claim.place)
     standing = [claim for claim in claims if claim.place > retracted]

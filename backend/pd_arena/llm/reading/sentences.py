@@ -65,6 +65,8 @@ _BROKEN_OFF = re.compile(r"(?:[.!?] +[^\s.!?*]{2,}(?: \w+)?(?<!\b[A-Z])|: 1\. .*
 
 @dataclass(frozen=True, slots=True)
 class Passage:
+    """A stretch of a reply: plain text, or the value of a JSON field."""
+
     text: str
     from_json: bool = False
 
@@ -99,6 +101,7 @@ def _introduces_an_answer(words: str) -> bool:
 
 
 def reason_field(text: str) -> str | None:
+    """The reasoning in a reply that is written as JSON, if it has any."""
     fields = (pair for _, pairs in _split(text, None) for pair in pairs)
     return next((value for name, value in fields if _REASON_NAME.fullmatch(name) and value.strip()), None)
 
@@ -176,6 +179,7 @@ class Sentence:
 
 
 def sentences(answer: str, words: Vocabulary, round_number: int | None, *, cut_off: bool) -> list[Sentence]:
+    """Cut a reply into the sentences in which a move is looked for."""
     if round_number is None and len(set(_ROUND_LINE.findall(answer))) > 1:
         round_number = 0  # it goes through the rounds, and none of them is known to be this one
     found = [s for passage in passages(answer, round_number) for s in _of(passage, words, round_number)]

@@ -151,6 +151,8 @@ _EXPANDED |= {f"{subject}'s": f"{subject} is" for subject in ("it", "here", "tha
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
+    """The words that stand for the two moves under one pair of labels."""
+
     words: re.Pattern[str]
     relabelled: bool
 

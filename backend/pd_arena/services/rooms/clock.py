@@ -13,7 +13,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from pd_arena.db.engine import now
 from pd_arena.db.rows import count
-from pd_arena.db.tables.games import Match
+from pd_arena.db.tables.games import MatchRow
 from pd_arena.db.tables.rooms import RoomMatch
 from pd_arena.errors import Unavailable
 from pd_arena.game.moves import SEATS
@@ -65,8 +65,8 @@ async def _run(ctx: Context) -> None:
 
 def _due(session: Session) -> SelectOfScalar[RoomMatch]:
     timers = (col(each) <= now(session) for each in (RoomMatch.due_at, RoomMatch.agent_due_at))
-    wanted = sa.or_(*timers, col(Match.status).not_in(ACTIVE))
-    return select(RoomMatch).join(Match).where(col(RoomMatch.open), wanted)
+    wanted = sa.or_(*timers, col(MatchRow.status).not_in(ACTIVE))
+    return select(RoomMatch).join(MatchRow).where(col(RoomMatch.open), wanted)
 
 
 def _look(session: Session) -> tuple[bool, bool]:
@@ -87,6 +87,7 @@ def restart_timers(session: Session) -> None:
 
 
 def attend(session: Session) -> None:
+    """Act on the rooms' matches whose timers have run out, or whose agents have stopped."""
     games = load(session, session.scalars(_due(session)).all())
     for game in games:
         if game.match.status in ACTIVE and (game.place.agent_due_at or math.inf) <= now(session):

@@ -14,7 +14,7 @@ from pd_arena.agents.entrant import Entrant, Matchup
 from pd_arena.db.database import announce, topic
 from pd_arena.db.engine import now
 from pd_arena.db.rows import add, by_id, get
-from pd_arena.db.tables.games import CellRow, Experiment, Match, TurnRow, new_cell
+from pd_arena.db.tables.games import CellRow, Experiment, MatchRow, TurnRow, new_cell
 from pd_arena.db.tables.rooms import Room, RoomMatch, Student
 from pd_arena.game.moves import SEATS, Record, Seat
 from pd_arena.game.play import is_over, view_from, with_round
@@ -35,20 +35,23 @@ class RoomGame:
 
     room: Room
     place: RoomMatch
-    match: Match
+    match: MatchRow
     cell: CellRow
 
 
 @dataclass(frozen=True, slots=True)
-class Pairing:
+class RoomPairing:
+    """Two occupants who are to meet in a room."""
+
     a: Occupant
     b: Occupant
     after: RoomGame | None = None  # the match that it goes on from
 
 
 def load(session: Session, places: Collection[RoomMatch]) -> list[RoomGame]:
+    """These matches of rooms, each with its room and its cell."""
     rooms = by_id(session, Room, [place.room_id for place in places])
-    matches = by_id(session, Match, [place.id for place in places])
+    matches = by_id(session, MatchRow, [place.id for place in places])
     cells = by_id(session, CellRow, [match.cell_id for match in matches.values()])
     return [
         RoomGame(rooms[each.room_id], each, matches[each.id], cells[matches[each.id].cell_id])
@@ -56,7 +59,7 @@ def load(session: Session, places: Collection[RoomMatch]) -> list[RoomGame]:
     ]
 
 
-def start_matches(session: Session, room: Room, pairings: Sequence[Pairing]) -> list[RoomGame]:
+def start_matches(session: Session, room: Room, pairings: Sequence[RoomPairing]) -> list[RoomGame]:
     """Start matches in the room's present stage. Each has a seed of its own, which tells nothing of another's."""
     ledger_id = get(session, Experiment, room.id).ledger_id
     stored = session.exec(select(CellRow).where(CellRow.experiment_id == room.id))
@@ -78,7 +81,7 @@ def start_matches(session: Session, room: Room, pairings: Sequence[Pairing]) -> 
         cell = cells[key]
         cell.replicates = cell.dealt = cell.dealt + 1
         seated = [each if isinstance(each, Student) else None for each in (pairing.a, pairing.b)]
-        match = Match(
+        match = MatchRow(
             cell_id=cell.id, replicate=cell.dealt, seed=secrets.randbelow(MAX_SEED), status="waiting"
         )
         match.subject, match.subject_b = (each.nickname if each else None for each in seated)
@@ -153,9 +156,9 @@ def _fill_in(session: Session, games: Sequence[RoomGame], without: Collection[in
     for room in {game.room.id: game.room for game, _, _ in staying}.values():
         filler = room.plan.filler
         pairings = [
-            Pairing(students[student], filler, game)
+            RoomPairing(students[student], filler, game)
             if seat == "a"
-            else Pairing(filler, students[student], game)
+            else RoomPairing(filler, students[student], game)
             for game, seat, student in staying
             if game.room is room
         ]
@@ -164,7 +167,7 @@ def _fill_in(session: Session, games: Sequence[RoomGame], without: Collection[in
             _keep_moves(session, pairings, started)
 
 
-def _keep_moves(session: Session, pairings: Sequence[Pairing], started: Sequence[RoomGame]) -> None:
+def _keep_moves(session: Session, pairings: Sequence[RoomPairing], started: Sequence[RoomGame]) -> None:
     """In a mixed stage a student is not told of the change, so the move that they have made stands."""
     for pairing, game in zip(pairings, started, strict=True):
         seat: Seat = "a" if isinstance(pairing.a, Student) else "b"

@@ -2,7 +2,7 @@
 
 from sqlmodel import Session, col, select
 
-from pd_arena.db.tables.games import CellRow, Experiment, Match
+from pd_arena.db.tables.games import CellRow, Experiment, MatchRow
 from pd_arena.services.context import Context
 
 
@@ -14,5 +14,7 @@ async def is_secret(ctx: Context, kind: str, row_id: int) -> bool:
 def _is_secret(session: Session, kind: str, row_id: int) -> bool:
     query = select(Experiment.id).where(col(Experiment.secret))
     if kind == "matches":
-        return session.exec(query.join(CellRow).join(Match).where(Match.id == row_id)).first() is not None
+        return (
+            session.exec(query.join(CellRow).join(MatchRow).where(MatchRow.id == row_id)).first() is not None
+        )
     return session.exec(query.where(Experiment.id == row_id)).first() is not None

@@ -19,7 +19,7 @@ from pd_arena.game.kinds import payoff_warnings
 from pd_arena.jobs.status import set_status
 from pd_arena.rooms.names import new_code
 from pd_arena.rooms.pairing import divide
-from pd_arena.rooms.plan import PEOPLE, Plan, RoomRequest, Seconds, Stage
+from pd_arena.rooms.plan import PEOPLE, RoomPlan, RoomRequest, Seconds, Stage
 from pd_arena.schema import Reason, Strict
 from pd_arena.services.agents import enrol_bundled
 from pd_arena.services.context import Context, reader
@@ -27,7 +27,7 @@ from pd_arena.services.estimates import recorded_habits
 from pd_arena.services.matches import require_playable, seat_agent
 from pd_arena.services.own_agents import require_present
 from pd_arena.services.providers import require_prices
-from pd_arena.services.rooms.matches import Pairing, cut_short, load, start_matches
+from pd_arena.services.rooms.matches import RoomPairing, cut_short, load, start_matches
 from pd_arena.views import rooms as views
 from pd_arena.views.rooms import find_room, is_playing, open_matches
 
@@ -82,6 +82,7 @@ async def next_stage(ctx: Context, code: str, stage: int | None) -> None:
 
 
 async def reveal(ctx: Context, code: str) -> None:
+    """Show a class whom they met."""
     await ctx.db.write(lambda session: _reveal(session, find_room(session, code)))
 
 
@@ -93,17 +94,19 @@ async def change_room(ctx: Context, code: str, changes: RoomChanges) -> None:
     await ctx.db.write(save_changes, code, changes)
 
 
-async def _plan(ctx: Context, request: RoomRequest) -> Plan:
+async def _plan(ctx: Context, request: RoomRequest) -> RoomPlan:
     seated = {slug: await seat_agent(ctx, slug, request.llm, request.simulate, {}) for slug in request.slugs}
     stages = [
         Stage(form=form, agent=seated[slug] if slug else None, share=share)
         for form, slug, share in request.stages
     ]
     filler = seated[request.filler]
-    return Plan(game=request.game, stages=stages, filler=filler, seconds_per_round=request.seconds_per_round)
+    return RoomPlan(
+        game=request.game, stages=stages, filler=filler, seconds_per_round=request.seconds_per_round
+    )
 
 
-async def _require_ready(ctx: Context, request: RoomRequest, plan: Plan) -> None:
+async def _require_ready(ctx: Context, request: RoomRequest, plan: RoomPlan) -> None:
     matchups = [Matchup(PEOPLE, agent, plan.game, {}) for agent in plan.agents]
     for matchup in matchups:
         await asyncio.to_thread(require_playable, ctx.settings, matchup)
@@ -111,7 +114,7 @@ async def _require_ready(ctx: Context, request: RoomRequest, plan: Plan) -> None
     await asyncio.to_thread(require_prices, ctx.settings, request, matchups)
 
 
-def insert_room(session: Session, request: RoomRequest, plan: Plan) -> str:
+def insert_room(session: Session, request: RoomRequest, plan: RoomPlan) -> str:
     roster = {each.agent_slug: each.agent for each in plan.agents if each.agent}
     enrol_bundled(session, roster)
     experiment = Experiment(
@@ -148,7 +151,7 @@ def start_stage(session: Session, code: str, number: int) -> None:
     start_matches(session, room, _pairings(session, room, students))
 
 
-def _pairings(session: Session, room: Room, students: dict[int, Student]) -> list[Pairing]:
+def _pairings(session: Session, room: Room, students: dict[int, Student]) -> list[RoomPairing]:
     stage, stages = room.plan.stages[room.stage - 1], room.plan.stages
     query = select(RoomMatch.student_a, RoomMatch.student_b, RoomMatch.stage).where(
         RoomMatch.room_id == room.id
@@ -165,11 +168,11 @@ def _pairings(session: Session, room: Room, students: dict[int, Student]) -> lis
     # Where the seats are paid differently, a student's seat must not tell that the partner is a machine.
     either_seat = not room.plan.game.symmetric and stage.form != "agent"
     return [
-        *(Pairing(students[a], students[b]) for a, b in pairs),
+        *(RoomPairing(students[a], students[b]) for a, b in pairs),
         *(
-            Pairing(machine, students[each])
+            RoomPairing(machine, students[each])
             if either_seat and _CHANCE.random() < 0.5
-            else Pairing(students[each], machine)
+            else RoomPairing(students[each], machine)
             for each in alone
         ),
     ]

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from pd_arena.db.database import announce, topic
 from pd_arena.db.rows import count
-from pd_arena.db.tables.games import Match
+from pd_arena.db.tables.games import MatchRow
 from pd_arena.db.tables.rooms import Room, RoomMatch, Student
 from pd_arena.errors import ArenaError, Conflict, NotFound
 from pd_arena.rooms.names import Nickname, as_code, folded, key_hash, new_key
@@ -41,10 +41,14 @@ class WrongKey(ArenaError):
 
 
 class Naming(Strict):
+    """The nickname that a student asks for."""
+
     nickname: Nickname
 
 
 class Joined(Public):
+    """A new student's key to their seat."""
+
     key: str = Field(
         description="Send it as a bearer. It is shown only now, and allows nothing but this seat."
     )
@@ -79,11 +83,15 @@ async def rename_student(ctx: Context, code: str, student_id: int, nickname: str
 
 
 async def guess(ctx: Context, key: Key, said: StudentGuess) -> None:
+    """Store a student's guess of whether their partner was a person."""
     await ctx.db.write(save_guess, key, said)
 
 
 def insert_students(session: Session, joining: list[tuple[str, str, str]]) -> list[ArenaError | None]:
-    """Each comes with a code, a nickname and a key's hash. A refusal is returned, so that the others get in."""
+    """Seat some students.
+
+    Each comes with a code, a nickname and a key's hash. A refusal is returned, so that the others get in.
+    """
     answers: list[ArenaError | None] = []
     for code, nickname, hashed in joining:
         try:
@@ -154,7 +162,7 @@ def set_nickname(session: Session, code: str, student_id: int, nickname: str) ->
     student.nickname, student.folded = nickname, folded(nickname)
     for seated, subject in ((RoomMatch.student_a, "subject"), (RoomMatch.student_b, "subject_b")):
         played = select(RoomMatch.id).where(RoomMatch.room_id == student.room_id, seated == student.id)
-        session.exec(sa.update(Match).where(col(Match.id).in_(played)).values({subject: nickname}))
+        session.exec(sa.update(MatchRow).where(col(MatchRow.id).in_(played)).values({subject: nickname}))
     announce(session, topic("student", student.id))
 
 

@@ -1,6 +1,7 @@
 import { Hourglass } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useMemo } from "react";
 import type { Experiment } from "@/api/experiments";
+import { hasReplies } from "@/api/kinds";
 import { isActive } from "@/api/status";
 import { Card } from "@/components/ui/card";
 import { Empty } from "@/components/ui/states";
@@ -120,7 +121,7 @@ export function ResultTabs({ experiment, found: { results, outline, choices, sta
         </>
       ),
     },
-    ...(results.players.some(({ played_by }) => played_by === "model")
+    ...(results.players.some(hasReplies)
       ? [{ value: "audit", label: "Audit", content: <AuditTab id={experiment.id} audit={results.audit} /> }]
       : []),
   ];
