@@ -8,8 +8,6 @@ BIN := .venv/bin
 UV := .tools/bin/uv
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python
 NPM := cd frontend && npm run --silent
-# Makes targets at the same time, and prints the output of each in one piece when it ends (GNU make 4).
-TOGETHER := --jobs --keep-going $(if $(filter output-sync,$(.FEATURES)),--output-sync=target)
 # Compiling every installed module takes a minute of CPU time, so CI and the tools for development leave it to
 # the first import. Every later process must find that done.
 unexport PYTHONDONTWRITEBYTECODE
@@ -41,9 +39,9 @@ run: ## Serve the app. Another port: make run PORT=8080
 install: ## Only set up, leaving .venv/bin/pd-arena and the tools for development
 	@$(MAKE) -j2 ready-to-develop
 
+# Each suite keeps two cores busy. Run together they take longer, since a test that waits longer polls more.
 test: install ## Run the Python, web and browser tests
-	@echo "Running the Python, web and browser tests together. Each suite reports when it ends."
-	@$(MAKE) $(TOGETHER) test-python test-web test-browser
+	@$(MAKE) --keep-going test-python test-web test-browser
 
 check: install ## Check style, types, layers and the generated API client
 	$(BIN)/ruff check

@@ -20,6 +20,7 @@ from pathlib import Path
 LIBRARIES = (
     *("alembic.command", "dbos", "genai_prices.data", "httpcore2", "pandas", "psycopg", "scipy.optimize"),
     *("aiohttp", "openai.resources.chat", "anthropic.resources.messages", "uvloop"),
+    *("uvicorn.lifespan.on", "uvicorn.protocols.http.auto", "uvicorn.protocols.websockets.auto", "jinja2"),
     *("pd_arena.experiments.figures", "pd_arena.llm.providers.anthropic", "pd_arena.llm.providers.openai"),
 )
 
@@ -82,8 +83,8 @@ class ForkedProcess:
 
 
 def _share_routes():
-    """FastAPI builds an app's routes at its first request, in half a second. Each later app takes these."""
-    from fastapi import APIRouter, routing
+    """FastAPI builds an app's routes and its OpenAPI document when first asked. Each later app takes these."""
+    from fastapi import APIRouter, FastAPI, routing
 
     from pd_arena.api.app import create_app
     from pd_arena.settings import Settings
@@ -96,7 +97,10 @@ def _share_routes():
         self.routes[-1] = built.setdefault(key, self.routes[-1])
 
     APIRouter.include_router = include_built
-    list(routing.iter_route_contexts(create_app(Settings.model_construct()).routes))
+    app = create_app(Settings.model_construct())
+    list(routing.iter_route_contexts(app.routes))
+    document = FastAPI.openapi(app)
+    FastAPI.openapi = lambda _: document
 
 
 def battery_replicates():

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -19,7 +20,7 @@ from pd_arena.experiments.results.evolution import Evolution
 from pd_arena.experiments.results.strategies import Fit
 
 if TYPE_CHECKING:
-    from jinja2 import Environment
+    from jinja2 import Environment, Template
 
 T = TypeVar("T")
 
@@ -59,10 +60,8 @@ def templates(*folders: Path) -> "Environment":
     )
 
 
-def render_report(
-    about: Provenance, results: Results, fits: list[Fit] | None, evolutions: Sequence[Evolution] = ()
-) -> str:
-    """Write the report as HTML. `fits` is None where the experiment is too large to estimate strategies for all."""
+@cache
+def _report_template() -> "Template":
     from pd_arena.experiments import figures
     from pd_arena.experiments.report.svg import inline_svg
 
@@ -78,6 +77,13 @@ def render_report(
         "MOST_LEVELS": MOST_LEVELS,
         "MOST_FIGURES": MOST_FIGURES,
     }
+    return jinja.get_template("report.html")
+
+
+def render_report(
+    about: Provenance, results: Results, fits: list[Fit] | None, evolutions: Sequence[Evolution] = ()
+) -> str:
+    """Write the report as HTML. `fits` is None where the experiment is too large to estimate strategies for all."""
     names = panels.names_in(results)
     studied = {each.slug for each in results.players if not each.opponent_only}
     groups = sorted(
@@ -88,7 +94,7 @@ def render_report(
         ),
     )
     standings = panels.select(results, results.standings)
-    return jinja.get_template("report.html").render(
+    return _report_template().render(
         about=about,
         results=results,
         names=names,
