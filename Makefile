@@ -40,8 +40,8 @@ install: ## Only set up, leaving .venv/bin/pd-arena and the tools for developmen
 	@$(MAKE) -j2 ready-to-develop
 
 # Each suite keeps two cores busy. Run together they take longer, since a test that waits longer polls more.
-test: install ## Run the Python, web and browser tests
-	@$(MAKE) --keep-going test-python test-web test-browser
+test: install ## Run the web, browser and Python tests
+	@$(MAKE) --keep-going test-web test-browser test-python
 
 check: install ## Check style, types, layers and the generated API client
 	$(BIN)/ruff check
