@@ -11,6 +11,7 @@ from alembic import command
 
 from pd_arena.db.engine import parse_url
 from pd_arena.db.migrate import alembic_config, revisions
+from pd_arena.experiments.results.summary import SUMMARY_VERSION
 from tests.support.format_fixture import FORMATS
 from tests.support.intervals import beta_interval
 from tests.support.steady_model import steady
@@ -76,6 +77,7 @@ def test_summaries_stored_with_t_intervals_give_beta_intervals_without_their_mat
     path.write_bytes(gzip.decompress((FORMATS / "0001.db.gz").read_bytes()))
     with closing(sqlite3.connect(path)) as database, database:
         database.execute("DELETE FROM match")
+        database.execute("UPDATE summary SET version = ?", [SUMMARY_VERSION])  # a new metric raises that
         database.execute("UPDATE cell SET replicates = 5")  # the summaries of smaller cells are not read
     then = json.loads(gzip.decompress((FORMATS / "0001.json.gz").read_bytes()))["/experiments/1/results"]
     groups = processes.serve().read("/experiments/1/results")["groups"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import json
 import threading
 import zipfile
 from functools import partial
@@ -24,6 +25,7 @@ from pd_arena.services.saved_runs import save_run
 from pd_arena.views.agents import agent_record
 from pd_arena.views.experiments import show_experiment
 from pd_arena.views.matches import show_match
+from tests.support.format_fixture import FORMATS
 from tests.support.in_process import play_experiment, soon, until
 from tests.support.model_server import Say, status
 from tests.support.saved_runs import editing, first, flipped, read, reword
@@ -79,6 +81,17 @@ async def test_a_run_arrives_whole_once_and_cannot_be_played(ctx, saved, tmp_pat
     assert (await until(ctx, show_match, fork.id)).status == "completed"
     await experiments.delete_experiment(ctx, run.id)
     assert (await import_run(ctx, saved)).new
+
+
+@on_sqlite
+async def test_a_run_that_an_earlier_release_saved_is_intact_and_arrives_whole(ctx):
+    file = FORMATS / "saved-run-0.1.0.zip"
+    found = verify(file)
+    assert found.intact, f"{found.summary} If figures have changed on purpose, raise __version__."
+    run = (await import_run(ctx, file)).experiment
+    with zipfile.ZipFile(file) as archive:
+        then = json.loads(archive.read("experiment.json"))
+    assert (run.progress.model_dump(), run.usage.model_dump()) == (then["progress"], then["usage"])
 
 
 @on_sqlite
