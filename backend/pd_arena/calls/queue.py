@@ -16,6 +16,7 @@ from pd_arena.calls.records import EndedCall, QueuedCall
 from pd_arena.calls.remote import RemoteClient
 from pd_arena.db.database import Database
 from pd_arena.db.pipeline import Query
+from pd_arena.db.tables.work import Job
 from pd_arena.jobs.status import RunningJob, Stopped, fence_of
 from pd_arena.llm.clients import Clients
 from pd_arena.settings import Settings
@@ -27,6 +28,8 @@ CHECKED_WHEN_FULL = 24
 # Calls that go out together come back together, and then queue for the CPU in every round. So they are spread
 # over this share of the time that a call takes, which does not lower their rate, and at most this far apart.
 SPREAD, MOST_SPACING_SECONDS = 0.95, 0.003
+# Watched matches are spread among themselves, and further apart, since each round also goes to their viewers.
+MOST_WATCHED_SPACING_SECONDS = 0.01
 # A commit costs much the same however many calls it holds, so a busy worker gathers some before it commits.
 GATHER_SECONDS_A_CALL = 0.0001  # for each call in flight
 GATHER_SECONDS = (0.001, 0.05)  # the least and the most
@@ -94,6 +97,7 @@ class CallQueue:
         self._in_flight: WeakSet[QueuedCall] = WeakSet()
         self._is_full = False  # the latest pass held some call back
         self._latency = self._next_send_at = self._ending_since = 0.0
+        self._last_watched = ("", 0.0)  # the job whose call went out last, and when
         self.answered_at: dict[str, float] = {}  # by provider, on the monotonic clock
 
     async def wait_for_turn(self, call: QueuedCall, running: RunningJob) -> float | None:
@@ -103,15 +107,20 @@ class CallQueue:
         self._wake()
         allowed_at = await waiter.allowed
         is_spaced = self.settings.calls_per_minute_of(call.request.provider)  # and a delay would undo that
-        if allowed_at is not None and not (running.job.urgent or is_spaced):
-            await self._keep_apart()
+        if allowed_at is not None and not is_spaced:
+            await self._keep_apart(running.job)
         return allowed_at
 
-    async def _keep_apart(self) -> None:
+    async def _keep_apart(self, job: Job) -> None:
         spacing = SPREAD * self._latency / (len(self._in_flight) + len(self._waiting))
         now = time.monotonic()
-        send_at = max(now, self._next_send_at)
-        self._next_send_at = send_at + min(spacing, MOST_SPACING_SECONDS)
+        if job.urgent:
+            last, sent_at = self._last_watched  # the seats of one match go together
+            send_at = max(now, sent_at + min(spacing, MOST_WATCHED_SPACING_SECONDS) * (job.id != last))
+            self._last_watched = job.id, send_at
+        else:
+            send_at = max(now, self._next_send_at)
+            self._next_send_at = send_at + min(spacing, MOST_SPACING_SECONDS)
         await asyncio.sleep(send_at - now)
 
     def log(self, ended: EndedCall, running: RunningJob) -> asyncio.Future[None]:
