@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 Move = Literal["C", "D"]
 Seat = Literal["a", "b"]
+Counts = tuple[int, int, int, int]  # of CC, CD, DC and DD
 
 SEATS: tuple[Seat, Seat] = ("a", "b")
 OUTCOMES = ("CC", "CD", "DC", "DD")  # own move first; every table by outcome is in this order
@@ -24,6 +25,13 @@ _BITS = str.maketrans("CD", "01")
 def outcome(own: str, other: str) -> int:
     """The index of a pair of moves in OUTCOMES."""
     return 2 * (own == "D") + (other == "D")
+
+
+def count_outcomes(own: str, other: str) -> Counts:
+    """How often CC, CD, DC and DD came about, own move first."""
+    rounds = min(len(own), len(other))
+    a, b = (int("0" + moves[:rounds].translate(_BITS), 2) for moves in (own, other))
+    return rounds - (a | b).bit_count(), (b & ~a).bit_count(), (a & ~b).bit_count(), (a & b).bit_count()
 
 
 def opposite(move: str) -> Move:

@@ -1,27 +1,17 @@
 """The one interface behind which every kind of player plays: what it is shown, and what it answers."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from pydantic import Field
 
 from pd_arena.game.draws import Purpose, draw
-from pd_arena.game.moves import OUTCOMES, Move, Seat
+from pd_arena.game.moves import Counts, Move, Seat, count_outcomes
 from pd_arena.game.policies import Machine
 from pd_arena.game.rules import Game
 from pd_arena.schema import Public, Strict
 
 RECENT_MATCHES = 5
-
-Counts = tuple[int, int, int, int]  # of CC, CD, DC and DD
-
-
-def count_outcomes(own: str, other: str) -> Counts:
-    """How often CC, CD, DC and DD came about, own move first."""
-    pairs = Counter(map(str.__add__, own, other))
-    cc, cd, dc, dd = (pairs[each] for each in OUTCOMES)
-    return cc, cd, dc, dd
 
 
 def seen_from(seat: Seat, counts: Counts) -> Counts:

@@ -1,13 +1,12 @@
 """The settings of one game: its payoffs, length and noise, and the treatments that change how a model is told of it."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
-from pd_arena.game.moves import OUTCOMES, Seat, other_seat, outcome
+from pd_arena.game.moves import OUTCOMES, Seat, count_outcomes, other_seat, outcome
 from pd_arena.game.templates import check_template
 from pd_arena.schema import MAX_TEXT, IsNumber, IsText, Name, Probability, Strict, Text
 
@@ -44,8 +43,9 @@ class Payoffs(Strict):
 
     def score(self, own: str, other: str) -> float:
         """The total over two move strings, rounded so that 0.1 three times is 0.3."""
-        pairs = Counter(zip(own, other, strict=True))
-        return round(float(total_points([pairs[each[0], each[1]] for each in OUTCOMES], self.by_outcome)), 9)
+        if len(own) != len(other):
+            raise ValueError("The two players have made different numbers of moves.")
+        return round(float(total_points(count_outcomes(own, other), self.by_outcome)), 9)
 
     def warnings(self) -> list[str]:
         if not self.temptation > self.reward > self.punishment > self.sucker:

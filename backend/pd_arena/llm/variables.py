@@ -6,8 +6,8 @@ from typing import Any
 from pd_arena.agents.definition import PERSONA_FIELDS, LlmAgent, Opponent
 from pd_arena.agents.entrant import Entrant
 from pd_arena.game.draws import Purpose, draw
-from pd_arena.game.moves import OUTCOMES, other_seat
-from pd_arena.game.players import Counts, PriorMatches, Speech, View, count_outcomes, seen_from
+from pd_arena.game.moves import OUTCOMES, Counts, count_outcomes, other_seat
+from pd_arena.game.players import PriorMatches, Speech, View, seen_from
 from pd_arena.game.rules import Game, total_points
 
 VARIABLES = {

@@ -25,6 +25,8 @@ from pd_arena.schema import Public, storable, suggest
 RECORD_MATCHES = 1000
 EARLIER_VERSIONS = 10
 
+_OTHER_CELLS = table(CellRow).alias()  # made once, since that takes longer than the query
+
 
 def all_agents(session: Session) -> list[AgentRow]:
     return list(session.exec(select(AgentRow).order_by(col(AgentRow.id))))
@@ -58,7 +60,7 @@ def _names(column: Any, slug: str) -> Any:
 def took_part(slug: str) -> Any:
     """A condition for the cells in which an agent sat, on any model."""
     # The slugs are found in the indexes first, so that the cells themselves are not all read.
-    cells, others = table(CellRow).c, table(CellRow).alias().c
+    cells, others = table(CellRow).c, _OTHER_CELLS.c
     seated = sa.or_(
         *(
             cells[seat].in_(sa.select(others[seat]).where(_names(others[seat], slug)).distinct())

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pd_arena.game.grid import Grid
-from pd_arena.game.moves import Record
+from pd_arena.game.moves import OUTCOMES, Record, count_outcomes
 from tests.support.machines import records
 
 
@@ -14,6 +14,12 @@ def test_the_packed_layout_is_frozen_because_databases_hold_it():
 @given(records())
 def test_a_record_unpacks_to_itself(record):
     assert Record.unpack(record.pack(), len(record)) == record
+
+
+@given(records())
+def test_outcomes_are_counted_as_round_by_round(record):
+    pairs = [own + other for own, other in zip(record.moves_a, record.moves_b, strict=True)]
+    assert count_outcomes(record.moves_a, record.moves_b) == tuple(map(pairs.count, OUTCOMES))
 
 
 @given(records(), records())
