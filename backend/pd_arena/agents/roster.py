@@ -5,6 +5,7 @@ from pathlib import Path
 from pd_arena.agents.definition import Definition, LlmAgent, OwnAgent, PolicyAgent
 from pd_arena.agents.files import read_agents
 from pd_arena.agents.slugs import slugify
+from pd_arena.schema import counted
 
 _HERE = Path(__file__).resolve().parent
 
@@ -80,7 +81,7 @@ def describe_rule(agent: Definition) -> str | None:
     if agent.lookup is not None:
         return "Looks up the last rounds in its table."
     if agent.states is not None:
-        return f"Follows a machine of {len(agent.states):,} state{'s' * (len(agent.states) > 1)}."
+        return f"Follows a machine of {counted(len(agent.states), 'state')}."
     return _POLICY_RULES[agent.policy] if agent.alpha is None else _coin(agent.alpha)
 
 

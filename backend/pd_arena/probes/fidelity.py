@@ -21,7 +21,7 @@ from pd_arena.probes.chance import choices, fit_by_chance, probed_choices, sampl
 from pd_arena.probes.distilling import ProbeRow
 from pd_arena.probes.questions import Script
 from pd_arena.probes.situations import histories
-from pd_arena.schema import Public
+from pd_arena.schema import Public, counted
 
 # A copy that misses moves is still close at this fidelity, with at most this share of the baseline's errors.
 CLOSE_FIDELITY = 0.95
@@ -186,7 +186,7 @@ def _remembers_more(rule: Machine, depth: int) -> bool:
 
 def _memory(depth: int, grudge: bool, by_chance: bool) -> str:
     """What the copy goes by, as the subject of a sentence."""
-    rounds = f"{depth} round{'s' * (depth > 1)}"
+    rounds = counted(depth, "round")
     memory = f"A grudge (whether the opponent ever defected) plus the last {rounds}"
     return (memory if grudge else f"A memory of {rounds}") + ", with some moves left to chance," * by_chance
 

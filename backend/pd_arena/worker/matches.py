@@ -106,7 +106,7 @@ async def play_match(ctx: Context, calls: CallQueue, running: RunningJob) -> Non
         return
     traits = (cell.a.traits, cell.b.traits)
     has_function = any(each.runs_in_thread for each in traits)
-    has_person = any(each.waits_for_person for each in traits)
+    has_person = cell.human_seat is not None
     is_quick = has_function and not cell.pace_ms and all(t.runs_in_thread or t.runs_in_batch for t in traits)
     rounds = play_quickly(a, b, match.record, running) if is_quick else _play_live(a, b, state, running)
     saved = match.rounds_played

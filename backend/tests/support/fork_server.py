@@ -84,7 +84,7 @@ class ForkedProcess:
 
 def _share_routes():
     """FastAPI builds an app's routes and its OpenAPI document when first asked. Each later app takes these."""
-    from fastapi import APIRouter, FastAPI, routing
+    from fastapi import APIRouter, FastAPI
 
     from pd_arena.api.app import create_app
     from pd_arena.settings import Settings
@@ -97,9 +97,7 @@ def _share_routes():
         self.routes[-1] = built.setdefault(key, self.routes[-1])
 
     APIRouter.include_router = include_built
-    app = create_app(Settings.model_construct())
-    list(routing.iter_route_contexts(app.routes))
-    document = FastAPI.openapi(app)
+    document = FastAPI.openapi(create_app(Settings.model_construct()))  # this builds the routes too
     FastAPI.openapi = lambda _: document
 
 
